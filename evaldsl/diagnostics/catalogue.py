@@ -1,0 +1,109 @@
+"""Turns a message key and its values into a sentence.
+
+The key `data.short_row` is the entry `short_row` of `locales/LANGUAGE/data.toml`. An entry is a
+sentence with `{name}` or `{name:style}` placeholders, or a table of `one` and `other`, chosen by
+the value `count`. Backticks in an entry mark code; those in a value are plain text.
+"""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from numbers import Real
+from pathlib import Path
+from string import Formatter
+from typing import Any, TypeAlias
+
+from evaldsl.diagnostics.numerals import numeral
+
+LOCALES = Path(__file__).parent.parent / "locales"
+LANGUAGES = ("en", "es")
+LONGEST_LIST = 12
+
+
+class Message:
+    """A sentence still to be worded. Values are text, numbers, messages, or lists of those."""
+
+    __slots__ = ("key", "values")
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        self.key = key
+        self.values = values
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Message) and (self.key, self.values) == (other.key, other.values)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return f"Message({self.key!r}, **{self.values!r})"
+
+
+Text: TypeAlias = Message | str
+"""A plain string is the user's own text: never translated, never markup."""
+
+
+def say(text: Text, language: str) -> str:
+    """The sentence as plain text, with code between backticks."""
+    return "".join(f"`{words}`" if is_code else words for words, is_code in spans(text, language))
+
+
+def spans(text: Text, language: str) -> Iterator[tuple[str, bool]]:
+    """The sentence in pieces, each with whether it is code."""
+    if isinstance(text, str):
+        yield text, False
+        return
+    for position, part in enumerate(_entry(text, language).split("`")):
+        pieces = _fill(part, text.values, language)
+        if position % 2:
+            yield "".join(words for words, _ in pieces), True
+        else:
+            yield from pieces
+
+
+@cache
+def section(name: str, language: str) -> dict[str, Any]:
+    return tomllib.loads((LOCALES / language / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def _entry(message: Message, language: str) -> str:
+    name, *path = message.key.split(".")
+    entry: Any = section(name, language)
+    for step in path:
+        entry = entry[step]
+    if isinstance(entry, dict):
+        entry = entry["one" if message.values["count"] == 1 else "other"]
+    return str(entry)
+
+
+def _fill(template: str, values: dict[str, object], language: str) -> Iterator[tuple[str, bool]]:
+    for literal, name, style, _ in Formatter().parse(template):
+        yield literal, False
+        if name is not None:
+            yield from _value(values[name], style or "", language)
+
+
+def _value(value: object, style: str, language: str) -> Iterator[tuple[str, bool]]:
+    if isinstance(value, Message):
+        yield from spans(value, language)
+    elif isinstance(value, list | tuple):
+        yield from _listed(value, style, language)
+    elif value is None or isinstance(value, Real):
+        yield numeral(None if value is None else float(value), style, language), False
+    else:
+        yield str(value), style == "code"
+
+
+def _listed(items: Sequence[object], style: str, language: str) -> Iterator[tuple[str, bool]]:
+    """`a, b and c`. The style is that of the items, and `or` or `or code` for alternatives."""
+    words = section("common", language)
+    last_link = words["or"] if style.startswith("or") else words["and"]
+    style = style.removeprefix("or").strip()
+    link = words["between_numbers"] if any(isinstance(item, float) for item in items) else ", "
+    if len(items) > LONGEST_LIST:
+        shown = LONGEST_LIST - 2
+        items = [*items[:shown], Message("common.more", count=len(items) - shown)]
+    for position, item in enumerate(items):
+        if position:
+            yield (last_link if position == len(items) - 1 else link), False
+        yield from _value(item, style, language)

@@ -1,0 +1,1 @@
+"""Checks a script into a plan, and runs the plan."""

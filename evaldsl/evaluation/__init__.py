@@ -1,0 +1,1 @@
+"""Learner × splits to predictions."""

@@ -1,0 +1,1 @@
+"""Results to a document, and a document to each output."""

@@ -1,0 +1,16 @@
+"""The block that holds a drawing."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from evaldsl.diagnostics import Text
+
+
+class Picture(NamedTuple):
+    caption: Text
+    description: Text
+    """What it shows, for those who cannot see it."""
+    draw: Callable[[str, str], str]
+    """From the language and a prefix for its ids to an `<svg>` element. Only this imports matplotlib."""
+    wide: bool = True
+    """Whether it needs the page's whole width; two that do not can stand side by side."""

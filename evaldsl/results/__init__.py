@@ -1,0 +1,1 @@
+"""Predictions and given figures to results."""

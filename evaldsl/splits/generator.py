@@ -1,0 +1,53 @@
+"""Java's random numbers, which decide Weka's splits, drawn a whole array at a time."""
+
+import numpy as np
+
+from evaldsl.arrays import Ints
+
+MULTIPLIER = 25214903917
+INCREMENT = 11
+STATES = 1 << 48
+DRAWS = 1 << 31
+
+
+def integers_below(bounds: Ints, seed: int) -> Ints:
+    """What `nextInt(bound)` gives for each bound in turn, on a new `java.util.Random(seed)`."""
+    spare = 16 + len(bounds) // 64
+    while len(draws := _accepted(_stream(seed, len(bounds) + spare), bounds)) < len(bounds):
+        spare *= 4
+    draws, bounds = draws[: len(bounds)], bounds.astype(np.int32, copy=False)
+    integers: Ints = draws % bounds
+    powers_of_two = np.flatnonzero(bounds & (bounds - 1) == 0)
+    integers[powers_of_two] = draws[powers_of_two].astype(np.int64) * bounds[powers_of_two] // DRAWS
+    return integers
+
+
+def _stream(seed: int, count: int) -> Ints:
+    """The top 31 bits of the first states. Each pass jumps all the known states ahead, doubling them."""
+    states = np.empty(count, dtype=np.uint64)
+    states[0] = ((seed ^ MULTIPLIER) * MULTIPLIER + INCREMENT) % STATES
+    known, multiplier, increment = 1, MULTIPLIER, INCREMENT
+    while known < count:
+        ahead = states[known : 2 * known]
+        np.multiply(states[: len(ahead)], np.uint64(multiplier), out=ahead)
+        ahead += np.uint64(increment)
+        known, multiplier, increment = (
+            2 * known,
+            multiplier**2 % STATES,
+            (multiplier + 1) * increment % STATES,
+        )
+    states >>= np.uint64(17)
+    return states.astype(np.int32) & (DRAWS - 1)
+
+
+def _accepted(draws: Ints, bounds: Ints) -> Ints:
+    """Without the draws that Java throws away as unfair to their bound. Only the highest can be."""
+    rejected: list[int] = []
+    suspects = np.flatnonzero(draws > DRAWS - 1 - int(bounds.max(initial=1)))
+    for position, draw in zip(suspects.tolist(), draws[suspects].tolist(), strict=True):
+        if (turn := position - len(rejected)) >= len(bounds):
+            break
+        bound = int(bounds[turn])
+        if draw - draw % bound + bound > DRAWS:
+            rejected.append(position)
+    return np.delete(draws, rejected) if rejected else draws

@@ -1,0 +1,136 @@
+"""A document is a few kinds of block. Reports, handouts and feedback are all documents.
+
+Nothing here is worded yet: a renderer turns messages and numbers into the document's language.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple, TypeAlias
+
+from evaldsl.diagnostics import Text
+from evaldsl.report.notation import Math
+from evaldsl.report.picture import Picture
+
+Tone = Literal["plain", "lead", "aside", "warning", "good", "bad"]
+
+
+class Number(NamedTuple):
+    """A figure in a table, in one of `numeral`'s styles, with its bounds if it has any."""
+
+    value: float | None
+    style: str = ""
+    bounds: "Range | None" = None
+
+
+class Range(NamedTuple):
+    low: float | None
+    high: float | None
+    style: str = ""
+
+
+Cell: TypeAlias = Text | Number | Range
+
+
+class Heading(NamedTuple):
+    text: Text
+    level: int = 1
+    """1 or 2."""
+
+
+class Paragraph(NamedTuple):
+    sentences: tuple[Text, ...]
+    tone: Tone = "plain"
+
+
+class Bullets(NamedTuple):
+    items: tuple[Text, ...]
+
+
+class Table(NamedTuple):
+    """The first cell of a row names it. A column that holds figures is set to the right."""
+
+    caption: Text | None
+    header: tuple[Text, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    strong: tuple[int, ...] = ()
+    """The rows to stress, such as a total."""
+    notes: tuple[Text, ...] = ()
+
+    def figure_columns(self) -> list[bool]:
+        columns = list(zip(*self.rows, strict=True)) or [()] * len(self.header)
+        return [any(isinstance(cell, Number | Range) for cell in column) for column in columns]
+
+
+class Matrix(NamedTuple):
+    """A square table with the same labels on both axes."""
+
+    caption: Text
+    row_axis: Text
+    column_axis: Text
+    labels: tuple[Text, ...]
+    values: tuple[tuple[float, ...], ...]
+    shaded: bool = True
+    """Whether each cell is as dark as its share of its row."""
+
+
+class Code(NamedTuple):
+    """Lines kept as they are, such as a script or a student's answer."""
+
+    lines: tuple[Text, ...]
+    is_script: bool = False
+
+
+class Equation(NamedTuple):
+    caption: Text
+    sides: tuple[Math, ...]
+    """All equal: the symbol, the formula, the numbers put in, the result."""
+
+
+class Equations(NamedTuple):
+    """A worked solution. With a title, a web page folds it away under that title."""
+
+    title: Text | None
+    lines: tuple[Equation, ...]
+    notes: tuple[Text, ...] = ()
+
+
+class Beside(NamedTuple):
+    """Narrow blocks, which stand two abreast where there is room."""
+
+    blocks: "tuple[Block, ...]"
+
+
+class Undrawn(NamedTuple):
+    """What stands in for a picture in the formats that have none."""
+
+    blocks: "tuple[Block, ...]"
+
+
+class PageBreak(NamedTuple):
+    pass
+
+
+Block: TypeAlias = (
+    Heading | Paragraph | Bullets | Table | Matrix | Code | Equations | Picture | Beside | Undrawn | PageBreak
+)
+
+
+class Document(NamedTuple):
+    title: Text | None
+    author: Text | None
+    language: str
+    blocks: tuple[Block, ...]
+    numbered: bool = False
+    """Whether it is set as a paper: tables and pictures numbered, and contents when it is long."""
+
+
+def paragraph(*sentences: Text, tone: Tone = "plain") -> Paragraph:
+    return Paragraph(sentences, tone)
+
+
+def written(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks one under another, for a format that has only text."""
+    for block in blocks:
+        if isinstance(block, Beside | Undrawn):
+            yield from written(block.blocks)
+        elif not isinstance(block, Picture | PageBreak):
+            yield block

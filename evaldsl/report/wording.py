@@ -1,0 +1,74 @@
+"""Turns cells and sentences into words, the same way for every format."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from evaldsl.diagnostics import Message, Text, numeral, spans
+from evaldsl.report.document import Cell, Matrix, Number, Paragraph, Range, Table
+
+# Control codes and direction overrides would act on a terminal or reorder the figures near them.
+_ACTIVE = [*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFFFE, 0xFFFF]
+_INERT = dict.fromkeys([*_ACTIVE, *range(0xD800, 0xE000)], "\ufffd") | dict.fromkeys(
+    map(ord, "\t\n\r\u2028\u2029"), " "
+)
+LONGEST_LABEL = 60
+LONGEST_COLUMN_LABELS = 48
+"""Of a matrix, all together. Past it the columns are numbered instead."""
+
+Run = tuple[str, bool]
+"""Some words, and whether they are code."""
+
+
+def inert(text: str) -> str:
+    return text.translate(_INERT)
+
+
+def runs(cell: Cell, language: str) -> list[Run]:
+    if isinstance(cell, Number):
+        bounds = f" {words(cell.bounds, language)}" if cell.bounds else ""
+        return [(numeral(cell.value, cell.style, language) + bounds, False)]
+    if isinstance(cell, Range):
+        low, high = (numeral(end, cell.style, language) for end in (cell.low, cell.high))
+        cell = Message("report.range", low=low, high=high)
+    pieces = groupby((span for span in spans(cell, language) if span[0]), key=lambda span: span[1])
+    return [(inert("".join(text for text, _ in group)), is_code) for is_code, group in pieces]
+
+
+def words(cell: Cell, language: str) -> str:
+    return "".join(text for text, _ in runs(cell, language))
+
+
+def prose(sentences: Iterable[Text], language: str) -> list[Run]:
+    joined = [run for sentence in sentences for run in [(" ", False), *runs(sentence, language)]]
+    return joined[1:]
+
+
+def opening(paragraph: Paragraph) -> Message | None:
+    """The word that marks a warning, so that colour alone never has to."""
+    return Message("report.warning") if paragraph.tone == "warning" else None
+
+
+def shortened(label: str, longest: int = LONGEST_LABEL) -> str:
+    """A label cut in the middle, since long labels often differ only at one end."""
+    if len(label) <= longest:
+        return label
+    return f"{label[: longest - longest // 3 - 1]}…{label[-(longest // 3) :]}"
+
+
+def axis_labels(matrix: Matrix, language: str) -> tuple[list[str], list[str]]:
+    """The labels of the rows and of the columns."""
+    labels = [shortened(words(label, language)) for label in matrix.labels]
+    if sum(map(len, labels)) <= LONGEST_COLUMN_LABELS or max(map(len, labels)) <= 3:
+        return labels, labels
+    numbers = [f"({position})" for position in range(1, len(labels) + 1)]
+    return [f"{label} {number}" for label, number in zip(labels, numbers, strict=True)], numbers
+
+
+def as_table(matrix: Matrix, language: str) -> Table:
+    """A matrix for the formats whose tables have one row of headings."""
+    row_labels, column_labels = axis_labels(matrix, language)
+    rows = tuple(
+        (label, *map(Number, values)) for label, values in zip(row_labels, matrix.values, strict=True)
+    )
+    corner = Message("report.corner", rows=matrix.row_axis, columns=matrix.column_axis)
+    return Table(matrix.caption, (corner, *column_labels), rows)

@@ -8,3 +8,13 @@ FITS = 1_000_000
 """Per test and model. Leave-one-out that needs no refit counts as one."""
 PREDICTIONS = 200_000_000
 """Per test and model: rows tested × repetitions."""
+DATA_BYTES = 4_000_000_000
+UNPACKED_BYTES = 1_000_000_000
+"""Of a gzip or XLSX file."""
+COLUMNS = 100_000
+CELLS = 500_000_000
+"""Rows × columns."""
+SHEET_CELLS = 50_000_000
+"""Rows × columns of the rectangle that holds the filled cells of a sheet."""
+FAULTS = 50
+"""Listed for one script."""

@@ -1,0 +1,16 @@
+"""Reads a word as a number, exactly."""
+
+import re
+from fractions import Fraction
+
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}\.?[0-9]{0,40}|\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?")
+_WHOLE = re.compile(r"[-+]?[0-9]{1,40}")
+
+
+def exact(text: str) -> Fraction | None:
+    return Fraction(text) if _NUMBER.fullmatch(text) else None
+
+
+def whole(text: str) -> int | None:
+    """Digits alone: `1.000` is a thousand to some and one to others."""
+    return int(text) if _WHOLE.fullmatch(text) else None

@@ -1,0 +1,62 @@
+"""Text to statements, with every fault of syntax."""
+
+from lark import Token
+
+from evaldsl import limits
+from evaldsl.diagnostics import Fault, Message, Place, closest
+from evaldsl.language import cutting, nodes
+from evaldsl.language.building import Builder
+from evaldsl.language.grammar import Unexpected, parser, tree_of
+from evaldsl.language.syntax_faults import explain, too_deep
+from evaldsl.language.text import ScriptText
+
+_DECLARING = ("data", "rule", "if", "otherwise", "model", "test", "given", "vary", "cost")
+
+
+def parse(text: str, name: str, first_line: int = 1) -> nodes.Script:
+    """Never raises: what cannot be parsed becomes a `Broken` statement and a fault."""
+    if len(text) > limits.SCRIPT_BYTES:
+        fault = Fault(Message("syntax.too_long", limit=limits.SCRIPT_BYTES), Message("syntax.use_file"))
+        return nodes.Script(name, "", (), (fault._replace(place=Place(name)),))
+    if "\0" in text:
+        return nodes.Script(name, "", (), (Fault(Message("syntax.not_text"), None, Place(name)),))
+    source = ScriptText(text, name, first_line)
+    statements: list[nodes.Statement] = []
+    faults: list[Fault] = []
+    for piece in cutting.statements(parser().lex(source.text)):
+        node, found = _node(piece, source)
+        first, last = piece.tokens[0], piece.tokens[-1]
+        statements.append(nodes.Statement(node, source.place(first), source.between(first, last)))
+        faults += found
+        if len(faults) > limits.FAULTS:
+            break
+    return nodes.Script(name, source.text, tuple(statements), tuple(faults))
+
+
+def _node(piece: cutting.Piece, source: ScriptText) -> tuple[nodes.Node, list[Fault]]:
+    tokens = piece.tokens
+    if piece.too_deep:
+        return _broken(tokens), [too_deep(source.place(tokens[-1]))]
+    if piece.unclosed:
+        cause = Message("syntax.unclosed", bracket=str(piece.unclosed))
+        hint = Message("syntax.close_it", bracket={"(": ")", "[": "]", "{": "}"}[piece.unclosed])
+        return _broken(tokens), [Fault(cause, hint, source.place(piece.unclosed))]
+    try:
+        tree = tree_of(tokens)
+    except Unexpected as error:
+        return _broken(tokens), [explain(error, tokens, source), *_later_rule_faults(error, tokens, source)]
+    builder = Builder(source, tokens)
+    node = builder.transform(tree)
+    return (_broken(tokens) if builder.faults else node), builder.faults
+
+
+def _later_rule_faults(error: Unexpected, tokens: list[Token], source: ScriptText) -> list[Fault]:
+    """In a rule list, the faults of the rules after the first faulty one."""
+    rest = [t for t in tokens if (t.start_pos or 0) >= (error.token.start_pos or 0) and t.type != "RBRACE"]
+    start = next((i for i, token in enumerate(rest) if token.type == cutting.SEPARATOR), len(rest))
+    return [fault for piece in cutting.lines(rest[start:]) for fault in _node(piece, source)[1]]
+
+
+def _broken(tokens: list[Token]) -> nodes.Broken:
+    keyword = closest(str(tokens[0]), _DECLARING) or ""
+    return nodes.Broken(keyword, frozenset(map(str, tokens)))

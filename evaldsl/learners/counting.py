@@ -1,16 +1,128 @@
-"""Counts of classes, from which a fold's rows can be subtracted."""
+"""Counts made once for a table, from which each fold's rows are subtracted.
+
+Tables here have a line per class, since NumPy is quick along the long axis of rows, values or folds.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.data.folds import Folds
+from evaldsl.data.table import Column, Examples
+from evaldsl.learners.base import Outputs, Study
+
+CELLS = 1 << 16
+"""Rows × classes worked on at once: enough to hide Python's overhead, and few enough to stay in the cache."""
+LARGE_FOLD = 1_000
 
 
-def class_counts(classes: Ints, size: int) -> Ints:
-    """Rows with no class are not counted."""
-    return np.bincount(classes + 1, minlength=size + 1)[1:]
+class Held(NamedTuple):
+    """The test rows of some folds, each of which trains on all the rows but its own."""
+
+    rows: Ints
+    classes: Ints
+    fold: Ints
+    """Of each row, from 0."""
+    starts: Ints
+    class_count: int
+
+    @staticmethod
+    def of(target: Column, rows: Ints, starts: Ints) -> "Held":
+        fold = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        rows = rows.astype(np.intp, copy=False)
+        return Held(rows, target.values.take(rows), fold, starts, len(target.labels or ()))
+
+    @property
+    def size(self) -> int:
+        return len(self.starts) - 1
+
+    def counts(self, among: "Flags | slice" = slice(None)) -> Ints:
+        """The rows of each class in each fold."""
+        return count_table(self.classes[among], self.class_count, self.fold[among], self.size)
+
+
+class CountingStudy(Study):
+    """Answers for many folds at once, and so for leave-one-out, with no fit for each."""
+
+    def __init__(self, examples: Examples) -> None:
+        super().__init__(examples)
+        self.counts = class_counts(examples.target.values, len(examples.classes))
+
+    @abstractmethod
+    def classify_held(self, held: Held) -> Outputs: ...
+
+    def cross(self, folds: Folds, which: range) -> Outputs:
+        if folds.trains_on_all:
+            return super().cross(folds, which)
+        starts = folds.starts[which.start : which.stop + 1]
+        predicted = np.empty(starts[-1] - starts[0], dtype=np.int32)
+        probabilities = np.empty((len(predicted), len(self.counts)))
+        for batch in _batches(starts, CELLS // len(self.counts)):
+            held = Held.of(self.examples.target, folds.tested[batch[0] : batch[-1]], batch - batch[0])
+            place = slice(batch[0] - starts[0], batch[-1] - starts[0])
+            predicted[place], probabilities[place], _ = self.classify_held(held)
+        return Outputs(predicted, probabilities)
+
+
+def _batches(starts: Ints, rows: int) -> Iterator[Ints]:
+    """The starts of runs of folds with about this many rows. A large fold is quicker alone."""
+    first = 0
+    while first < len(starts) - 1:
+        end = first + 1
+        if starts[end] - starts[first] < LARGE_FOLD:
+            end = max(end, int(np.searchsorted(starts, starts[first] + rows, side="right")) - 1)
+        yield starts[first : end + 1]
+        first = end
+
+
+class Slots(NamedTuple):
+    """Pairs of a fold and a nominal value, among them all those that the fold tests."""
+
+    fold: Ints
+    value: Ints
+    """A column of `value_table`."""
+    counts: Ints
+    """The fold's training rows of each class that have the value."""
+    of_row: Ints
+
+    @staticmethod
+    def of(table: Ints, held: Held, values: Ints) -> "Slots":
+        """`table` is the whole column's `value_table`, and `values` are those of the held rows."""
+        width = table.shape[1]
+        keys = held.fold * width + (values + 1) if held.size > 1 else np.add(values, 1, dtype=np.intp)
+        if held.size * width <= 2 * len(keys):
+            pairs, of_row = np.arange(held.size * width), keys
+        elif (np.diff(held.starts) == 1).all():
+            pairs, of_row = keys, held.fold
+        else:
+            pairs, of_row = np.unique(keys, return_inverse=True)
+        fold, value = np.divmod(pairs, width)
+        counts = table.take(value, axis=1) - count_table(held.classes, len(table), of_row, len(pairs))
+        return Slots(fold, value, counts, of_row)
+
+
+def class_counts(classes: Ints, class_count: int) -> Ints:
+    """Rows with no class are not counted, here or in the tables."""
+    return np.bincount(classes + 1, minlength=class_count + 1)[1:]
+
+
+def count_table(classes: Ints, class_count: int, codes: Ints, width: int) -> Ints:
+    cells = np.add(classes, 1, dtype=np.intp)
+    cells *= width
+    cells += codes
+    return np.bincount(cells, minlength=(class_count + 1) * width).reshape(class_count + 1, width)[1:]
+
+
+def value_table(column: Column, target: Column, rows: "Ints | slice" = slice(None)) -> Ints:
+    """The rows of each class with each nominal value. Those with no value come first."""
+    width = len(column.labels or ()) + 1
+    return count_table(target.values[rows], len(target.labels or ()), column.values[rows] + 1, width)
 
 
 def smoothed(counts: Ints) -> Floats:
-    """Laplace's estimate of the shares along the last axis: every count starts at 1."""
-    shares: Floats = (counts + 1) / (counts.sum(axis=-1, keepdims=True) + counts.shape[-1])
+    """Laplace's estimate of the classes' shares: every count starts at 1."""
+    shares: Floats = (counts + 1) / (counts.sum(axis=0) + len(counts))
     return shares

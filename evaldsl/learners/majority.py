@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from evaldsl.arrays import Ints
-from evaldsl.data.folds import Folds
 from evaldsl.data.table import Column, Examples
 from evaldsl.diagnostics import Message
 from evaldsl.learners.base import Learner, Model, Outputs, Study
-from evaldsl.learners.counting import class_counts, smoothed
+from evaldsl.learners.counting import CountingStudy, Held, class_counts, smoothed
 from evaldsl.learners.portrait import Figures, Portrait, Rule
 
 
@@ -20,24 +19,13 @@ class Majority(Learner):
         return MajorityStudy(examples)
 
 
-class MajorityStudy(Study):
-    def __init__(self, examples: Examples) -> None:
-        super().__init__(examples)
-        self.counts = class_counts(examples.target.values, len(examples.classes))
-
+class MajorityStudy(CountingStudy):
     def fit(self, rows: Ints) -> Model:
         classes = self.examples.classes
         return MajorityModel(classes, class_counts(self.examples.target.values[rows], len(classes)))
 
-    def cross(self, folds: Folds, which: range) -> Outputs:
-        starts = folds.starts[which.start : which.stop + 1]
-        sizes, width = np.diff(starts), len(self.counts) + 1
-        counts = np.broadcast_to(self.counts, (len(sizes), width - 1))
-        if not folds.trains_on_all:
-            cells = np.repeat(np.arange(len(sizes)) * width + 1, sizes)
-            cells += self.examples.target.values.take(folds.tested[starts[0] : starts[-1]])
-            counts = counts - np.bincount(cells, minlength=len(sizes) * width).reshape(-1, width)[:, 1:]
-        return _answers(counts, sizes)
+    def classify_held(self, held: Held) -> Outputs:
+        return _answers(self.counts[:, None] - held.counts(), np.diff(held.starts))
 
 
 class MajorityModel(Model):
@@ -45,7 +33,7 @@ class MajorityModel(Model):
         self.classes, self.counts = classes, counts
 
     def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
-        return _answers(self.counts[None], np.array([len(rows)]))
+        return _answers(self.counts[:, None], np.array([len(rows)]))
 
     def portrait(self) -> Portrait:
         label = self.classes[self.counts.argmax()]
@@ -64,5 +52,5 @@ def prior_figures(counts: Ints) -> Figures:
 
 
 def _answers(counts: Ints, sizes: Ints) -> Outputs:
-    """Each line of counts answers for that many rows."""
-    return Outputs(np.repeat(counts.argmax(axis=1), sizes), np.repeat(smoothed(counts), sizes, axis=0))
+    """Each column of counts answers for that many rows."""
+    return Outputs(np.repeat(counts.argmax(axis=0), sizes), np.repeat(smoothed(counts).T, sizes, axis=0))

@@ -39,7 +39,7 @@ def _steps_by_drawn_place(rows: int, seed: int) -> tuple[Ints, Ints]:
 
 
 def grouped_by_class(order: Ints, classes: Ints) -> Ints:
-    """The first ungrouped row opens a group, and each row of its class swaps with the one behind the group."""
+    """The first ungrouped row opens a group; each row of its class swaps with the one behind the group."""
     grouped = order.copy()
     rows, labels = grouped, classes.astype(np.min_scalar_type(-2 - int(classes.max()))).take(order)
     while len(members := np.flatnonzero(labels == labels[0])) < len(rows):

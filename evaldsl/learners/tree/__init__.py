@@ -1,0 +1,1 @@
+"""C4.5, with the numbers of Weka's J48."""

@@ -1,0 +1,106 @@
+"""C4.5 (Quinlan, 1993) as a learner."""
+
+from collections.abc import Sequence
+from math import log2
+from statistics import NormalDist
+from time import thread_time
+
+import numpy as np
+
+from evaldsl.arrays import Flags, Ints
+from evaldsl.data.folds import Folds
+from evaldsl.data.table import Column, Examples
+from evaldsl.learners.base import Learner, Model, Outputs, Study
+from evaldsl.learners.portrait import Portrait
+from evaldsl.learners.tree.building import RUNNER, Allowance, Built, build, probabilities_of
+from evaldsl.learners.tree.coding import code_of, coded
+from evaldsl.learners.tree.portraying import Attribute, portray
+from evaldsl.learners.tree.pruning import Caution
+
+STEP_SECONDS = 0.2e-6
+"""Plain Python's time for one row at one node and one nominal attribute."""
+NUMERIC_STEPS = 4
+WALKING_STEPS = 10
+
+
+class Tree(Learner):
+    def __init__(self, pruned: bool = True, confidence_factor: float = 0.25, min_leaf: int = 2) -> None:
+        """The confidence factor lies between 0 and 1, and `min_leaf` is at least 1."""
+        self.pruned = pruned
+        self.confidence_factor = confidence_factor
+        self.min_leaf = min_leaf
+
+    def study(self, examples: Examples, fits: int = 1) -> Study:
+        confidence = float(self.confidence_factor)
+        caution = Caution(bool(self.pruned), confidence, -NormalDist().inv_cdf(confidence))
+        return TreeStudy(examples, fits, float(self.min_leaf), caution)
+
+
+class TreeStudy(Study):
+    def __init__(self, examples: Examples, fits: int, min_leaf: float, caution: Caution) -> None:
+        super().__init__(examples)
+        self._table, scales = coded(examples)
+        self._attributes = [
+            Attribute(column.name, column.labels, scale)
+            for column, scale in zip(examples.features, scales, strict=True)
+        ]
+        self._min_leaf, self._caution = min_leaf, caution
+        self._allowance = Allowance()
+        self._fits_left = fits
+        steps = sum(NUMERIC_STEPS if column.is_numeric else 1 for column in examples.features)
+        RUNNER.expect(fits * _plain_seconds(self._table.rows, self._table.rows, steps))
+        if RUNNER.compiles:
+            self._load_kernels()
+
+    def fit(self, rows: Ints) -> Model:
+        trains = np.zeros(self._table.rows, dtype=bool)
+        trains[rows] = True
+        return TreeModel(self._build(trains), self._attributes, self.examples.classes)
+
+    def cross(self, folds: Folds, which: range) -> Outputs:
+        table, parts = self._table, []
+        for fold in which:
+            trains = np.ones(table.rows, dtype=bool)
+            trains[folds.test(fold)] = folds.trains_on_all
+            parts.append(probabilities_of(self._build(trains), table.codes, table.rows, folds.test(fold)))
+        return Outputs.most_probable(np.concatenate(parts))
+
+    def _build(self, trains: Flags) -> Built:
+        started = thread_time()
+        tree = build(self._table, trains, self._min_leaf, self._caution, self._allowance)
+        # Trees may be far deeper than foreseen, so each one revises the forecast.
+        self._fits_left -= 1
+        if self._fits_left > 0:
+            RUNNER.expect(self._fits_left * (thread_time() - started))
+        return tree
+
+    def _load_kernels(self) -> None:
+        """Build and use a tree of one row, so that no fit is timed with the loading."""
+        table = self._table
+        trains = np.zeros(table.rows, dtype=bool)
+        trains[np.flatnonzero(table.labels >= 0)[:1]] = True
+        tree = build(table, trains, self._min_leaf, self._caution, self._allowance)
+        probabilities_of(tree, table.codes, table.rows, np.flatnonzero(trains))
+
+
+class TreeModel(Model):
+    def __init__(self, tree: Built, attributes: Sequence[Attribute], classes: Sequence[str]) -> None:
+        self._tree, self._attributes, self._classes = tree, attributes, classes
+
+    def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
+        nodes = self._tree.nodes
+        codes = np.zeros((len(features), len(rows)), dtype=np.int32)
+        for tested in np.flatnonzero(np.bincount(nodes["attribute"][nodes["child"] >= 0])):
+            codes[tested] = code_of(features[tested], rows, self._attributes[tested].scale)
+        RUNNER.expect(_plain_seconds(len(rows), len(nodes), 0) / 2)
+        return Outputs.most_probable(
+            probabilities_of(self._tree, codes.ravel(), len(rows), np.arange(len(rows)))
+        )
+
+    def portrait(self) -> Portrait:
+        return portray(self._tree, self._attributes, self._classes)
+
+
+def _plain_seconds(rows: int, nodes: int, steps: int) -> float:
+    """A forecast for sending rows down a balanced tree, with this many more steps at each node."""
+    return rows * log2(nodes + 1) * (steps + WALKING_STEPS) * STEP_SECONDS

@@ -1,0 +1,62 @@
+"""A finished tree in readable form."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from evaldsl.arrays import Floats
+from evaldsl.diagnostics import Message
+from evaldsl.learners.portrait import Node, Portrait, Test
+from evaldsl.learners.tree.building import Built
+from evaldsl.learners.tree.room import EPSILON, NONE, ROOT
+
+
+class Attribute(NamedTuple):
+    name: str
+    labels: tuple[str, ...] | None
+    scale: "Floats | None"
+
+    def tests(self, cut: int) -> list[Test]:
+        """One for each branch."""
+        if self.scale is None:
+            return [Test(self.name, "=", label) for label in self.labels or ()]
+        return [Test(self.name, relation, float(self.scale[cut - 1])) for relation in "≤>"]
+
+
+def portray(tree: Built, attributes: Sequence[Attribute], classes: Sequence[str]) -> Portrait:
+    nodes = tree.nodes
+    reached = [ROOT]
+    for at in reached:
+        reached.extend(_children(tree, at))
+    drawn: dict[int, Node] = {}
+    tests: dict[tuple[int, int], list[Test]] = {}
+    size = leaves = 1
+    for at in reversed(reached):
+        node, label = nodes[at], classes[_heaviest_class(tree, at)]
+        branches: tuple[tuple[Test, Node], ...] = ()
+        if node["child"] != NONE:
+            split = int(node["attribute"]), int(node["cut"])
+            if split not in tests:
+                tests[split] = attributes[split[0]].tests(split[1])
+            below = [Node(label, 0.0, 0.0)] * len(tests[split])
+            for child in _children(tree, at):
+                if nodes[child]["weight"] > EPSILON or nodes[child]["child"] != NONE:
+                    below[nodes[child]["branch"] - 1] = drawn[child]
+            branches = tuple(zip(tests[split], below, strict=True))
+            size += len(branches)
+            leaves += len(branches) - 1
+        drawn[at] = Node(label, float(node["weight"]), float(node["errors"]), branches)
+    return Portrait(Message("tree.summary", count=leaves, size=size), size, leaves, tree=drawn[ROOT])
+
+
+def _children(tree: Built, at: int) -> Iterator[int]:
+    child = int(tree.nodes[at]["child"])
+    while child != NONE:
+        yield child
+        child = int(tree.nodes[child]["sibling"])
+
+
+def _heaviest_class(tree: Built, at: int) -> int:
+    start, kinds = tree.nodes[at]["tally"], tree.nodes[at]["kinds"]
+    if kinds == 0:
+        return 0
+    return int(tree.tallies.kept_classes[start + tree.tallies.kept_weights[start : start + kinds].argmax()])

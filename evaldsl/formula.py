@@ -20,7 +20,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "^": operator.pow,
     "sqrt": np.sqrt,
     "abs": np.abs,
-    "sum": np.sum,
+    "sum": lambda values: np.sum(values, axis=-1 if np.ndim(values) else None),
 }
 
 
@@ -147,3 +147,8 @@ def work(
         for goal in goals:
             evaluate(goal)
     return Working(goals, inputs, tuple(steps), values)
+
+
+def evaluated(term: Term, **inputs: Any) -> Any:
+    """The value alone. Inputs may be arrays, to work out many cases at once."""
+    return work(Step("", "", term), inputs=inputs).values[""]

@@ -117,6 +117,8 @@ class Estimate(Result):
     predictions: Predictions | None = unlisted()
     costs: tuple[tuple[float, ...], ...] | None = unlisted()
     """Rows are actual. Present only where the script declares costs."""
+    groups: int | None = unlisted()
+    """How many were tested, where the group is the unit of evidence."""
     workings: Mapping[str, Working] = unlisted({})
     """`error` (pooled), `folds` (mean, variance, …) and `matrix` (the measures). A step that gives a
     JSON key has that key as its name."""

@@ -1,0 +1,46 @@
+"""The warnings that an estimate's own figures and design call for."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evaldsl.arrays import Floats, Ints
+from evaldsl.diagnostics import Message, Notice
+from evaldsl.evaluation.design import Design
+from evaldsl.results.error_rates import Rate
+from evaldsl.results.records import Interval
+from evaldsl.stats.intervals import FEWEST_FOR_NORMAL, is_nearly_normal
+
+
+def interval_notices(rate: Rate, design: Design, headline: Interval | None) -> Iterator[Notice]:
+    if headline is None:
+        yield Notice("optimistic", Message("stats.optimistic"), "error")
+        return
+    if (rows := rate.rows or rate.n) and not is_nearly_normal(rate.error, rows):
+        key = (
+            "stats.not_normal"
+            if headline.method in ("wald", "t", "corrected-t")
+            else "stats.classic_not_normal"
+        )
+        wrong, right = rate.error * rows, (1 - rate.error) * rows
+        message = Message(key, wrong=wrong, right=right, fewest=FEWEST_FOR_NORMAL)
+        yield Notice("normal-approximation", message, "interval")
+    if headline.method == "t" and design.repeats > 1:
+        yield Notice("overconfident", Message("stats.overconfident_interval"), "interval")
+    if design.trained and design.strategy == "loo":
+        yield Notice("unstable", Message("stats.unstable_loo"), "interval")
+    elif design.trained and design.folds == 2:
+        yield Notice("unstable", Message("stats.unstable_halves"), "interval")
+
+
+def majority_notices(matrix: Ints, classes: tuple[str, ...], costs: "Floats | None") -> Iterator[Notice]:
+    """A model that errs more in order to cost less than any constant answer is doing its job."""
+    rows = matrix.sum(axis=1)
+    commonest = int(rows.argmax())
+    if matrix.trace() > rows[commonest] or np.count_nonzero(rows) < 2:
+        return
+    if costs is not None and np.sum(costs * matrix) < (rows @ costs).min() - 1e-9:
+        return
+    error = float(1 - rows[commonest] / rows.sum())
+    message = Message("stats.no_better_than_majority", name=classes[commonest], error=error)
+    yield Notice("no-better-than-majority", message, "error")

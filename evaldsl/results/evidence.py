@@ -1,0 +1,93 @@
+"""One model's predictions, with what its figures, bounds and comparisons all need worked out once."""
+
+from functools import cached_property
+
+import numpy as np
+
+from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.evaluation.design import Design
+from evaldsl.evaluation.predictions import Predictions
+from evaldsl.stats.groups import design_effect, effective_trials, numbered
+from evaldsl.stats.matrix import Tally, tally_by
+
+
+class Evidence:
+    def __init__(self, predictions: Predictions, design: Design) -> None:
+        self.predictions, self.design = predictions, design
+        self.n = len(predictions.actual)
+        self.classes = len(predictions.classes)
+        self.fold_sizes = np.diff(predictions.starts)
+
+    @cached_property
+    def rows(self) -> int:
+        """The distinct rows tested."""
+        return self.n if self.design.repeats == 1 else numbered(self.predictions.rows)[1]
+
+    @property
+    def repeats(self) -> float:
+        """Predictions per row."""
+        return self.n / self.rows
+
+    @cached_property
+    def wrong(self) -> Flags:
+        flags: Flags = self.predictions.actual != self.predictions.predicted
+        return flags
+
+    @cached_property
+    def fold_errors(self) -> Ints:
+        return np.add.reduceat(self.wrong, self.predictions.starts[:-1], dtype=np.intp)
+
+    @cached_property
+    def fold(self) -> Ints:
+        """Of each prediction, in 16 bits where they do, since NumPy sorts those by radix."""
+        folds = len(self.fold_sizes)
+        return np.repeat(np.arange(folds, dtype=np.int16 if folds < 2**15 else np.int32), self.fold_sizes)
+
+    @cached_property
+    def groups(self) -> tuple[Ints, int] | None:
+        """Each prediction's group, and how many there are."""
+        return None if self.predictions.groups is None else numbered(self.predictions.groups)
+
+    @cached_property
+    def of_actual(self) -> Floats:
+        """The probability given to each actual class."""
+        assert self.predictions.probabilities is not None
+        return np.take_along_axis(self.predictions.probabilities, self.predictions.actual[:, None], 1)[:, 0]
+
+    @property
+    def scores(self) -> "Floats | None":
+        found = self.predictions
+        return found.probabilities if found.scores is None else found.scores
+
+    def each_row_once(self) -> "Evidence":
+        """As one test set. It is for a fixed model, which says the same of a row in every fold."""
+        found = self.predictions
+        if self.rows < self.n:
+            place = np.full(int(found.rows.max()) + 1, -1)
+            place[found.rows] = np.arange(self.n)
+            kept = place[place >= 0]
+            names = ("rows", "actual", "predicted", "probabilities", "scores", "groups")
+            columns = {name: getattr(found, name) for name in names}
+            found = found._replace(**{name: each[kept] for name, each in columns.items() if each is not None})
+        return Evidence(found._replace(starts=np.array([0, self.rows])), self.design._replace(repeats=1))
+
+    def tally_by(self, part: Ints, parts: int) -> Tally:
+        return tally_by(part, parts, self.predictions.actual, self.predictions.predicted, self.classes)
+
+    def independent_rows(self, tail: float) -> float:
+        """The rows that the error rests on: fewer than were tested, if those of a group err together."""
+        if self.groups is None:
+            return self.rows
+        group, _ = self.groups
+        errors, sizes = np.bincount(group, self.wrong), np.bincount(group).astype(float)
+        return float(effective_trials(errors, sizes, self.repeats, tail))
+
+    def inflation(self, residuals: Floats, tail: float) -> float:
+        """By how much repetitions and groups multiply the variance of a sum of these residuals."""
+        if self.groups is None:
+            return self.repeats
+        group, groups = self.groups
+        sums, independent = np.bincount(group, residuals), float(residuals @ residuals) * self.repeats
+        if groups == 1 or independent < 1e-24:
+            return self.n / groups
+        return self.repeats * float(design_effect(sums @ sums, independent, groups, tail))

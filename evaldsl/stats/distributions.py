@@ -1,0 +1,67 @@
+"""What a student reads off the tables at the back of a book."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from evaldsl.formula import Input, Lookup, Operand, Step, Term
+
+CONFIDENCE = Input("confidence", "c")
+
+
+def normal_quantile(tail: Any) -> Any:
+    """The value that leaves this probability above it."""
+    return -special.ndtri(tail)
+
+
+def student_quantile(tail: Any, degrees: Any) -> Any:
+    return -special.stdtrit(degrees, tail)
+
+
+def normal_tail(value: Any) -> Any:
+    """The probability above this value."""
+    return special.ndtr(-value)
+
+
+def student_tail(value: Any, degrees: Any) -> Any:
+    return special.stdtr(degrees, -value)
+
+
+def chi_square_tail(value: Any, degrees: Any) -> Any:
+    return special.chdtrc(degrees, np.maximum(value, 0))
+
+
+def fair_coin_at_most(heads: Any, tosses: Any) -> Any:
+    """The counts need not be whole."""
+    return special.betainc(tosses - heads, heads + 1, 0.5) if heads < tosses else 1.0
+
+
+def range_quantile(alpha: float, means: int) -> float:
+    """The studentized range with infinite degrees of freedom, over √2, as Nemenyi's test tables it."""
+    grid, spacing = np.linspace(-9, 9, 721, retstep=True)
+    density = np.exp(-(grid**2) / 2) / np.sqrt(2 * np.pi)
+    low, high = 0.0, 20.0
+    for _ in range(50):
+        width = (low + high) / 2
+        within = (special.ndtr(grid) - special.ndtr(grid - width)) ** (means - 1)
+        low, high = (width, high) if means * spacing * (density @ within) < 1 - alpha else (low, width)
+    return float(low / np.sqrt(2))
+
+
+def tail_step(side: str = "both") -> Step:
+    if side == "both":
+        return Step("tail", "α/2", (1 - CONFIDENCE) / 2)
+    return Step("tail", "α", 1 - CONFIDENCE)
+
+
+def z_step(side: str = "both") -> Step:
+    return Step("quantile", "z", Lookup("z", normal_quantile, tail_step(side)))
+
+
+def t_step(degrees: Operand, side: str = "both") -> Step:
+    return Step("quantile", "t", Lookup("t", student_quantile, tail_step(side), degrees))
+
+
+def degrees_step(count: Term) -> Step:
+    return Step("degrees_of_freedom", "ν", count - 1)

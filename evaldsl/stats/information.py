@@ -1,0 +1,39 @@
+"""How much a column tells about the class, in bits. Rows that miss either are left out by the caller."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from evaldsl.arrays import Floats, Ints
+
+
+def nominal_gain(values: Ints, classes: Ints) -> float:
+    _, cells = np.unique(values.astype(np.int64) * (int(classes.max()) + 1) + classes, return_counts=True)
+    return _gain(np.sum(_weighed(np.bincount(values))) - np.sum(_weighed(cells)), classes)
+
+
+def best_cut_gain(values: Floats, classes: Ints) -> float:
+    order = np.argsort(values)
+    values, classes = values[order], classes[order]
+    cuts = np.flatnonzero(values[1:] != values[:-1])
+    if not len(cuts):
+        return 0.0
+    # Moving a row across the cut changes only its own class's term, so no table by class is needed.
+    counts = np.bincount(classes)
+    earlier = np.empty(len(classes), dtype=np.intp)
+    by_class = np.argsort(classes.astype(np.int16), kind="stable")
+    earlier[by_class] = np.arange(len(classes)) - np.repeat(np.cumsum(counts) - counts, counts)
+    weighed = _weighed(np.arange(len(classes) + 1))
+    added = np.diff(weighed)
+    cells = np.sum(weighed[counts]) + np.cumsum(added[earlier] - added[counts[classes] - earlier - 1])[cuts]
+    return _gain(np.min(weighed[cuts + 1] + weighed[len(classes) - cuts - 1] - cells), classes)
+
+
+def _weighed(counts: Any) -> Any:
+    return special.xlogy(counts, counts)
+
+
+def _gain(disorder_after: float, classes: Ints) -> float:
+    before = _weighed(len(classes)) - np.sum(_weighed(np.bincount(classes)))
+    return max(0.0, float((before - disorder_after) / (len(classes) * np.log(2))))

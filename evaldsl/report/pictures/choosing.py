@@ -1,0 +1,70 @@
+"""Which pictures the results call for. Nothing here imports matplotlib until a picture is drawn."""
+
+from collections.abc import Sequence
+
+from evaldsl.diagnostics import Message
+from evaldsl.report.picture import Picture
+from evaldsl.report.pictures.bars import bar_chart
+from evaldsl.report.pictures.curves import score_curves
+from evaldsl.report.pictures.differences import differences
+from evaldsl.report.pictures.folds import fold_errors
+from evaldsl.report.pictures.framing import best, joined
+from evaldsl.report.pictures.heat_map import heat_maps
+from evaldsl.report.pictures.intervals import side_by_side
+from evaldsl.report.pictures.learning import learning_curves
+from evaldsl.report.pictures.look import PENS, Pen
+from evaldsl.report.pictures.ranks import critical_difference
+from evaldsl.report.pictures.shares import by_share
+from evaldsl.report.pictures.tree import decision_tree
+from evaldsl.results.records import Comparison, Description, Estimate, Ranking
+
+__all__ = ["bar_chart", "for_comparisons", "for_description", "for_estimates", "for_ranking"]
+
+LARGEST_SHADED_TABLE = 12
+
+
+def for_estimates(estimates: Sequence[Estimate]) -> list[Picture]:
+    """Of all that one statement estimated on one table."""
+    shares = {estimate.design.share or 0 for estimate in estimates}
+    if len(shares) < 2:
+        return [*side_by_side(estimates), *fold_errors(estimates), *_in_detail(estimates)]
+    largest = [estimate for estimate in estimates if estimate.design.share == max(shares)]
+    note = Message("pictures.shares.only", share=max(shares))
+    details = [picture._replace(caption=joined([picture.caption, note])) for picture in _in_detail(largest)]
+    return [*by_share(estimates), *details]
+
+
+def for_comparisons(comparisons: Sequence[Comparison]) -> list[Picture]:
+    """Of all that one statement compared on one table."""
+    return differences(comparisons)
+
+
+def for_ranking(ranking: Ranking) -> list[Picture]:
+    return [critical_difference(ranking)]
+
+
+def for_description(description: Description) -> list[Picture]:
+    tree = description.portrait.tree
+    return [] if tree is None else [decision_tree(description.model, tree)]
+
+
+def _in_detail(estimates: Sequence[Estimate]) -> list[Picture]:
+    return [
+        *heat_maps([each for each in estimates if len(each.confusion or ()) > LARGEST_SHADED_TABLE]),
+        *learning_curves(*_with_pens([each for each in estimates if each.curve], estimates)),
+        *score_curves(*_with_pens([each for each in estimates if _has_scores(each)], estimates)),
+    ]
+
+
+def _has_scores(estimate: Estimate) -> bool:
+    said = estimate.predictions
+    return said is not None and (said.probabilities is not None or said.scores is not None)
+
+
+def _with_pens(
+    wanted: Sequence[Estimate], estimates: Sequence[Estimate]
+) -> tuple[list[tuple[Estimate, Pen]], Message | None]:
+    """While there are pens for all, a model keeps the same one from picture to picture."""
+    shown, cut = best(wanted, len(PENS))
+    holders = [id(estimate) for estimate in (estimates if len(estimates) <= len(PENS) else shown)]
+    return [(estimate, PENS[holders.index(id(estimate))]) for estimate in shown], cut

@@ -1,0 +1,130 @@
+"""The ROC, precision-recall and calibration curves."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from evaldsl.arrays import Floats
+from evaldsl.diagnostics import Message
+from evaldsl.report.picture import Picture
+from evaldsl.report.pictures import scored
+from evaldsl.report.pictures.framing import framed, name_of
+from evaldsl.report.pictures.look import GUIDE, Pen, Scale
+from evaldsl.results.records import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from evaldsl.report.pictures.sheet import Sheet
+
+NAME_ROOM = 130.0
+MARKERS = 3
+FEWEST_TO_CALIBRATE = 100
+FEWEST_IN_A_BIN = 5
+
+
+class Model(NamedTuple):
+    estimate: Estimate
+    pen: Pen
+    rows: scored.Scored
+
+
+def score_curves(estimates: Sequence[tuple[Estimate, Pen]], cut: Message | None) -> list[Picture]:
+    models = [
+        Model(estimate, pen, rows)
+        for estimate, pen in estimates
+        if estimate.predictions and (rows := scored.scored(estimate.predictions))
+    ]
+    if not models:
+        return []
+    first, rows = models[0].estimate, models[0].rows
+    classes = "two" if len(rows.classes) == 1 else "many"
+    fewer = classes == "many" and len(rows.classes) < rows.present
+    largest = (
+        Message("pictures.curves.largest", count=len(rows.classes), classes=rows.present) if fewer else None
+    )
+    once = Message("pictures.curves.first_repetition") if rows.first_repetition_only else None
+    pooled = any(model.estimate.design.trained and model.estimate.design.resampled for model in models)
+    positive = (first.classes or ("",))[rows.classes[0]]
+
+    def picture(kind: str, shown: Sequence[Model], *notes: Message | None) -> Picture:
+        caption = [Message(f"pictures.{kind}.{classes}", positive=positive), *notes, once, cut]
+        description = Message(
+            f"pictures.{kind}.description", models=[name_of(each.estimate) for each in shown]
+        )
+        return framed(partial(_PAINTERS[kind], shown), caption, description, wide=False)
+
+    pictures = [
+        picture("roc", models, Message("pictures.roc.pooled") if pooled else None, largest),
+        picture("precision_recall", models, Message("pictures.curves.pooled") if pooled else None, largest),
+    ]
+    probable = [
+        model
+        for model in models
+        if model.estimate.predictions and model.estimate.predictions.probabilities is not None
+    ]
+    if probable and (first.rows or 0) >= FEWEST_TO_CALIBRATE:
+        pictures.append(
+            picture("calibration", probable, Message("pictures.calibration.bins", count=FEWEST_IN_A_BIN))
+        )
+    return pictures
+
+
+def _paint_roc(models: Sequence[Model], sheet: "Sheet") -> None:
+    axes = _unit_square(sheet, "roc")
+    sheet.plot(axes, (0, 1), (0, 1), GUIDE)
+    legend = []
+    for position, model in enumerate(models):
+        x, y, area = scored.roc(model.rows)
+        _trace(sheet, axes, x, y, model.pen, (position + 1) / (len(models) + 1))
+        legend.append(
+            (sheet.words(Message("pictures.roc.entry", model=_name(sheet, model), area=area)), model.pen)
+        )
+    sheet.legend(legend)
+
+
+def _paint_precision_recall(models: Sequence[Model], sheet: "Sheet") -> None:
+    axes = _unit_square(sheet, "precision_recall")
+    sheet.plot(axes, (0, 1), [scored.chance_precision(models[0].rows)] * 2, GUIDE)
+    for position, model in enumerate(models):
+        _trace(
+            sheet, axes, *scored.precision_recall(model.rows), model.pen, (position + 1) / (len(models) + 1)
+        )
+    sheet.legend([(_name(sheet, model), model.pen) for model in models])
+
+
+def _paint_calibration(models: Sequence[Model], sheet: "Sheet") -> None:
+    axes = _unit_square(sheet, "calibration")
+    sheet.plot(axes, (0, 1), (0, 1), GUIDE)
+    for model in models:
+        predicted, observed, counts = scored.calibration(model.rows)
+        enough = counts >= FEWEST_IN_A_BIN
+        sheet.plot(axes, predicted[enough], observed[enough], model.pen, ms=4.2, lw=1.1)
+    sheet.legend([(_name(sheet, model), model.pen) for model in models])
+
+
+_PAINTERS = {
+    "roc": _paint_roc,
+    "precision_recall": _paint_precision_recall,
+    "calibration": _paint_calibration,
+}
+
+
+def _unit_square(sheet: "Sheet", kind: str) -> "Axes":
+    ticks = {step / 5: sheet.number(step / 5, "plain") for step in range(6)}
+    x, y = (Scale(Message(f"pictures.{kind}.{axis}"), 0, 1, ticks) for axis in "xy")
+    return sheet.axes(x, y, 172, right=20)
+
+
+def _trace(sheet: "Sheet", axes: "Axes", x: Floats, y: Floats, pen: Pen, offset: float) -> None:
+    """With a few markers, which `offset` keeps off those of a curve that runs the same way."""
+    walked = np.cumsum(np.hypot(np.diff(x, prepend=x[0]), np.diff(y, prepend=y[0])))
+    stops = (np.arange(MARKERS) + offset) / MARKERS * walked[-1]
+    sheet.plot(axes, x, y, pen._replace(marker=""), lw=1.2)
+    sheet.plot(axes, np.interp(stops, walked, x), np.interp(stops, walked, y), pen, ls="", ms=4.5)
+
+
+def _name(sheet: "Sheet", model: Model) -> str:
+    return sheet.words(name_of(model.estimate), NAME_ROOM)

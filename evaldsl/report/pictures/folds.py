@@ -1,0 +1,83 @@
+"""The errors of the folds around their mean."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evaldsl.arrays import Floats
+from evaldsl.diagnostics import Message
+from evaldsl.report.picture import Picture
+from evaldsl.report.pictures.framing import ERROR_RATE, best, framed, name_of
+from evaldsl.report.pictures.look import GUIDE, INK, PENS, Scale, pens
+from evaldsl.report.pictures.rows import LABEL_ROOM, labelled_rows
+from evaldsl.results.records import Estimate
+
+if TYPE_CHECKING:
+    from evaldsl.report.pictures.sheet import Sheet
+
+MOST_NUMBERED = 20
+MOST_MODELS = 20
+MOST_DOTS = 200
+MOST_DOTS_IN_ALL = 2000
+DOT = 3.0
+
+
+def fold_errors(estimates: Sequence[Estimate]) -> list[Picture]:
+    """Not of folds of one row, whose errors are all or nothing."""
+    folded = [
+        each for each in estimates if len(each.fold_rates or ()) > 1 and max(each.fold_sizes or (2,)) > 1
+    ]
+    if not folded:
+        return []
+    shown, cut = best(folded, MOST_MODELS)
+    rates = [np.array(estimate.fold_rates) for estimate in shown]
+    part = "repetition" if shown[0].design.strategy == "holdout" else "fold"
+    count, most = len(rates[0]), min(MOST_DOTS, MOST_DOTS_IN_ALL // len(shown))
+    description = Message(
+        f"pictures.folds.{part}.description", count=count, low=np.min(rates), high=np.max(rates)
+    )
+    if len(shown) == 1 and count <= MOST_NUMBERED:
+        paint = partial(_paint_numbered, rates[0], Message(f"pictures.folds.{part}.axis"))
+        return [framed(paint, [Message(f"pictures.folds.{part}.numbered")], description)]
+    thinned = Message("pictures.folds.thinned", count=most, folds=count) if count > most else None
+    paint = partial(_paint_strips, [name_of(estimate) for estimate in shown], rates, most)
+    return [framed(paint, [Message(f"pictures.folds.{part}.strips"), thinned, cut], description)]
+
+
+def evenly(rates: Floats, most: int) -> Floats:
+    """In order, and at most so many: the lowest, the highest and those at even steps between."""
+    return np.sort(rates)[np.linspace(0, len(rates) - 1, min(most, len(rates))).round().astype(int)]
+
+
+def _paint_numbered(rates: Floats, title: Message, sheet: "Sheet") -> None:
+    numbers, mean = np.arange(1, len(rates) + 1), float(rates.mean())
+    label = sheet.words(Message("pictures.folds.mean", mean=mean))
+    across = Scale(title, 0.5, len(rates) + 0.5, {number: str(number) for number in numbers.tolist()}, False)
+    axes = sheet.axes(across, sheet.scale(ERROR_RATE, rates.tolist(), steps=4), 105, sheet.span(label) + 7)
+    sheet.plot(axes, (across.low, across.high), (mean, mean), GUIDE)
+    sheet.segments(axes, (numbers, numbers), (mean, rates), PENS[0].colour, lw=1)
+    sheet.plot(axes, numbers, rates, PENS[0], ls="")
+    sheet.text(sheet.width - 1, sheet.place(axes, 0, mean)[1], label, "right")
+
+
+def _paint_strips(names: Sequence[str], rates: Sequence[Floats], most: int, sheet: "Sheet") -> None:
+    scale = sheet.scale(ERROR_RATE, [np.min(rates), np.max(rates)], steps=7)
+    means = [float(own.mean()) for own in rates]
+    labels = [sheet.words(name, LABEL_ROOM) for name in names]
+    pitch = 22 if len(rates) > len(PENS) or len(rates[0]) <= MOST_NUMBERED else 36
+    axes = labelled_rows(sheet, scale, labels, [sheet.number(mean, "percent") for mean in means], pitch)
+    dot_width = DOT * (scale.high - scale.low) / axes.bbox.width
+    for row, (own, pen) in enumerate(zip(rates, pens(len(rates)), strict=True)):
+        dots = evenly(own, most)
+        sheet.dots(axes, dots, row + _stacked(dots // dot_width, (DOT + 0.4) / pitch), pen.colour, DOT)
+    rows = np.arange(len(rates))
+    sheet.segments(axes, (means, means), (rows - 0.42, rows + 0.42), INK, lw=1.2)
+
+
+def _stacked(columns: Floats, step: float) -> Floats:
+    """Offsets that spread the dots of each column about their row, closing up where they would not fit."""
+    _, firsts, own, counts = np.unique(columns, return_index=True, return_inverse=True, return_counts=True)
+    places = np.arange(len(columns)) - firsts[own] - (counts[own] - 1) / 2
+    return np.asarray(places * min(step, 0.72 / max(counts.max() - 1, 1)))

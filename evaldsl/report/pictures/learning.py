@@ -1,0 +1,43 @@
+"""The learning curve."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evaldsl.diagnostics import Message
+from evaldsl.report.picture import Picture
+from evaldsl.report.pictures.framing import ERROR_RATE, framed, name_of
+from evaldsl.report.pictures.look import Pen
+from evaldsl.report.pictures.rows import LABEL_ROOM
+from evaldsl.results.records import Estimate
+
+if TYPE_CHECKING:
+    from evaldsl.report.pictures.sheet import Sheet
+
+MOST_MARKERS = 15
+
+
+def learning_curves(models: Sequence[tuple[Estimate, Pen]], cut: Message | None) -> list[Picture]:
+    points = [point for estimate, _ in models for point in estimate.curve or ()]
+    if not points:
+        return []
+    sizes = [point.rows for point in points]
+    description = Message("pictures.learning.description", low=min(sizes), high=max(sizes))
+    return [framed(partial(_paint, models), [Message("pictures.learning.caption"), cut], description)]
+
+
+def _paint(models: Sequence[tuple[Estimate, Pen]], sheet: "Sheet") -> None:
+    curves = [
+        np.array([(point.rows, point.error, point.low, point.high) for point in estimate.curve or ()])
+        for estimate, _ in models
+    ]
+    points = np.concatenate(curves)
+    across = sheet.scale(Message("pictures.learning.rows"), [0, points[:, 0].max()], "", steps=8)
+    axes = sheet.axes(across, sheet.scale(ERROR_RATE, [points[:, 1:].min(), points[:, 1:].max()]), 150)
+    for curve, (_, pen) in zip(curves, models, strict=True):
+        rows, error, low, high = curve.T
+        axes.fill_between(rows, low, high, color=pen.colour, alpha=0.16 if len(models) < 4 else 0.09, lw=0)
+        sheet.plot(axes, rows, error, pen, markevery=1 + (len(rows) - 1) // MOST_MARKERS, ms=4.5)
+    sheet.legend([(sheet.words(name_of(estimate), LABEL_ROOM), pen) for estimate, pen in models])

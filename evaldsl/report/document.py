@@ -6,11 +6,18 @@ Nothing here is worded yet: a renderer turns messages and numbers into the docum
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from evaldsl.diagnostics import Text
+from evaldsl.diagnostics import Message, Text
 from evaldsl.report.notation import Math
 from evaldsl.report.picture import Picture
 
 Tone = Literal["plain", "lead", "aside", "warning", "good", "bad"]
+
+
+class Capitalised(Message):
+    """A phrase that opens a heading or a cell, and so takes a capital."""
+
+    def __init__(self, phrase: Message) -> None:
+        super().__init__(phrase.key, **phrase.values)
 
 
 class Number(NamedTuple):

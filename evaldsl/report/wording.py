@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from evaldsl.diagnostics import Message, Text, numeral, spans
-from evaldsl.report.document import Cell, Matrix, Number, Paragraph, Range, Table
+from evaldsl.report.document import Capitalised, Cell, Matrix, Number, Paragraph, Range, Table
 
 # Control codes and direction overrides would act on a terminal or reorder the figures near them.
 _ACTIVE = [*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFFFE, 0xFFFF]
@@ -31,7 +31,10 @@ def runs(cell: Cell, language: str) -> list[Run]:
         low, high = (numeral(end, cell.style, language) for end in (cell.low, cell.high))
         cell = Message("report.range", low=low, high=high)
     pieces = groupby((span for span in spans(cell, language) if span[0]), key=lambda span: span[1])
-    return [(inert("".join(text for text, _ in group)), is_code) for is_code, group in pieces]
+    found = [(inert("".join(text for text, _ in group)), is_code) for is_code, group in pieces]
+    if isinstance(cell, Capitalised) and not found[0][1]:
+        found[0] = (found[0][0][0].upper() + found[0][0][1:], False)
+    return found
 
 
 def words(cell: Cell, language: str) -> str:

@@ -1,0 +1,1 @@
+"""The part of a report that each kind of result becomes."""

@@ -1,0 +1,127 @@
+"""What a test found, in one sentence, and what many tests found, in one table."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from evaldsl.diagnostics import Message
+from evaldsl.evaluation.design import Design
+from evaldsl.report.chapters.telling import Chapter, capped, grouped, headings
+from evaldsl.report.document import Capitalised, Cell, Number, Range, Table
+from evaldsl.report.wording import shortened
+from evaldsl.results.records import Estimate, Interval
+
+MOST_LISTED = 3
+"""Models of one statement that get a row each in the overview."""
+
+
+def design_name(design: Design) -> Message:
+    key = "_".join(filter(None, (design.strategy, design.manner)))
+    name = Message(f"report.design.{key}", folds=design.folds, share=design.share, against=design.against)
+    if design.repeats > 1:
+        return Message("report.design.repeated", design=name, repeats=design.repeats)
+    return name
+
+
+def statement_name(estimates: Sequence[Estimate]) -> Message:
+    design = estimates[0].design
+    shares = list(dict.fromkeys(estimate.design.share for estimate in estimates))
+    return Message("report.design.shares", shares=shares) if len(shares) > 1 else design_name(design)
+
+
+def subject(estimate: Estimate) -> str:
+    return shortened(estimate.model or estimate.name or "")
+
+
+def interval_range(interval: Interval | None, style: str = "percent") -> Range | None:
+    return Range(interval.low, interval.high, style) if interval else None
+
+
+def answer(estimates: Sequence[Estimate]) -> Message:
+    by_model = grouped((subject(estimate), estimate) for estimate in estimates)
+    if len(by_model) < len(estimates):
+        return _over_cases(by_model, statement_name(estimates))
+    best = min(estimates, key=lambda estimate: estimate.error)
+    if len(estimates) == 1:
+        values = {"error": best.error, "evidence": _evidence(best), "claim": _claim(best)}
+        return Message("report.answer.single", model=subject(best), **values)
+    leaders = [subject(estimate) for estimate in estimates if estimate.error == best.error]
+    return Message(
+        "report.answer.lowest",
+        count=len(leaders),
+        leaders=leaders,
+        models=len(estimates),
+        error=best.error,
+        design=design_name(best.design),
+        claim=_claim(best),
+    )
+
+
+def _over_cases(by_model: dict[str, list[Estimate]], design: Message) -> Message:
+    """Several tables, or several holdout shares."""
+    means = {model: fmean(each.error for each in some) for model, some in by_model.items()}
+    best = min(means, key=means.__getitem__)
+    errors = [estimate.error for estimate in by_model[best]]
+    tables = len({estimate.data for estimate in by_model[best]})
+    return Message(
+        "report.answer.ranges" if len(means) == 1 else "report.answer.lowest_mean",
+        count=tables,
+        model=best,
+        models=len(means),
+        mean=means[best],
+        low=min(errors),
+        high=max(errors),
+        design=design,
+    )
+
+
+def _evidence(estimate: Estimate) -> Message:
+    design = estimate.design
+    if design.strategy == "fold_rates":
+        return Message("report.evidence.folds", count=len(estimate.fold_rates or ()))
+    if design.strategy == "rate":
+        return Message("report.evidence.rate", count=estimate.n)
+    unit = "rows" if estimate.n == estimate.rows else "predictions"
+    counts = Message(f"report.evidence.{unit}", errors=estimate.errors, count=estimate.n)
+    if design.source == "given":
+        return counts
+    return Message("report.evidence.tested", counts=counts, design=design_name(design))
+
+
+def _claim(estimate: Estimate) -> Message:
+    if (interval := estimate.interval) is None:
+        return Message("report.claim.none")
+    return Message(
+        f"report.claim.{interval.side}", confidence=interval.confidence, low=interval.low, high=interval.high
+    )
+
+
+def overview(chapters: Sequence[Chapter]) -> Table:
+    rows: list[tuple[Cell, ...]] = []
+    notes = []
+    for chapter in chapters:
+        estimates = [result for result in chapter.results if isinstance(result, Estimate)]
+        if len(estimates) > MOST_LISTED:
+            estimates = [min(estimates, key=lambda estimate: estimate.error)]
+            notes = [Message("report.overview_lowest", most=MOST_LISTED)]
+        several = len({(each.data, each.design.share) for each in chapter.results}) > 1  # type: ignore[attr-defined]
+        for position, estimate in enumerate(estimates):
+            title = case_name(estimate) if several else "" if position else chapter.title or ""
+            rows.append((title, *_overview_cells(estimate)))
+    header = headings("test", "model", "error", "interval", "confidence")
+    return capped(Table(Message("report.caption.overview"), header, tuple(rows), notes=tuple(notes)))
+
+
+def case_name(estimate: Estimate) -> Message:
+    return Capitalised(
+        Message("report.design.on_table", design=design_name(estimate.design), table=estimate.data)
+    )
+
+
+def _overview_cells(estimate: Estimate) -> tuple[Cell, ...]:
+    interval = estimate.interval
+    return (
+        "" if estimate.design.source == "given" else subject(estimate),
+        Number(estimate.error, "percent"),
+        interval_range(interval) or Number(None),
+        Number(interval.confidence if interval else None, "level"),
+    )

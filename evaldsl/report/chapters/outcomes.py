@@ -1,0 +1,56 @@
+"""The short chapters: `plan`, `predict` and `require`."""
+
+from collections.abc import Sequence
+
+from evaldsl.diagnostics import Message
+from evaldsl.report.chapters.descriptions import class_counts
+from evaldsl.report.chapters.telling import Chapter, Telling, named, warnings_of
+from evaldsl.report.document import Block
+from evaldsl.report.working import worked
+from evaldsl.results.records import Prediction, Requirement, SamplePlan
+
+RELATIONS = {"<=": "≤", ">=": "≥"}
+
+
+def plan_chapter(plans: Sequence[SamplePlan], telling: Telling) -> Chapter:
+    (plan,) = plans
+    answer = Message(
+        "report.planned", count=plan.rows, margin=plan.margin, error=plan.error, confidence=plan.confidence
+    )
+    blocks: list[Block] = [*warnings_of(plans), worked(plan.working, Message("report.working.plan"))]
+    return Chapter(named(Message("report.plan"), plan.name), answer, blocks, plans)
+
+
+def prediction_chapter(predictions: Sequence[Prediction], telling: Telling) -> Chapter:
+    (made,) = predictions
+    answer = Message("report.predicted", model=made.model, count=made.rows, file=made.file)
+    blocks: list[Block] = [
+        *warnings_of(predictions),
+        class_counts(Message("report.caption.predicted"), made.class_counts),
+    ]
+    return Chapter(Message("report.prediction"), answer, blocks, predictions, concludes=False)
+
+
+def requirement_chapter(requirements: Sequence[Requirement], telling: Telling) -> Chapter:
+    (required,) = requirements
+    key = "met" if required.met else "undefined" if None in (required.value, required.bound) else "missed"
+    condition = Message(
+        "report.required.reference" if required.bound_reference else "report.required.number",
+        reference=required.reference,
+        relation=RELATIONS.get(required.relation, required.relation),
+        bound=required.bound,
+        other=required.bound_reference,
+    )
+    answer = Message(f"report.required.{key}", condition=condition, value=_distinct(required))
+    return Chapter(
+        None, answer, [*warnings_of(requirements)], requirements, tone="good" if required.met else "bad"
+    )
+
+
+def _distinct(required: Requirement) -> float | None:
+    """The value to four decimals, or to as many as tell it from the bound."""
+    value, bound = required.value, required.bound
+    if value is None or bound is None:
+        return value
+    places = next((places for places in range(4, 15) if round(value, places) != round(bound, places)), 4)
+    return round(value, places)

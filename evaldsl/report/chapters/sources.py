@@ -1,0 +1,59 @@
+"""What a report says of the tables and the models that the script brings in."""
+
+from collections.abc import Iterator, Sequence
+
+from evaldsl.diagnostics import Message
+from evaldsl.report.chapters.telling import Telling, abridged, aside, attributed, capped, headings, warnings
+from evaldsl.report.document import Block, Code, Number, Table, paragraph
+from evaldsl.report.wording import shortened
+from evaldsl.results.records import DataUsed, ModelUsed
+
+MOST_NOTES = 8
+MOST_MODEL_LINES = 12
+LONGEST_MODEL_LINE = 300
+
+
+def data_blocks(tables: Sequence[DataUsed]) -> Iterator[Block]:
+    if not tables:
+        return
+    notes = [(table.name, note) for table in tables for origin in table.origins for note in origin.notes]
+    reading = abridged(attributed(notes, len(tables)), MOST_NOTES)
+    if len(tables) == 1:
+        yield paragraph(*_facts(tables[0]), *reading)
+    else:
+        yield _table(tables)
+        yield from aside(reading)
+    yield from warnings([(table.name, notice) for table in tables for notice in table.notices], len(tables))
+
+
+def _facts(table: DataUsed) -> Iterator[Message]:
+    size = Message("report.data.size", table=table.name, count=table.rows, columns=table.columns)
+    if table.target is None:
+        yield Message("report.data.plain", size=size)
+    else:
+        key = "classed" if table.positive is None else "two_classes"
+        yield Message(f"report.data.{key}", size=size, target=table.target, positive=table.positive)
+
+
+def _table(tables: Sequence[DataUsed]) -> Table:
+    rows = tuple(
+        (
+            shortened(table.name),
+            Number(table.rows),
+            Number(table.columns),
+            shortened(table.target or "—"),
+            shortened(table.positive or "—"),
+        )
+        for table in tables
+    )
+    header = headings("table", "rows", "columns", "target", "positive")
+    return capped(Table(Message("report.caption.tables"), header, rows))
+
+
+def model_blocks(models: Sequence[ModelUsed], telling: Telling) -> Iterator[Block]:
+    """How each model is declared, where it first appears. A terminal's reader has the script at hand."""
+    fresh = [model for model in models if telling.is_new(model)]
+    lines = list(dict.fromkeys(text for model in fresh for text in model.statements))
+    lines = [shortened(line, LONGEST_MODEL_LINE) for text in lines for line in text.splitlines()]
+    if lines and not telling.brief:
+        yield Code((*lines[:MOST_MODEL_LINES], *["…"] * (len(lines) > MOST_MODEL_LINES)), is_script=True)

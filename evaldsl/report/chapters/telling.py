@@ -1,0 +1,126 @@
+"""What every chapter shares: its shape, what has been said already, warnings and names."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from importlib import import_module
+from typing import NamedTuple, TypeVar
+
+from evaldsl.diagnostics import Message, Notice, Text
+from evaldsl.report.document import Beside, Block, Capitalised, Paragraph, Table, Tone, paragraph
+from evaldsl.report.picture import Picture
+from evaldsl.results.records import Result
+
+MOST_ROWS = 60
+MOST_ALIKE = 3
+"""Warnings of one code, or notes on one table, that are spelled out."""
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
+
+
+class Chapter(NamedTuple):
+    title: Message | None
+    answer: Message
+    """One sentence."""
+    blocks: list[Block]
+    results: Sequence[Result]
+    concludes: bool = True
+    """Whether the answer belongs among the report's conclusions."""
+    tone: Tone = "plain"
+
+
+class Telling:
+    """The state of one report as it is composed."""
+
+    def __init__(self, brief: bool) -> None:
+        self.brief = brief
+        self._said: set[Hashable] = set()
+
+    def is_new(self, subject: Hashable) -> bool:
+        """True the first time only, so that no explanation is given twice."""
+        fresh = subject not in self._said
+        self._said.add(subject)
+        return fresh
+
+    def once(self, *messages: Message) -> list[Message]:
+        return [message for message in messages if self.is_new(message)]
+
+    def pictures(self, chooser: str, subject: object) -> list[Block]:
+        """What a function of `pictures.choosing` draws for the subject. A brief report never loads it."""
+        if self.brief:
+            return []
+        found: list[Picture] = getattr(import_module("evaldsl.report.pictures.choosing"), chooser)(subject)
+        narrow = [picture for picture in found if not picture.wide]
+        return [*(picture for picture in found if picture.wide), *abreast(narrow)]
+
+
+def abreast(blocks: Sequence[Block]) -> list[Block]:
+    pairs = (tuple(blocks[start : start + 2]) for start in range(0, len(blocks), 2))
+    return [Beside(pair) if len(pair) == 2 else pair[0] for pair in pairs]
+
+
+def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for key, item in pairs:
+        groups.setdefault(key, []).append(item)
+    return groups
+
+
+def attributed(remarks: Iterable[tuple[str, Message]], subjects: int = 1) -> list[Message]:
+    """Each remark once, with the names of those that it concerns unless it concerns them all."""
+    found = []
+    for message, names in grouped((message, name) for name, message in remarks).items():
+        distinct = list(dict.fromkeys(names))
+        is_general = len(distinct) >= subjects or any(
+            name in message.values.values() for name in distinct[:1] if len(distinct) == 1
+        )
+        found.append(message if is_general else Message("report.about", names=distinct, remark=message))
+    return found
+
+
+def warnings(notices: Iterable[tuple[str, Notice]], subjects: int = 1) -> Iterator[Paragraph]:
+    """A paragraph for each kind of warning, given who each one concerns."""
+    for alike in grouped((notice.code, (name, notice.message)) for name, notice in notices).values():
+        yield Paragraph(tuple(abridged(attributed(alike, subjects))), "warning")
+
+
+def warnings_of(results: Iterable[Result]) -> Iterator[Paragraph]:
+    return warnings(("", notice) for result in results for notice in result.notices)
+
+
+def abridged(sentences: Sequence[Message], most: int = MOST_ALIKE) -> list[Message]:
+    if len(sentences) <= most + 1:
+        return list(sentences)
+    return [*sentences[:most], Message("report.more_alike", count=len(sentences) - most)]
+
+
+def aside(sentences: Sequence[Text]) -> list[Block]:
+    return [paragraph(*sentences, tone="aside")] if sentences else []
+
+
+def capped(table: Table, most: int = MOST_ROWS) -> Table:
+    """A table cut to a length that one can read."""
+    if len(table.rows) <= most:
+        return table
+    note = Message("report.more_rows", shown=most, total=len(table.rows))
+    return table._replace(rows=table.rows[:most], notes=(*table.notes, note))
+
+
+def headings(*keys: str) -> tuple[Message, ...]:
+    return tuple(Message(f"report.column.{key}") for key in keys)
+
+
+def measure_name(key: str) -> Message:
+    return Message(f"measures.{key}")
+
+
+def method_name(name: str) -> Message:
+    return Message(f"methods.{name}")
+
+
+def measure_style(key: str) -> str:
+    return "percent" if key in ("error", "accuracy") else "" if key == "cost" else "3"
+
+
+def named(title: Message, name: str | None) -> Message:
+    """A heading, with the name that the script gave to the result."""
+    return Capitalised(title if name is None else Message("report.named", title=title, name=name))

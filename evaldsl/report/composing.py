@@ -1,0 +1,109 @@
+"""Turns all that a script gave into one document."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from evaldsl.diagnostics import Message, Text
+from evaldsl.report.chapters import appendix, comparisons, descriptions, estimates, outcomes, sources
+from evaldsl.report.chapters.answers import overview
+from evaldsl.report.chapters.telling import Chapter, Telling, warnings
+from evaldsl.report.document import Block, Bullets, Document, Heading, Paragraph, paragraph
+from evaldsl.results.records import Entry, Estimate, Outcome, Result
+
+MOST_CONCLUSIONS = 4
+"""Past this many, the estimates go in one table rather than a sentence each."""
+CHAPTERS: dict[str, Callable[[Any, Telling], Chapter]] = {
+    "estimate": estimates.chapter,
+    "comparison": comparisons.pairs_chapter,
+    "ranking": comparisons.ranking_chapter,
+    "description": descriptions.models_chapter,
+    "table": descriptions.tables_chapter,
+    "plan": outcomes.plan_chapter,
+    "prediction": outcomes.prediction_chapter,
+    "requirement": outcomes.requirement_chapter,
+}
+# Conclusions come in this order, and otherwise in that of the script.
+URGENCY = ("requirement", "ranking", "comparison")
+
+Told = tuple[Entry, list[Chapter]]
+
+
+def compose(outcome: Outcome, brief: bool = False) -> Document:
+    """The report. A brief one, for a terminal, has no pictures and no closing appendix."""
+    telling = Telling(brief)
+    told = [(entry, _chapters(entry, telling)) for entry in outcome.entries]
+    chapters = [chapter for _, some in told for chapter in some]
+    concluding = [chapter for chapter in chapters if chapter.concludes] or chapters
+    alone = concluding[0] if len(concluding) == 1 else None
+    blocks = [*_opening(concluding), *_body(told, alone, telling)]
+    if not brief:
+        blocks += appendix.blocks(outcome)
+    return Document(_title(outcome, brief), outcome.author, outcome.language, tuple(blocks), not brief)
+
+
+def _title(outcome: Outcome, brief: bool) -> Text | None:
+    return outcome.title or (None if brief else Message("report.title"))
+
+
+def _chapters(entry: Entry, telling: Telling) -> list[Chapter]:
+    kinds: dict[str, list[Result]] = {}
+    for result in entry.results:
+        kinds.setdefault(result.kind, []).append(result)
+    return [CHAPTERS[kind](results, telling) for kind, results in kinds.items()]
+
+
+def _opening(chapters: Sequence[Chapter]) -> Iterator[Block]:
+    if not chapters:
+        yield paragraph(Message("report.no_results"), tone="lead")
+    elif len(chapters) == 1:
+        yield paragraph(chapters[0].answer, tone="lead")
+    else:
+        yield Heading(Message("report.conclusions"))
+        yield from _conclusions(chapters)
+
+
+def _conclusions(chapters: Sequence[Chapter]) -> Iterator[Block]:
+    tested = [chapter for chapter in chapters if isinstance(chapter.results[0], Estimate)]
+    tabled = len(chapters) > MOST_CONCLUSIONS and len(tested) > 2
+    spoken = [chapter for chapter in chapters if not (tabled and chapter.results[0].kind == "estimate")]
+    if spoken:
+        yield Bullets(tuple(chapter.answer for chapter in sorted(spoken, key=_urgency)))
+    if tabled:
+        yield overview(tested)
+
+
+def _urgency(chapter: Chapter) -> int:
+    kind = chapter.results[0].kind
+    return URGENCY.index(kind) if kind in URGENCY else len(URGENCY)
+
+
+def _body(told: Sequence[Told], alone: Chapter | None, telling: Telling) -> Iterator[Block]:
+    """The script's entries in order. `alone` is a chapter whose answer has opened the report."""
+    titled = sum(chapter.title is not None for _, chapters in told for chapter in chapters)
+    level, follows_conclusions = 1, alone is None and titled > 0
+    for entry, chapters in told:
+        is_section = entry.passage is not None and entry.passage.kind == "section"
+        preamble = list(_preamble(entry, telling))
+        if is_section and entry.passage:
+            yield Heading(entry.passage.text)
+            level = 2
+        elif follows_conclusions and preamble and not chapters:
+            yield Heading(Message("report.setting"))
+        follows_conclusions &= not (is_section or preamble or chapters)
+        for chapter in chapters:
+            if chapter.title and (titled > 1 or alone is None):
+                yield Heading(chapter.title, level)
+            if chapter is not alone:
+                yield paragraph(chapter.answer, tone=chapter.tone)
+            yield from preamble
+            yield from chapter.blocks
+            preamble = []
+        yield from preamble
+
+
+def _preamble(entry: Entry, telling: Telling) -> Iterator[Block]:
+    if entry.passage and entry.passage.kind != "section":
+        yield from (Paragraph((part,)) for part in entry.passage.text.split("\n\n") if part.strip())
+    yield from sources.data_blocks(entry.data)
+    yield from sources.model_blocks(entry.models, telling)
+    yield from warnings([("", notice) for notice in entry.notices])

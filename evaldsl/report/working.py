@@ -1,0 +1,128 @@
+"""Sets out a formula's working: each step as formula, numbers put in, and result."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from evaldsl.diagnostics import Message, Text
+from evaldsl.formula import Constant, Input, Lookup, Operation, Step, Term, Working, work
+from evaldsl.report.document import Capitalised, Equation, Equations
+from evaldsl.report.notation import Fenced, Fraction, Math, Power, Root, Row, Symbol
+
+SIGNS = {"+": " + ", "-": " − ", "*": " · "}
+MOST_NUMBERS = 10
+"""In a sum or a list that is written out; a longer one shows its first terms and its last."""
+SUM, PRODUCT, QUOTIENT, ATOM = range(4)
+
+Bound = tuple[Math, int]
+"""Notation, and how tightly it holds together."""
+
+
+def worked(
+    working: Working, title: Text | None = None, upto: str | None = None, without: Iterable[str] = ()
+) -> Equations:
+    """The working as a block: every step, or only those that lead to the step `upto`.
+
+    `without` names steps that the reader has already seen.
+    """
+    steps = working.steps if upto is None else _leading_to(upto, working)
+    seen = set(without)
+    return Equations(title, tuple(_equation(step, working.values) for step in steps if step.name not in seen))
+
+
+def _leading_to(goal: str, working: Working) -> list[Step]:
+    needed = {goal}
+    for step in reversed(working.steps):
+        if step.name in needed:
+            needed.update(leaf.name for leaf in _leaves(step.term))
+    return [step for step in working.steps if step.name in needed]
+
+
+def _leaves(term: Term) -> Iterator[Input]:
+    if isinstance(term, Input):
+        yield term
+    elif isinstance(term, Operation):
+        for operand in term.operands:
+            yield from _leaves(operand)
+
+
+def _equation(step: Step, values: Mapping[str, Any]) -> Equation:
+    sides = [Symbol(step.symbol), _set(step.term, None)[0]]
+    if not np.ndim(values[step.name]):
+        sides.append(_set(step.term, values)[0])
+    sides.append(_value(values[step.name])[0])
+    distinct = [side for before, side in zip([None, *sides], sides, strict=False) if side != before]
+    return Equation(Capitalised(Message(f"steps.{step.name}")), tuple(distinct))
+
+
+def _set(term: Term, values: Mapping[str, Any] | None) -> Bound:
+    """A term in symbols or, given the values, in numbers."""
+    if isinstance(term, Constant):
+        return _value(term.value)
+    if isinstance(term, Input):
+        return (Symbol(term.symbol), ATOM) if values is None else _value(values[term.name])
+    if isinstance(term, Lookup):
+        return Fenced(tuple(_argument(each, values) for each in term.operands), name=Symbol(term.sign)), ATOM
+    assert isinstance(term, Operation)
+    if term.sign == "sum":
+        return _sum(term.operands[0], values)
+    return _operation(term.sign, *(_set(operand, values) for operand in term.operands))
+
+
+def _operation(sign: str, first: Bound, second: Bound = (0, ATOM)) -> Bound:
+    match sign:
+        case "sqrt":
+            return Root(first[0]), QUOTIENT
+        case "abs":
+            return Fenced((first[0],), "||"), ATOM
+        case "/":
+            return Fraction(first[0], second[0]), QUOTIENT
+        case "^":
+            return Power(_held(first, ATOM), second[0]), QUOTIENT
+        case "*":
+            return Row((_held(first, PRODUCT), SIGNS[sign], _held(second, PRODUCT))), PRODUCT
+    return Row((first[0], SIGNS[sign], _held(second, PRODUCT))), SUM
+
+
+def _held(bound: Bound, least: int) -> Math:
+    math, tightness = bound
+    return math if tightness >= least else Fenced((math,))
+
+
+def _argument(term: Term, values: Mapping[str, Any] | None) -> Math:
+    """What one looks up in a table is a single number."""
+    if values is None:
+        return _set(term, None)[0]
+    return _value(work(Step("", "", term), inputs=values).values[""])[0]
+
+
+def _sum(term: Term, values: Mapping[str, Any] | None) -> Bound:
+    if values is None:
+        return Row(("Σ ", _held(_set(term, None), PRODUCT))), PRODUCT
+    leaves = [leaf.name for leaf in _leaves(term)]
+    lists = {name: np.ravel(values[name]) for name in leaves if np.ndim(values[name])}
+    length = max(map(len, lists.values()), default=1)
+    parts: list[Math] = []
+    for position in _shown(length, MOST_NUMBERS // len(leaves)):
+        if position is None:
+            parts += [SIGNS["+"], "…"]
+        else:
+            one_term = {**values, **{name: items[position] for name, items in lists.items()}}
+            parts += [SIGNS["+"], _held(_set(term, one_term), PRODUCT)]
+    return (Row(tuple(parts[1:])), SUM) if parts else (0.0, ATOM)
+
+
+def _shown(length: int, room: int) -> list[int | None]:
+    """The positions to write out, with None for those left out."""
+    if length <= max(3, room - 2):
+        return list(range(length))
+    return [*range(max(2, room // 2 - 2)), None, length - 1]
+
+
+def _value(value: Any) -> Bound:
+    if np.ndim(value):
+        items = np.ravel(value)
+        shown = ("…" if at is None else float(items[at]) for at in _shown(len(items), MOST_NUMBERS))
+        return Fenced(tuple(shown)), ATOM
+    return float(value), SUM if value < 0 else ATOM

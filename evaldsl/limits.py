@@ -18,3 +18,10 @@ SHEET_CELLS = 50_000_000
 """Rows × columns of the rectangle that holds the filled cells of a sheet."""
 FAULTS = 50
 """Listed for one script."""
+ROSTER_BYTES = 100_000_000
+"""A roster or review.csv."""
+SUBMISSION_BYTES = 500_000
+"""One student's file. A larger one goes to review."""
+SUBMISSION_FILES = 100_000
+ALL_SUBMISSIONS_BYTES = 500_000_000
+"""The text read from one zip or folder."""

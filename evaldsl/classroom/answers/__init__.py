@@ -1,0 +1,1 @@
+"""Reads what students type: the labelled answers of a submission, and each answer by its kind."""

@@ -1,0 +1,135 @@
+"""Finds the numbers in typed text, and the shape of what stands between them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from evaldsl.diagnostics import folded
+
+LONGEST_NUMERAL = 60
+
+
+class Number(NamedTuple):
+    """A number with what its typing says of its precision."""
+
+    value: float
+    """`77 %` is 0.77."""
+    half_unit: float
+    """Half a unit of the last place typed, on the scale of `value`; 0 for a fraction."""
+    digits: int | None
+    """Significant digits typed, trailing zeros included; None for a fraction."""
+    percent: bool = False
+
+    def as_percent(self) -> "Number":
+        return Number(float(Decimal(repr(self.value)) / 100), self.half_unit / 100, self.digits, True)
+
+
+class Scan(NamedTuple):
+    shape: str
+    """A letter a token: `n` a number, `#` digits that make none, `t` a word for "to", `y` one for "and",
+    `o` one for "or", `w` any other word. Signs stand for themselves."""
+    numbers: dict[int, Number]
+    """By place in the shape."""
+
+
+_SIGNS = str.maketrans(
+    dict.fromkeys("−–—‒‐‑", "-")
+    | dict.fromkeys("×·⋅∙", "*")
+    | dict.fromkeys("≈≃≅~→⇒∈", "=")
+    | dict.fromkeys("÷⁄∕", "/")
+    | dict.fromkeys("’´‘", "'")
+    | dict.fromkeys("≤⩽", "<")
+    | dict.fromkeys("≥⩾", ">")
+    | dict.fromkeys("`$\u200b\ufeff", "")
+)
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"[^\S\n]+", " "),
+        (r"\*\*(?!\d+(?![\d.,]|\*\*))", ""),
+        (r"\+ ?/? ?-|-/\+|\\pm", "±"),
+        (r"\( ?±([^()]{1,30})\)", r"±\1"),
+        (r"\bo(?=[.,]\d)", "0"),
+        (r"[-=]>", "="),
+        (r"([<>])=", r"\1"),
+        (r"(?<=\d)'(?=\d)|\{,\}", ","),
+        (r"(?<=\d) ?[x*] ?10 ?(?:\^|\*\*) ?[({]?([+-]?\d{1,2})[)}]?", r"e\1"),
+        (r"(?<=\d) ?x ?(?=\d)", "*"),
+        (r"\b(?:per ?cent|por ?ciento)\b", "%"),
+        (r"([)\]]) ?%", r"%\1"),
+    ]
+]
+_TOKEN = re.compile(
+    r"(?P<numeral>(?:(?<![\w%)\]])-)?(?:(?<![\d%)\].,])\.|(?<![\w%)\].,]),)?\d+(?:[.,]\d+)*(?:e[+-]?\d{1,2}(?!\d))?)"
+    r"(?P<percent> ?%)?"
+    r"|(?P<word>[^\W\d]\w*(?:\^2)?)|\.{2,}|[^ ]",
+)
+_WORDS = {"to": "t", "a": "t", "al": "t", "hasta": "t", "and": "y", "y": "y", "or": "o", "o": "o", "u": "o"}
+_MARKS = {"..": "t", "#": "w"}
+_DECIMAL = re.compile(r"-?\d*[.,]?\d+(?:e[+-]?\d+)?")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_SHARE = r"-?0,(?!0,)\d+|[01]"
+
+
+def plain(text: str) -> str:
+    """The text in lower case, with one spelling for each sign."""
+    text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text).translate(_SIGNS)
+    text = folded(re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)).translate(_SIGNS)
+    text = unicodedata.normalize("NFC", text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def scan(text: str, *, count: bool = False, commas_part: bool = False) -> Scan:
+    """Scan `plain` text. As a count, `1.250` is 1250; where commas part numbers, `7,2` is two of them."""
+    shape: list[str] = []
+    numbers: dict[int, Number] = {}
+    for token in _TOKEN.finditer(text):
+        if not token["numeral"]:
+            shape.append(_WORDS.get(token[0], "w") if token["word"] else _MARKS.get(token[0][:2], token[0]))
+            continue
+        for piece in _pieces(token["numeral"], commas_part):
+            if (number := _number(piece, count)) is not None:
+                numbers[len(shape)] = number
+            shape += ["n" if number else "#", ","]
+        shape.pop()
+        if token["percent"] and shape[-1] == "n":
+            numbers[len(shape) - 1] = numbers[len(shape) - 1].as_percent()
+        if shape[-3:] == ["n", "/", "n"] and shape[-4:-3] != ["/"]:
+            _divide(shape, numbers)
+    return Scan("".join(shape), numbers)
+
+
+def _pieces(numeral: str, commas_part: bool) -> Iterator[str]:
+    """The numbers in a run of digits and marks such as `0.58,0.95` or `0,58,0,95`."""
+    whole = _DECIMAL.fullmatch(numeral) or _GROUPED.fullmatch(numeral)
+    if commas_part or (not whole and "." in numeral):
+        yield from filter(None, numeral.split(","))
+    elif not whole and ",".join(shares := re.findall(_SHARE, numeral)) == numeral:
+        yield from shares
+    else:
+        yield numeral
+
+
+def _number(numeral: str, count: bool) -> Number | None:
+    if len(numeral) > LONGEST_NUMERAL:
+        return None
+    is_decimal = _DECIMAL.fullmatch(numeral)
+    if (grouped := _GROUPED.fullmatch(numeral)) and (count or not is_decimal):
+        numeral = numeral.replace(grouped[1], "")
+    elif not is_decimal:
+        return None
+    number = Decimal(numeral.replace(",", "."))
+    _, digits, exponent = number.as_tuple()
+    return Number(float(number), float(Decimal(5).scaleb(int(exponent) - 1)), len(digits))
+
+
+def _divide(shape: list[str], numbers: dict[int, Number]) -> None:
+    """Make one number of two whole ones with a stroke between."""
+    top, bottom = numbers[len(shape) - 3], numbers[len(shape) - 1]
+    if top.half_unit == bottom.half_unit == 0.5 and bottom.value:
+        del numbers[len(shape) - 1], shape[-2:]
+        numbers[len(shape) - 1] = Number(top.value / bottom.value, 0.0, None)

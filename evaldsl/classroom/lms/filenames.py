@@ -1,0 +1,40 @@
+"""File names made from students' text that are safe on Windows, macOS and Linux."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+from evaldsl.diagnostics import folded
+
+LONGEST_NAME_BYTES = 80
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
+
+
+def safe_name(text: str) -> str:
+    """A name for a file or folder, to which a suffix may be added."""
+    text = unicodedata.normalize("NFC", text)
+    name = "".join(c if unicodedata.category(c)[0] in "LMN" or c in ".@-" else "_" for c in text[:500])
+    name = (
+        re.sub("_+", "_", name)
+        .lstrip("._-@")
+        .encode()[:LONGEST_NAME_BYTES]
+        .decode(errors="ignore")
+        .rstrip("._")
+    )
+    return f"_{name}" if not name or _DEVICE.match(folded(name)) else name
+
+
+def unique_names(texts: Iterable[str]) -> dict[str, str]:
+    """A safe name for each text. No two differ only in case or accents, and order plays no part."""
+    names = {text: safe_name(text) for text in texts}
+    uses = Counter(map(folded, names.values()))
+    return {
+        text: name if uses[folded(name)] == 1 else f"{name}~{fingerprint(text)}"
+        for text, name in names.items()
+    }
+
+
+def fingerprint(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]

@@ -1,0 +1,142 @@
+"""Gives each submission to its student, or to each member of its team."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evaldsl.classroom.lms.filenames import safe_name
+from evaldsl.classroom.lms.owners import Owner
+from evaldsl.classroom.lms.sheets import identity
+from evaldsl.classroom.lms.students import Directory, Roster, Student, letters
+from evaldsl.classroom.lms.submissions import Submission
+from evaldsl.diagnostics import Message, Place, refusal
+
+_HIDDEN_NAME = re.compile(r"participante?(?: ?\d+)?|")
+
+
+class Stray(NamedTuple):
+    submission: Submission
+    reason: Message
+
+
+class Joined(NamedTuple):
+    students: tuple[Student, ...]
+    submissions: dict[str, Submission]
+    """By student id. Members of a team share one; those who handed in nothing have none."""
+    strays: list[Stray]
+    """Submissions that belong to nobody in the class."""
+    warnings: list[Message]
+
+
+def join(submissions: Sequence[Submission], roster: Roster | None = None) -> Joined:
+    """With no roster, the class is those who handed something in."""
+    if roster is None:
+        return _by_themselves(submissions)
+    systems = {submission.owner.system for submission in submissions if submission.owner}
+    if systems | {roster.system} == {"moodle", "canvas"}:
+        raise refusal(Message("lms.other_system"), Message("lms.same_assignment"), Place(roster.sheet.file))
+    finder = _Finder(roster)
+    joined = Joined(roster.students, {}, [], [])
+    for submission in submissions:
+        owner = submission.owner
+        students = finder.students(owner) if owner else []
+        if not students:
+            joined.strays.append(_stray(submission))
+        for student in students:
+            if roster.system == "canvas" and owner and owner.number and not _has_name(student, owner):
+                joined.warnings.append(Message("lms.maybe_team", team=owner.name, name=student.name))
+            earlier = joined.submissions.get(student.id)
+            joined.submissions[student.id] = _merged(earlier, submission) if earlier else submission
+    return joined
+
+
+def _by_themselves(submissions: Sequence[Submission]) -> Joined:
+    students, by_id = [], {}
+    uses = Counter(s.owner.number or s.owner.name for s in submissions if s.owner)
+    for submission in submissions:
+        if owner := submission.owner:
+            key = owner.number or owner.name
+            key = key if uses[key] == 1 else f"{key} {owner.name}" + " late" * owner.late
+            students.append(Student(key, owner.name, number=owner.number, aliases=(key,)))
+            by_id[key] = submission
+    strays = [_stray(submission) for submission in submissions if not submission.owner]
+    return Joined(tuple(students), by_id, strays, [])
+
+
+def _stray(submission: Submission) -> Stray:
+    owner = submission.owner
+    reason = (
+        "nobodys"
+        if not owner
+        else "anonymous"
+        if owner.system == "canvas" and not owner.number
+        else "not_enrolled"
+    )
+    return Stray(submission, Message(f"lms.{reason}", file=submission.files[0]))
+
+
+def _merged(first: Submission, second: Submission) -> Submission:
+    doubt = first.doubt or second.doubt
+    files = (first.files[0], second.files[0])
+    if first.text.split() == second.text.split():
+        return first._replace(files=first.files + second.files, doubt=doubt)
+    doubt = doubt or Message("lms.several_files", files=files)
+    return first._replace(files=first.files + second.files, text=f"{first.text}\n{second.text}", doubt=doubt)
+
+
+class _Finder:
+    def __init__(self, roster: Roster) -> None:
+        self.system = roster.system
+        self.directory = Directory(roster.students)
+        self.by_number = {student.number: student for student in roster.students if student.number}
+        self.by_file = Directory(
+            Student(student.id, aliases=(safe_name(student.id),)) for student in roster.students
+        )
+        self.teams: dict[str, list[Student]] = {}
+        self.loose_teams: dict[str, set[str]] = {}
+        for student in roster.students:
+            if student.team:
+                self.teams.setdefault(identity(student.team), []).append(student)
+                self.loose_teams.setdefault(letters(student.team), set()).add(identity(student.team))
+
+    def students(self, owner: Owner) -> list[Student]:
+        # A team's number is its group id, which may well equal someone's participant number.
+        if owner.system != "plain" and (team := self._team(owner.name)):
+            return team
+        student = self._student(owner)
+        return [student] if student else self._team(owner.name)
+
+    def _team(self, name: str) -> list[Student]:
+        alike = self.loose_teams.get(letters(name), set())
+        return self.teams.get(next(iter(alike)) if len(alike) == 1 else identity(name), [])
+
+    def _student(self, owner: Owner) -> Student | None:
+        if owner.system == "plain":
+            named = self.directory.by_id(owner.name) or self.by_file.by_id(owner.name)
+            return self.directory.by_id(named.id) if named else self.directory.by_name(owner.name)
+        if self.system == "plain":
+            # Such a list has none of the system's numbers, unless its ids are Canvas's.
+            listed = self.directory.by_id(owner.number) if owner.system == "canvas" and owner.number else None
+            return listed if listed and _has_name(listed, owner) else self.directory.by_name(owner.name)
+        student = self.by_number.get(owner.number)
+        return student if student and (owner.system == "canvas" or _may_be(owner, student)) else None
+
+
+def _has_name(student: Student, owner: Owner) -> bool:
+    """Canvas runs the words of a name together, surnames first."""
+    return not student.name or sorted(letters(student.name)) == sorted(letters(owner.name))
+
+
+def _may_be(owner: Owner, student: Student) -> bool:
+    """False if the number must be a group's, or another assignment's: the names have no word in common."""
+    name, listed = identity(owner.name), identity(student.name)
+    if student.team and name.startswith(identity(student.team)):
+        return True
+    if _HIDDEN_NAME.fullmatch(name):
+        return True
+    if _HIDDEN_NAME.fullmatch(listed) or "?" in listed:
+        return not student.team
+    return bool(set(re.findall(r"\w+", name)) & set(re.findall(r"\w+", listed))) or letters(name) == letters(
+        listed
+    )

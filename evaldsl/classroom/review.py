@@ -1,0 +1,185 @@
+"""review.csv: the answers that need the instructor, and the points and comments that they give.
+
+The `check` cell ties a row to the answer that it showed: `k`, a fingerprint of the student's id, `-`,
+one of the answer and, if the row's points were given to an earlier answer, `~` and those points.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from evaldsl.classroom.lms.filenames import fingerprint
+from evaldsl.classroom.lms.sheets import Sheet, amount, csv_bytes, read_sheet
+from evaldsl.classroom.lms.students import Directory, Student
+from evaldsl.data.saving import save
+from evaldsl.data.writing import spreadsheet_safe
+from evaldsl.diagnostics import (
+    EvaldslError,
+    Fault,
+    Message,
+    Place,
+    Text,
+    folded,
+    numeral,
+    refusal,
+    say,
+    suggestion,
+)
+
+COLUMNS = ("student", "name", "question", "answer", "reason", "maximum", "points", "comment", "check")
+NEEDED = ("student", "question", "points")
+LONGEST_ANSWER = 4_000
+_CHECK = re.compile(r"k(?P<student>\w+)-(?P<answer>\w+)(?:~(?P<points>.+))?")
+
+
+class Ruling(NamedTuple):
+    points: float | None
+    """The instructor's points, which replace the mark."""
+    comment: str
+    doubt: Text | None
+    """Why the review is open. With neither points nor doubt, the mark stands."""
+
+
+class _Row:
+    def __init__(self, cells: dict[str, str], added: list[str], place: Place | None = None) -> None:
+        self.cells = dict.fromkeys(COLUMNS, "") | cells
+        self.added = added
+        """The cells of the instructor's own columns."""
+        self.place = place
+        self.reason: Text | None = None
+        self.maximum: float | None = None
+
+    @property
+    def points(self) -> float | None:
+        return amount(self.cells["points"])
+
+    @property
+    def is_written_in(self) -> bool:
+        return any(map(str.strip, [self.cells["points"], self.cells["comment"], *self.added]))
+
+
+class Reviews:
+    """Read the file if it is there, call `ruling` for every student and question, then `save`."""
+
+    def __init__(self, path: Path, students: Iterable[Student], maxima: Mapping[str, float]) -> None:
+        self._path, self._maxima = path, maxima
+        self._students = {student.id: student for student in students}
+        self._directory = Directory(self._students.values())
+        self._by_fingerprint = {fingerprint(key): student for key, student in self._students.items()}
+        self._labels = {folded(label): label for label in maxima} | {label: label for label in maxima}
+        self._rows: dict[tuple[str, str], list[_Row]] = {}
+        self._orphans: list[_Row] = []
+        self._added_headings: list[str] = []
+        self._separator: str | None = None
+        if path.exists() and (sheet := read_sheet(path)).rows:
+            self._read(sheet)
+
+    def ruling(self, student: str, question: str, answer: str, doubt: Text | None = None) -> Ruling:
+        """What the instructor says of this answer. Give `doubt` if marking could not settle it."""
+        rows = self._rows.get((student, question))
+        if not rows and doubt is None:
+            return Ruling(None, "", None)
+        rows = self._rows[student, question] = rows or [_Row({}, [])]
+        check = f"k{fingerprint(student)}-{fingerprint(' '.join(answer.split()))}"
+        stale = [row for row in rows if _is_stale(row, check)]
+        points = next((row.points for row in rows if row.points is not None and row not in stale), None)
+        for row in rows:
+            row.reason = (
+                Message("lms.review.changed") if row in stale else doubt or Message("lms.review.yours")
+            )
+            row.maximum = self._maxima[question]
+            shown = answer if len(answer) <= LONGEST_ANSWER else answer[:LONGEST_ANSWER] + "…"
+            ours = {
+                "student": student,
+                "name": self._students[student].name,
+                "question": question,
+                "answer": shown,
+            }
+            row.cells |= {column: spreadsheet_safe(cell) for column, cell in ours.items()}
+            row.cells["check"] = check + (f"~{row.points}" if row in stale else "")
+        comment = "\n".join(
+            dict.fromkeys(filter(None, (row.cells["comment"].strip() for row in rows if row not in stale)))
+        )
+        return Ruling(points, comment, None if points is not None else stale[0].reason if stale else doubt)
+
+    def save(self, language: str) -> None:
+        """Write the file, whole or not at all. Rows that await points come first."""
+        separator = self._separator or (";" if language == "es" else ",")
+        rows = [row for same in self._rows.values() for row in same]
+        rows.sort(key=lambda row: row.points is not None and "~" not in row.cells["check"])
+        table = [[*COLUMNS, *self._added_headings]]
+        for row in [*rows, *self._orphans]:
+            if row.reason is not None:
+                row.cells["reason"] = spreadsheet_safe(say(row.reason, language))
+                row.cells["maximum"] = numeral(row.maximum, "plain", "es" if separator == ";" else "en")
+            table.append(
+                [*(row.cells[column] for column in COLUMNS), *(row.added or [""] * len(self._added_headings))]
+            )
+        save(self._path, csv_bytes(table, separator))
+
+    def _read(self, sheet: Sheet) -> None:
+        ours = {column: place for column in COLUMNS if (place := sheet.column(column)) is not None}
+        if missing := [column for column in NEEDED if column not in ours]:
+            raise refusal(
+                Message("lms.review.no_column", name=missing[0]),
+                Message("lms.review.restore"),
+                sheet.place(0),
+            )
+        added = [place for place in range(max(map(len, sheet.rows))) if place not in ours.values()]
+        self._separator = sheet.separator
+        heading, *table = ([*cells, *[""] * (max(added, default=0) + 1 - len(cells))] for cells in sheet.rows)
+        self._added_headings = [heading[place] for place in added]
+        faults = []
+        for position, cells in enumerate(table, 1):
+            named = {column: cells[place] for column, place in ours.items()}
+            row = _Row(named, [cells[place] for place in added], sheet.place(position))
+            if any(map(str.strip, cells[len(sheet.rows[0]) :])) and not _CHECK.fullmatch(row.cells["check"]):
+                faults.append(Fault(Message("lms.long_row"), Message("lms.review.decimal_point"), row.place))
+            elif row.is_written_in and (fault := self._take(row)):
+                faults.append(fault._replace(place=row.place))
+        if faults:
+            raise EvaldslError(faults)
+
+    def _take(self, row: _Row) -> Fault | None:
+        typed, asked, points = (row.cells[column].strip() for column in NEEDED)
+        check = _CHECK.fullmatch(row.cells["check"].strip())
+        student = self._directory.by_id(typed) or self._directory.by_name(typed)
+        if check and not student:  # A spreadsheet may turn an id into a date, or into 1.23E+11.
+            student = self._by_fingerprint.get(check["student"]) if re.match(r"\d", typed) else None
+        question = self._labels.get(asked) or self._labels.get(folded(asked))
+        if points and row.points is None:
+            return Fault(Message("lms.review.bad_points", points=points), Message("lms.review.points_form"))
+        if student and question:
+            return self._file(row, student.id, question)
+        if check or not points:  # The student or question has gone since; what was written stays.
+            self._orphans.append(row)
+            return None
+        if not student:
+            return Fault(Message("lms.review.no_student", name=typed), suggestion(typed, self._students))
+        return Fault(Message("lms.review.no_question", name=asked), suggestion(asked, self._maxima))
+
+    def _file(self, row: _Row, student: str, question: str) -> Fault | None:
+        same = self._rows.setdefault((student, question), [])
+        same.append(row)
+        if row.points is None:
+            return None
+        if row.points > self._maxima[question] + 1e-9:
+            return Fault(
+                Message(
+                    "lms.review.too_many", points=row.points, label=question, maximum=self._maxima[question]
+                )
+            )
+        if other := next((r.place for r in same if r.points not in (None, row.points)), None):
+            return Fault(
+                Message("lms.review.twice", label=question, line=other.line), Message("lms.review.keep_one")
+            )
+        return None
+
+
+def _is_stale(row: _Row, check: str) -> bool:
+    """Whether the row's points were given to another answer. New points, or an emptied check, renew them."""
+    found = _CHECK.fullmatch(row.cells["check"].strip())
+    if not found or row.points is None:
+        return False
+    return found["answer"] != check.partition("-")[2] or found["points"] == str(row.points)

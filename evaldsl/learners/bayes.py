@@ -1,7 +1,7 @@
 """Naive Bayes, with Laplace's counts for nominal columns and normal curves for numeric ones."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,7 +10,16 @@ from evaldsl.arrays import Floats, Ints
 from evaldsl.data.table import MISSING, Column, Examples
 from evaldsl.diagnostics import Message, Text
 from evaldsl.learners.base import Learner, Model, Outputs, Study
-from evaldsl.learners.counting import CELLS, CountingStudy, Held, Slots, class_counts, smoothed, value_table
+from evaldsl.learners.counting import (
+    CELLS,
+    CountingStudy,
+    Held,
+    PerColumn,
+    Slots,
+    class_counts,
+    smoothed,
+    value_table,
+)
 from evaldsl.learners.majority import prior_figures
 from evaldsl.learners.normals import Normals, NumericSummary
 from evaldsl.learners.portrait import Figures, Portrait
@@ -32,18 +41,16 @@ class Bayes(Learner):
         return BayesStudy(examples, self.weka_tails)
 
 
+@np.errstate(all="ignore")
+def _summary(target: Column, column: Column) -> "NumericSummary | Ints":
+    return NumericSummary(column.values, target) if column.is_numeric else value_table(column, target)
+
+
 class BayesStudy(CountingStudy):
-    @np.errstate(all="ignore")
     def __init__(self, examples: Examples, weka_tails: bool) -> None:
         super().__init__(examples)
         self.weka_tails = weka_tails
-        target = examples.target
-        order = np.argsort(target.values.astype(np.int16), kind="stable")
-        rows_by_class = np.split(order[len(order) - self.counts.sum() :], self.counts.cumsum()[:-1])
-        self.summaries = [
-            NumericSummary(column.values, rows_by_class) if column.is_numeric else value_table(column, target)
-            for column in examples.features
-        ]
+        self.summaries = PerColumn(examples.features, partial(_summary, examples.target))
 
     @np.errstate(all="ignore")
     def fit(self, rows: Ints) -> Model:

@@ -14,27 +14,29 @@ import numpy as np
 from evaldsl.arrays import Flags, Floats, Ints
 from evaldsl.compiled import compiled, kernel
 from evaldsl.data.table import Column
-from evaldsl.learners.counting import Held
+from evaldsl.learners.counting import Held, numbered
+from evaldsl.learners.ranks import ranked
 
 WORTH_COMPILING = 1_000_000
 """The entries that plain Python sweeps in about the time that Numba takes to load."""
+FULL_SWEEPS = 20
+"""Beyond this many fits, folds may be so small that each changes only a few buckets."""
 _FIRST, _BEFORE, _LABEL, _RIGHT = range(4)
 
 
 class Sweeper:
     """Sweeps in plain Python until the work, foreseen or done, is worth loading Numba for."""
 
-    def __init__(self, min_bucket: int) -> None:
-        self.min_bucket = min(min_bucket, np.iinfo(np.int32).max)
-        self.work = 0
+    def __init__(self, min_bucket: int, fits: int) -> None:
+        self.min_bucket, self.fits = min(min_bucket, np.iinfo(np.int32).max), fits
+        self.foreseen = self.work = 0
 
     def foresee(self, entries: int) -> None:
-        if entries > WORTH_COMPILING:
-            self.work = entries
+        self.foreseen += entries * min(self.fits, FULL_SWEEPS)
 
     def __call__(self, first: int, last: int, *arrays: Any) -> tuple[int, int]:
-        if self.work > WORTH_COMPILING:
-            return compiled(_sweep)(self.min_bucket, first, last, *arrays)
+        if max(self.foreseen, self.work) > WORTH_COMPILING:
+            return compiled(_sweep, allocates=False)(self.min_bucket, first, last, *arrays)
         found, end = _sweep(self.min_bucket, first, last, *map(memoryview, arrays))
         self.work += int(arrays[0][end] - arrays[0][first])
         return found, end
@@ -104,9 +106,11 @@ class Buckets(NamedTuple):
 class Blocks:
     def __init__(self, column: Column, target: Column, sweeper: Sweeper) -> None:
         self.sweeper, self.class_count = sweeper, len(target.labels or ())
-        known = np.flatnonzero(~column.missing())
-        self.distinct, places = np.unique(column.values[known], return_inverse=True)
-        entries, of_known = _numbered(places * self.class_count + target.values[known].clip(0))
+        known = ~column.missing()
+        self.distinct, places = ranked(column.values, known)
+        keys = places[known] * np.int64(self.class_count) + target.values[known].clip(0)
+        entries, of_known = numbered(keys, len(self.distinct) * self.class_count)
+        sweeper.foresee(len(entries))
         self.block, self.classes = (part.astype(np.int32) for part in np.divmod(entries, self.class_count))
         self.starts = np.append(np.flatnonzero(np.diff(self.block, prepend=-1)), len(entries)).astype(
             np.int32
@@ -162,11 +166,3 @@ class Blocks:
 
     def _scratch(self) -> tuple[Ints, Ints]:
         return np.zeros(self.class_count, dtype=np.int32), np.empty((len(self.distinct), 4), dtype=np.int32)
-
-
-def _numbered(keys: Ints) -> tuple[Ints, Ints]:
-    """`np.unique` with its inverse, and with no sorting where the keys lie close together."""
-    if keys.max(initial=0) > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    present = np.bincount(keys) > 0
-    return np.flatnonzero(present), (present.cumsum(dtype=np.int32) - 1).take(keys)

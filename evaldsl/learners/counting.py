@@ -4,8 +4,10 @@ Tables here have a line per class, since NumPy is quick along the long axis of r
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from threading import Lock
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,6 +19,8 @@ from evaldsl.learners.base import Outputs, Study
 CELLS = 1 << 16
 """Rows × classes worked on at once: enough to hide Python's overhead, and few enough to stay in the cache."""
 LARGE_FOLD = 1_000
+
+Summary = TypeVar("Summary")
 
 
 class Held(NamedTuple):
@@ -44,6 +48,25 @@ class Held(NamedTuple):
         return count_table(self.classes[among], self.class_count, self.fold[among], self.size)
 
 
+class PerColumn(Generic[Summary]):
+    """Something made once for each column, on first use. Threads that come together share out the columns."""
+
+    def __init__(self, columns: Sequence[Column], make: Callable[[Column], Summary]) -> None:
+        self._columns, self._make = columns, make
+        self._locks = [Lock() for _ in columns]
+        self._made: dict[int, Summary] = {}
+
+    def __iter__(self) -> Iterator[Summary]:
+        for wait, position in product((False, True), range(len(self._columns))):
+            if position not in self._made and self._locks[position].acquire(wait):
+                try:
+                    if position not in self._made:
+                        self._made[position] = self._make(self._columns[position])
+                finally:
+                    self._locks[position].release()
+        return map(self._made.__getitem__, range(len(self._columns)))
+
+
 class CountingStudy(Study):
     """Answers for many folds at once, and so for leave-one-out, with no fit for each."""
 
@@ -63,7 +86,8 @@ class CountingStudy(Study):
         for batch in _batches(starts, CELLS // len(self.counts)):
             held = Held.of(self.examples.target, folds.tested[batch[0] : batch[-1]], batch - batch[0])
             place = slice(batch[0] - starts[0], batch[-1] - starts[0])
-            predicted[place], probabilities[place], _ = self.classify_held(held)
+            outputs = self.classify_held(held)
+            predicted[place], probabilities[place] = outputs.predicted, outputs.probabilities
         return Outputs(predicted, probabilities)
 
 
@@ -114,6 +138,23 @@ def count_table(classes: Ints, class_count: int, codes: Ints, width: int) -> Int
     cells *= width
     cells += codes
     return np.bincount(cells, minlength=(class_count + 1) * width).reshape(class_count + 1, width)[1:]
+
+
+def tallied(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+    """The distinct keys and their counts, with no sorting if there are not many more below the bound."""
+    if bound > 4 * len(keys):
+        return np.unique(keys, return_counts=True)
+    counts = np.bincount(keys)
+    present = np.flatnonzero(counts > 0)
+    return present, counts.take(present)
+
+
+def numbered(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+    """The distinct keys and each key's place among them, likewise."""
+    if bound > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    present = np.bincount(keys) > 0
+    return np.flatnonzero(present), (present.astype(np.int32).cumsum(dtype=np.int32) - 1).take(keys)
 
 
 def value_table(column: Column, target: Column, rows: "Ints | slice" = slice(None)) -> Ints:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evaldsl.arrays import Floats, Ints
+from evaldsl.learners.counting import tallied
 
 STEP_OF_A_CONSTANT = 0.01
 
@@ -24,7 +25,8 @@ class Grid(NamedTuple):
         if len(distinct) == 0:
             return Grid(STEP_OF_A_CONSTANT, 0.0, 0.0)
         gaps = np.diff(distinct)
-        step = gaps.cumsum(out=gaps)[-1] / len(gaps) if len(gaps) else STEP_OF_A_CONSTANT
+        # Unlike adding, which NumPy does in pairs, subtracting goes strictly in order.
+        step = -np.subtract.reduce(gaps, initial=0.0) / len(gaps) if len(gaps) else STEP_OF_A_CONSTANT
         return Grid(step, distinct[0], distinct[-1])
 
 
@@ -39,8 +41,8 @@ def snapped(values: Floats, step: "Floats | float", origin: "Floats | float") ->
 class Grids:
     """A fold has the whole column's grid, unless it holds all the rows of some value."""
 
-    def __init__(self, values: Floats) -> None:
-        self.distinct, totals = np.unique(values, return_counts=True)
+    def __init__(self, distinct: Floats, totals: Ints) -> None:
+        self.distinct = distinct
         self.totals = totals.astype(np.min_scalar_type(totals.max(initial=0)))
         self.whole = Grid.through(self.distinct)
         self.median = self.distinct[len(totals) // 2] if len(totals) else 0.0
@@ -49,12 +51,15 @@ class Grids:
         """In steps. Counting from amid the values keeps sums of squares small, and so exact."""
         return float(np.rint(min(max(self.median, grid.lowest), grid.highest) / grid.step))
 
-    def without(self, values: Floats, fold: Ints, folds: int) -> tuple[list[Grid], Ints]:
-        """The grids left by taking out each fold's values, and which of them each fold has."""
-        fold, lost = self._lost(values, fold, folds)
+    def without(self, places: Ints, fold: Ints, folds: int) -> tuple[list[Grid], Ints]:
+        """The grids left by taking out each fold's values, given as places, and which each fold has."""
+        if folds == 1:
+            kept = np.bincount(places, minlength=len(self.distinct)) < self.totals
+            return [Grid.through(self.distinct.compress(kept))], np.zeros(1, dtype=np.intp)
+        fold, lost = self._lost(places, fold, folds)
         losses = np.bincount(fold, minlength=folds)
         ends = losses.cumsum()
-        simple = (losses[fold] == 1) & (lost > 0) & (lost < len(self.distinct) - 1) & (folds > 1)
+        simple = (losses[fold] == 1) & (lost > 0) & (lost < len(self.distinct) - 1)
         grids, choice = [] if losses.all() else [self.whole], np.zeros(folds, dtype=np.intp)
         if simple.any():
             steps, which = np.unique(self._steps_without_one[lost[simple]], return_inverse=True)
@@ -66,20 +71,13 @@ class Grids:
             grids.append(Grid.through(np.delete(self.distinct, lost[ends[each] - losses[each] : ends[each]])))
         return grids, choice
 
-    def _lost(self, values: Floats, fold: Ints, folds: int) -> tuple[Ints, Ints]:
+    def _lost(self, places: Ints, fold: Ints, folds: int) -> tuple[Ints, Ints]:
         """Each fold that holds all the rows of a value, with that value's place, in order of folds."""
-        if folds == 1:
-            values, counts = np.unique(values, return_counts=True)
-            places = np.searchsorted(self.distinct, values)
-            fold = np.zeros_like(places)
-        else:
-            width = max(1, len(self.distinct))
-            pairs, counts = np.unique(
-                fold * width + np.searchsorted(self.distinct, values), return_counts=True
-            )
-            fold, places = np.divmod(pairs, width)
-        lost = counts == self.totals[places]
-        return fold[lost], places[lost]
+        width = len(self.distinct)
+        pairs, counts = tallied(fold * width + places, folds * width)
+        fold, places = np.divmod(pairs, width)
+        lost = np.flatnonzero(counts == self.totals.take(places))
+        return fold.take(lost), places.take(lost)
 
     @cached_property
     def _steps_without_one(self) -> Floats:

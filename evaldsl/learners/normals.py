@@ -4,15 +4,19 @@ Snapped values are whole numbers of steps, so taking a fold's sums from the colu
 """
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
-from evaldsl.arrays import Floats, Ints
-from evaldsl.learners.counting import CELLS, Held
+from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.data.table import Column
+from evaldsl.learners.counting import CELLS, Held, tallied
 from evaldsl.learners.grids import Grid, Grids, snapped
+from evaldsl.learners.ranks import ranked
 
 LEAST_DEVIATION = 1 / 6
 NARROW = 0.002
@@ -80,19 +84,19 @@ def _by_series(offsets: Floats, width: Floats) -> Floats:
 class NumericSummary:
     """What all the fits need of one column. Infinite values count as missing."""
 
-    def __init__(self, values: Floats, rows_by_class: list[Ints]) -> None:
-        parts = [part[np.isfinite(part)] for part in map(values.take, rows_by_class)]
-        self.grids = Grids(np.concatenate(parts))
-        repetitive = 2 * len(self.grids.distinct) < sum(map(len, parts))
-        tallies = [np.unique(part, return_counts=True) if repetitive else (part, None) for part in parts]
+    def __init__(self, values: Floats, target: Column) -> None:
+        counted = np.isfinite(values) & ~target.missing()
+        distinct, self.places = ranked(values, counted)
+        places, classes = _only(counted, self.places, target.values)
+        self.grids = Grids(distinct, np.bincount(places))
+        tallies = _tallies(distinct, places, classes, len(target.labels or ()))
         self._sums = lru_cache(REMEMBERED_GRIDS)(partial(_column_sums, tallies))
 
     def without(self, held: Held, values: Floats) -> Normals:
         """The curves of each fold's training part. `values` are those of the held rows."""
-        fold, classes = held.fold, held.classes
-        if not (counted := np.isfinite(values) & (classes >= 0)).all():
-            values, fold, classes = values[counted], fold[counted], classes[counted]
-        grids, choice = self.grids.without(values, fold, held.size)
+        places = self.places.take(held.rows)
+        places, values, fold, classes = _only(places >= 0, places, values, held.fold, held.classes)
+        grids, choice = self.grids.without(places, fold, held.size)
         origins = [self.grids.origin(grid) for grid in grids]
         frames = np.column_stack((grids, origins)).T.take(choice, axis=1)
         step, lowest, highest, origin = frames if held.size == 1 else frames.take(fold, axis=1)
@@ -104,7 +108,22 @@ class NumericSummary:
         return _fitted(frames[0], frames[-1], *sums)
 
 
-def _column_sums(tallies: "list[tuple[Floats, Ints | None]]", grid: Grid, origin: float) -> Floats:
+def _only(kept: Flags, *arrays: Any) -> Sequence[Any]:
+    return arrays if kept.all() else [array.compress(kept) for array in arrays]
+
+
+def _tallies(distinct: Floats, places: Ints, classes: Ints, class_count: int) -> list[tuple[Floats, Ints]]:
+    """For each class, its distinct values from the lowest, and how many rows have each."""
+    firsts = np.arange(class_count + 1) * len(distinct)
+    pairs, counts = tallied(firsts.take(classes) + places, int(firsts[-1]))
+    counts = counts.astype(np.min_scalar_type(counts.max(initial=0)))
+    return [
+        (distinct.take(pairs[start:end] - first), counts[start:end])
+        for first, (start, end) in zip(firsts[:-1], pairwise(pairs.searchsorted(firsts)), strict=True)
+    ]
+
+
+def _column_sums(tallies: list[tuple[Floats, Ints]], grid: Grid, origin: float) -> Floats:
     """Each class's count, sum and sum of squares.
 
     A value outside the grid's range is in the fold that is taken away next. It is pulled in, here and
@@ -112,12 +131,14 @@ def _column_sums(tallies: "list[tuple[Floats, Ints | None]]", grid: Grid, origin
     """
     sums = np.zeros((3, len(tallies)))
     for label, (values, counts) in enumerate(tallies):
-        sums[0, label] = len(values) if counts is None else counts.sum()
+        if len(values) and (values[0] < grid.lowest or values[-1] > grid.highest):
+            values = values.clip(grid.lowest, grid.highest)
         for start in range(0, len(values), CELLS):
-            run = slice(start, start + CELLS)
-            points = snapped(values[run].clip(grid.lowest, grid.highest), grid.step, origin)
-            weighted = points if counts is None else points * counts[run]
-            sums[1:, label] += weighted.sum(), np.einsum("i,i", weighted, points)
+            points = snapped(values[start : start + CELLS], grid.step, origin)
+            weights = counts[start : start + CELLS].astype(np.float64)
+            sums[0, label] += weights.sum()
+            weights *= points
+            sums[1:, label] += weights.sum(), np.einsum("i,i", weights, points)
     return sums
 
 

@@ -11,14 +11,12 @@ from evaldsl.data.table import Column, Examples
 from evaldsl.diagnostics import Message
 from evaldsl.learners.base import Learner, Model, Outputs, Study
 from evaldsl.learners.buckets import Blocks, Buckets, Sweeper
-from evaldsl.learners.counting import CountingStudy, Held, Slots, class_counts, value_table
+from evaldsl.learners.counting import CountingStudy, Held, PerColumn, Slots, class_counts, value_table
 from evaldsl.learners.majority import MajorityStudy
 from evaldsl.learners.portrait import Portrait, Rule, Test
 
 PASSED_OVER = -1
 """The score of a numeric column with no value in training."""
-FULL_SWEEPS = 20
-"""Beyond this many fits, folds may be so small that each changes only a few buckets."""
 
 
 class OneR(Learner):
@@ -110,16 +108,16 @@ def _score(in_buckets: "Ints | int", missing: Ints) -> Ints:
     return np.where(in_buckets > 0, in_buckets + missing.max(axis=0), PASSED_OVER)
 
 
+def _prepared(target: Column, sweeper: Sweeper, column: Column) -> _Numeric | _Nominal:
+    return _Numeric(column, target, sweeper) if column.is_numeric else _Nominal(column, target)
+
+
 class OneRStudy(CountingStudy):
     def __init__(self, examples: Examples, min_bucket: int, fits: int) -> None:
         super().__init__(examples)
-        sweeper, target = Sweeper(min_bucket), examples.target
-        self.columns = [
-            _Numeric(column, target, sweeper) if column.is_numeric else _Nominal(column, target)
-            for column in examples.features
-        ]
-        entries = sum(len(each.blocks.classes) for each in self.columns if isinstance(each, _Numeric))
-        sweeper.foresee(entries * min(fits, FULL_SWEEPS))
+        self.columns = PerColumn(
+            examples.features, partial(_prepared, examples.target, Sweeper(min_bucket, fits))
+        )
 
     def fit(self, rows: Ints) -> Model:
         fitted = enumerate(column.fit(rows) for column in self.columns)

@@ -1,0 +1,78 @@
+"""The distance between two rows, to the last bit as Weka works it out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.data.table import MISSING, Column
+
+CELLS_AT_ONCE = 1 << 15
+
+
+class Queries(NamedTuple):
+    """Rows to classify. Each has its own ranges, since those move from fold to fold and within one."""
+
+    cells: Floats
+    low: Floats
+    width: Floats
+    """Infinite where the range is empty, which scales every value to 0."""
+    fold: Ints
+    """In rising order."""
+
+    def part(self, start: int, stop: int) -> "Queries":
+        rows = slice(start, stop)
+        return Queries(self.cells[rows], self.low[rows], self.width[rows], self.fold[rows])
+
+    def scaled(self) -> Floats:
+        return (self.cells - self.low) / self.width
+
+
+def cells_of(features: Sequence[Column], rows: Ints) -> Floats:
+    """A row per row, with NaN where a value is missing or infinite, which no range can scale.
+
+    Numbers are halved. That changes no scaled value, and keeps the widest range from overflowing.
+    """
+    cells = np.empty((len(features), len(rows)))
+    for line, column in zip(cells, features, strict=True):
+        values = column.values[rows]
+        if column.is_numeric:
+            line[:] = np.where(np.isfinite(values), values / 2, np.nan)
+        else:
+            line[:] = np.where(values == MISSING, np.nan, values)
+    return np.ascontiguousarray(cells.T)
+
+
+def spans(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """The `low` and `width` of ranges with these ends."""
+    is_open = high > low
+    return np.where(is_open, low, 0.0), np.where(is_open, high - low, np.inf)
+
+
+def gap_to_missing(scaled: Floats) -> Floats:
+    """How far a value is from a missing one: as far as it could be from any in the range."""
+    return np.fmax(np.maximum(scaled, 1 - scaled), np.isnan(scaled))
+
+
+def distances(queries: Queries, query: Ints, cells: Floats, point: Ints, nominal: Flags) -> Floats:
+    """The sum of squared differences of each pair of a query and a row of `cells`."""
+    sums = np.zeros(len(query))
+    if not len(nominal):
+        return sums
+    step = max(1, CELLS_AT_ONCE // len(nominal))
+    for start in range(0, len(query), step):
+        pairs = slice(start, start + step)
+        ours, low, width = (table.take(query[pairs], axis=0) for table in queries[:3])
+        gaps = _gaps(ours, cells.take(point[pairs], axis=0), low, width, nominal)
+        # Unlike `sum`, this adds in attribute order, which decides what ties.
+        sums[pairs] = np.cumsum(gaps * gaps, axis=1)[:, -1]
+    return sums
+
+
+def _gaps(ours: Floats, theirs: Floats, low: Floats, width: Floats, nominal: Flags) -> Floats:
+    first, second = (ours - low) / width, (theirs - low) / width
+    gaps = np.where(nominal, ours != theirs, first - second) if nominal.any() else first - second
+    unknown = np.flatnonzero(np.isnan(gaps))
+    gaps.put(unknown, gap_to_missing(np.fmax(first.take(unknown), second.take(unknown))))
+    return gaps

@@ -1,0 +1,180 @@
+"""Shortlists from a single-precision matrix product, which bounds every distance from below.
+
+A squared difference expands into products of something about the query and something about the point,
+and so do the rules for missing and nominal values. The exact distances to the k points of least bound
+then say how far the search must reach. A loose bound costs time, never a neighbour.
+"""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from evaldsl.arrays import Floats, Ints
+from evaldsl.learners.knn.distance import Queries, distances, gap_to_missing, spans
+from evaldsl.learners.knn.points import Points, Shortlist, Training
+from evaldsl.learners.knn.voting import PAIRS_AT_ONCE, runs
+
+Singles: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.float32]]"
+
+MOST_INDICATORS = 24
+"""A nominal column with more values is cheaper to compare than to multiply."""
+BOUNDS_AT_ONCE = 1 << 24
+QUERIES_AT_ONCE = 512
+DEEPEST_GROUP = 32
+FARTHEST, HEAVIEST = 1e3, 1e16
+"""Caps on a query's coordinates and weights. They keep products finite, and only lower a bound."""
+ROUNDING = 2.0**-24
+
+
+def indicator_counts(points: Points) -> Ints:
+    """How many values each column has, as far as the points show. A numeric one has none."""
+    return np.where(points.nominal, np.maximum(points.high + 1, 0), 0).astype(np.int64)
+
+
+def nanoseconds_per_pair(points: Points) -> float:
+    """A rough cost, only for choosing between searches."""
+    is_gappy = np.isnan(points.cells[:1000]).any(axis=0)
+    terms = np.where(points.nominal, np.minimum(indicator_counts(points), MOST_INDICATORS), 1 + 3 * is_gappy)
+    return 0.5 + 0.025 * float(terms.sum())
+
+
+class Products:
+    """The points' side of the product."""
+
+    def __init__(self, points: Points) -> None:
+        self.points = points
+        counts = indicator_counts(points)
+        self.numeric = np.flatnonzero(~points.nominal)
+        self.compared = np.flatnonzero(counts > MOST_INDICATORS)
+        counts[self.compared] = 0
+        self.indicated = np.repeat(np.arange(len(counts)), counts)
+        self.indicated_value = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        self.low, self.width = spans(points.low[self.numeric], points.high[self.numeric])
+        numbers = points.cells.take(self.numeric, axis=1)
+        # A median keeps the coordinates small, and so their rounding, whatever the outliers.
+        sample = np.sort(numbers[:: 1 + len(numbers) // 100], axis=0)
+        middle = np.isfinite(sample).sum(axis=0, keepdims=True) // 2
+        self.centre = np.fmax(np.take_along_axis(sample, middle, axis=0)[0], self.low)
+        self.coordinates = ((numbers - self.centre) / self.width).astype(np.float32)
+        self.gappy = np.flatnonzero(np.isnan(self.coordinates).any(axis=0))
+        self.indicators = np.empty((len(points), len(self.indicated)), dtype=bool)
+        for place, (column, value) in enumerate(zip(self.indicated, self.indicated_value, strict=True)):
+            self.indicators[:, place] = points.cells[:, column] == value
+
+    def shortlists(self, training: Training, queries: Queries, k: int) -> Iterator[Shortlist]:
+        is_one_fold = queries.fold[0] == queries.fold[-1]
+        present = np.flatnonzero((training.owner != queries.fold[0]) | (not is_one_fold))
+        sheet = _Sheet(self, training, present, queries)
+        depth = int(np.clip(len(present) // (64 * k), 1, DEEPEST_GROUP))
+        groups = max(1, -(-len(present) // depth))
+        step = int(np.clip(BOUNDS_AT_ONCE // (groups * depth), 1, min(QUERIES_AT_ONCE, len(queries.fold))))
+        space = np.empty((step, depth * groups), dtype=np.float32)
+        space[:, len(present) :] = np.inf
+        for start in range(0, len(queries.fold), step):
+            block = queries.part(start, start + step)
+            bounds = space[: len(block.fold)]
+            sheet.bound(block, out=bounds[:, : len(present)])
+            for first, last, query, point in self._sift(block, bounds.reshape(-1, depth, groups), present, k):
+                yield Shortlist(start + first, start + last, query, point)
+
+    def _sift(self, queries: Queries, bounds: Singles, present: Ints, k: int) -> Iterator[Shortlist]:
+        """The bounds come in groups, so that one pass over them all finds the few worth a second look."""
+        _, depth, groups = bounds.shape
+        least = bounds.min(axis=1)
+        reach = self._reach(queries, bounds, least, present, k)
+        is_open = least <= reach[:, None]
+        for start, stop in runs(np.count_nonzero(is_open, axis=1) * depth, PAIRS_AT_ONCE):
+            query, group = np.divmod(np.flatnonzero(is_open[start:stop]), groups)
+            pair, layer = np.nonzero(bounds[start + query, :, group] <= reach[start + query, None])
+            yield Shortlist(start, stop, query[pair], present[layer * groups + group[pair]])
+
+    def _reach(self, queries: Queries, bounds: Singles, least: Singles, present: Ints, k: int) -> Singles:
+        """A finite number that no neighbour's bound exceeds."""
+        count, _, groups = bounds.shape
+        reach = np.full(count, np.inf)
+        if k < groups:
+            group = (least.argmin(axis=1) if k == 1 else np.argpartition(least, k - 1)[:, :k]).ravel()
+            query = np.repeat(np.arange(count), k)
+            place = np.minimum(bounds[query, :, group].argmin(axis=1) * groups + group, len(present) - 1)
+            exact = distances(queries, query, self.points.cells, present[place], self.points.nominal)
+            reach = np.where(least[query, group] < np.inf, exact, np.inf).reshape(count, k).max(axis=1)
+        return np.minimum(reach * (1 + 4 * ROUNDING) + 1e-13, np.finfo(np.float32).max).astype(np.float32)
+
+
+class _Sheet:
+    """The factors of the points that some queries may have for neighbours, a row per point."""
+
+    def __init__(self, products: Products, training: Training, present: Ints, queries: Queries) -> None:
+        self.products = products
+        self.owner = training.owner[present]
+        self.codes = products.points.cells[np.ix_(present, products.compared)].T.astype(np.float32, order="C")
+        self.asked = np.flatnonzero(np.isnan(queries.cells).any(axis=0)[products.numeric])
+        """The numeric columns in which a query lacks its value."""
+        coordinates = products.coordinates[present]
+        is_missing = np.isnan(coordinates[:, products.gappy])
+        scaled = coordinates[:, self.asked] + ((products.centre - products.low) / products.width)[self.asked]
+        far = np.where(np.isnan(scaled), 0, gap_to_missing(scaled) ** 2)
+        if len(products.gappy):
+            coordinates[np.isnan(coordinates)] = 0
+        self.squares = coordinates * coordinates
+        ones = np.ones((len(present), 2))
+        parts = (
+            coordinates,
+            self.squares[:, self.asked],
+            far,
+            is_missing,
+            products.indicators[present],
+            ones,
+        )
+        self.factors = np.concatenate(parts, axis=1, dtype=np.float32)
+        self.slack = 4 * (self.factors.shape[1] + len(self.codes) + 16) * ROUNDING
+        """Twice the worst rounding of a dot product this long, relative to the size of its terms."""
+        self.weights: Floats | None = None
+
+    def bound(self, queries: Queries, out: Singles) -> None:
+        products = self.products
+        width = queries.width[:, products.numeric]
+        # The least weight that any of these queries gives to a column serves them all.
+        weights = np.minimum(np.nan_to_num(products.width / width.max(axis=0), posinf=0) ** 2, HEAVIEST)
+        if self.weights is None or not np.array_equal(weights, self.weights):
+            self.weights = weights
+            self.factors[:, -1] = self.squares @ (weights * (1 - self.slack)).astype(np.float32)
+        np.matmul(self._query_factors(queries, weights), self.factors.T, out=out)
+        for column, codes in zip(products.compared, self.codes, strict=True):
+            ours = queries.cells[:, column, None].astype(np.float32)
+            np.subtract(out, 1, out=out, where=ours == codes)
+        held = np.flatnonzero((self.owner >= queries.fold[0]) & (self.owner <= queries.fold[-1]))
+        query, place = np.nonzero(queries.fold[:, None] == self.owner[held])
+        out[query, held[place]] = np.inf
+
+    def _query_factors(self, queries: Queries, weights: Floats) -> Singles:
+        """What multiplies each of the points' factors. The last two are a constant and the squared length."""
+        products, asked, gappy = self.products, self.asked, self.products.gappy
+        cells = queries.cells.take(products.numeric, axis=1)
+        is_missing = np.isnan(cells)
+        ours = np.clip((cells - products.centre) / products.width, -FARTHEST, FARTHEST)
+        ours[is_missing] = 0
+        squares = weights * ours * ours
+        scaled = queries.scaled()[:, products.numeric[gappy]] if len(gappy) else squares[:, gappy]
+        to_missing = np.minimum(gap_to_missing(scaled), FARTHEST) ** 2
+        constant = squares.sum(axis=1) + products.points.nominal.sum()
+        parts = (
+            -2 * weights * ours,
+            -weights[asked] * is_missing[:, asked],
+            self._share_of_gap(queries) ** 2 * is_missing[:, asked] * (1 - self.slack),
+            to_missing * (1 - self.slack) - squares[:, gappy],
+            -1.0 * (queries.cells[:, products.indicated] == products.indicated_value),
+            constant[:, None] * (1 - self.slack),
+            np.ones((len(cells), 1)),
+        )
+        return np.concatenate(parts, axis=1, dtype=np.float32)
+
+    def _share_of_gap(self, queries: Queries) -> Floats:
+        """The least part of a point's gap to a missing value that remains in each query's own ranges."""
+        products, columns = self.products, self.products.numeric[self.asked]
+        low, width = products.low[self.asked], products.width[self.asked]
+        own_low, own_width = queries.low[:, columns], queries.width[:, columns]
+        shift = np.abs((own_low - low) / width + own_width / width / 2 - 0.5)
+        share = np.fmax(np.minimum(width / own_width, 1) * (1 - 2 * shift), 0.5)
+        return np.where(np.isinf(own_width), 1, np.where(np.isinf(width), 0.5, share))

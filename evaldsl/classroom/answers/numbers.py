@@ -15,7 +15,8 @@ _OUT_OF = re.compile(
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){1,3}(?!\d)")
 _FUNCTION = re.compile(r"\b(?:sqrt|raiz|log2?|ln|exp)\b")
 SETTING = re.compile(
-    r"(?<![\d.,])(?:\d+[ -](?:folds?|pliegues|rows|filas|cases|casos|instances|instancias|degrees|grados|df|gl)\b"
+    r"(?<![\d.,])(?:\d+[ -](?:folds?|pliegues|rows|filas|cases|casos|instances|instancias"
+    r"|degrees|grados|df|gl)\b"
     r"|9\d ?% (?:de )?confi(?:anza|dence))"
 )
 """Numbers that describe the exercise and are no result."""

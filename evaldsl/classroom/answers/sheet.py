@@ -11,7 +11,7 @@ from evaldsl.diagnostics import Message, folded
 
 _LINE_END = re.compile("\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\xad"))
-_LEAD = r"[\s>*_`•·▪◦‣–—(\[-]*+"
+_LEAD = r"(?:\s*+\d{1,2}[.)]\s)?[\s>*_`•·▪◦‣–—(\[-]*+"
 _POINTS = r"(?:\(\d[^()]{0,20}\)\s*+)?"
 _SIGN = r"(?:[)\]]\s?[:=]?|[:：=]|\.-(?!\d)|\.(?!\d)|[-–—](?=\s|$))"
 _MARK = r"[*_`]*+\s*+" + _POINTS + _SIGN + r"(?:[*_]{1,2}(?=\s|$))?"
@@ -114,7 +114,7 @@ def _by_comments(
         is_comment = line.startswith("#")
         found = opening.match(line.lstrip("#"))
         is_adrift = before.startswith("#") and not (is_comment or found or _VARIANT.match(line))
-        is_adrift = is_adrift or bool(re.match(r"\d+[.)]\s", line))
+        is_adrift = is_adrift or bool(not found and re.match(r"\d+[.)]\s", line))
         for label in list(absent):
             if is_adrift or (is_comment and found and _label(found, labels) == label):
                 absent.remove(label)

@@ -9,7 +9,7 @@ from evaldsl.classroom.lms.entries import Entry
 from evaldsl.data.text import decode
 from evaldsl.diagnostics import Message
 
-MOST_TAGS = 20_000
+MOST_TAGS = 10_000
 _FORMATS = {
     "pdf": ".pdf",
     "word": ".doc .docx .odt .pages",

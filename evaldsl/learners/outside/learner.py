@@ -1,0 +1,263 @@
+"""Any estimator in the manner of scikit-learn, as a learner."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any
+
+import numpy as np
+
+from evaldsl.arrays import Floats, Ints
+from evaldsl.data.table import MISSING, Column, Examples
+from evaldsl.diagnostics import EvaldslError, Message, refusal
+from evaldsl.learners.base import Learner, Model, Outputs, Study
+from evaldsl.learners.outside.catalog import LIBRARIES
+from evaldsl.learners.outside.encoding import Code, Diet, Encoding
+from evaldsl.learners.outside.frames import frame, natural
+from evaldsl.learners.outside.quiet import hushed, package_of, parts, quietly, reason, without_native_errors
+from evaldsl.learners.portrait import Portrait
+
+NEVER = float(np.finfo(np.float32).min)
+"""The score of a class that training lacked."""
+_SPLITTERS = ("sklearn.tree", "sklearn.ensemble", "xgboost", "lightgbm")
+_PREDICT_THE_MOST_PROBABLE = {
+    "ExtraTreesClassifier",
+    "KNeighborsClassifier",
+    "LGBMClassifier",
+    "RandomForestClassifier",
+}
+_PREDICT_BY_SIGN = {"NuSVC", "SVC"}
+"""Both kinds are slow to classify, and would do the same work again to predict."""
+
+
+def callers_learner(estimator: Any, seed: int) -> "Outside":
+    """The caller's estimator is cloned, and never changed."""
+    from sklearn.base import clone, is_classifier
+
+    name = estimator.__name__ if isinstance(estimator, type) else type(estimator).__name__
+    if isinstance(estimator, type):
+        raise refusal(Message("outside.a_class", name=name), Message("outside.call_it", name=name))
+    if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
+        raise refusal(Message("outside.not_a_classifier", name=name), Message("outside.classifier_methods"))
+    with _failing("outside.cannot_clone", name):
+        kind = _tags(estimator) and _tags(estimator).estimator_type
+        if kind and not is_classifier(estimator):
+            raise refusal(
+                Message("outside.not_a_classifier", name=name), Message("outside.classifier_methods")
+            )
+        return Outside(clone(estimator), seed, is_callers=True)
+
+
+class Outside(Learner):
+    """Takes over the estimator that it is given."""
+
+    def __init__(self, estimator: Any, seed: int, is_callers: bool) -> None:
+        self.estimator = _seeded(hushed(estimator), seed)
+        self.name = type(estimator).__name__
+        self.library = LIBRARIES.get(package_of(estimator))
+        """The name under which it is installed, if it is a known one."""
+        inside = parts(estimator)
+        self.diet = None if any(len(getattr(part, "steps", ())) > 1 for part in inside) else _diet(estimator)
+        """None for a pipeline that prepares the table itself."""
+        # XGBoost takes no labels but 0, 1, 2…
+        self.takes_labels = is_callers and all(package_of(part) != "xgboost" for part in inside)
+
+    def study(self, examples: Examples, fits: int = 1) -> Study:
+        return _Study(examples, self)
+
+
+class _Study(Study):
+    def __init__(self, examples: Examples, learner: Outside) -> None:
+        super().__init__(examples)
+        self._learner = learner
+
+    def fit(self, rows: Ints) -> Model:
+        from sklearn.base import clone
+
+        learner, (features, target, _), count = self._learner, self.examples, len(self.examples.classes)
+        rows = rows[target.values[rows] != MISSING]
+        classes = target.values[rows]
+        sizes = np.bincount(classes, minlength=count)
+        present = np.flatnonzero(sizes)
+        if len(present) < 2 or not features:
+            return _Constant(learner, sizes)
+        names = np.array(natural(self.examples.classes)) if learner.takes_labels else np.cumsum(sizes > 0) - 1
+        with _failing("outside.fit_failed", learner.name):
+            estimator = clone(learner.estimator)
+            prepare = (
+                frame if learner.diet is None else _encoder(estimator, Encoding(features, rows, learner.diet))
+            )
+            table = prepare(features, rows)
+            is_doomed = learner.library == "lightgbm" and not _fits_a_sample(estimator, table, names[classes])
+            with without_native_errors() if is_doomed else nullcontext():
+                estimator.fit(table, names[classes])
+            _settle(estimator)
+        return _Fitted(
+            estimator, prepare, dict(zip(names[present].tolist(), present.tolist(), strict=True)), count
+        )
+
+
+class _Fitted(Model):
+    def __init__(
+        self,
+        estimator: Any,
+        prepare: Callable[[Sequence[Column], Ints], Any],
+        classes: dict[Any, int],
+        count: int,
+    ) -> None:
+        self._estimator, self._prepare, self._classes, self._count = estimator, prepare, classes, count
+        self._name = type(estimator).__name__
+        self._is_stock = package_of(estimator) in LIBRARIES
+
+    def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
+        estimator = self._estimator
+        if not len(rows):
+            return _uniform_outputs(estimator, np.ones(self._count), rows=0)
+        with _failing("outside.predict_failed", self._name):
+            table = self._prepare(features, rows)
+            order = self._positions(getattr(estimator, "classes_", sorted(self._classes)))
+            probabilities = scores = predicted = None
+            if hasattr(estimator, "predict_proba"):
+                own = self._checked(estimator.predict_proba(table), low=0, high=1)
+                probabilities = self._widened(own, order, 0.0)
+                if self._is_stock and self._name in _PREDICT_THE_MOST_PROBABLE:
+                    predicted = order[own.argmax(axis=1)]
+            elif hasattr(estimator, "decision_function"):
+                own = self._checked(estimator.decision_function(table), low=-np.inf, high=np.inf)
+                scores = self._widened(np.column_stack((-own, own)) if own.ndim == 1 else own, order, NEVER)
+                if self._is_stock and self._name in _PREDICT_BY_SIGN and own.ndim == 1 and own.all():
+                    predicted = order[(own > 0).astype(int)]
+            if predicted is None:
+                predicted = self._positions(estimator.predict(table))
+        return Outputs(predicted, probabilities, scores)
+
+    def portrait(self) -> Portrait:
+        estimator = self._estimator
+        trees = [getattr(part, "tree_", None) for part in np.ravel(_members(estimator))]
+        if len(trees) and all(tree is not None for tree in trees):
+            size, leaves = (sum(int(getattr(tree, n)) for tree in trees) for n in ("node_count", "n_leaves"))
+            return Portrait(
+                Message("outside.trees", name=self._name, count=len(trees), size=size), size, leaves
+            )
+        if hasattr(estimator, "support_"):
+            size = len(estimator.support_)
+            return Portrait(Message("outside.vectors", name=self._name, size=size), size)
+        if hasattr(estimator, "coef_") and hasattr(estimator, "intercept_"):
+            size = np.size(estimator.coef_) + np.size(estimator.intercept_)
+            return Portrait(Message("outside.weights", name=self._name, size=size), size)
+        return Portrait(Message("outside.summary", name=self._name))
+
+    def _positions(self, labels: Any) -> Ints:
+        distinct, which = np.unique(np.ravel(labels), return_inverse=True)
+        if strays := [str(label) for label in distinct.tolist() if label not in self._classes]:
+            raise refusal(Message("outside.not_a_class", name=self._name, value=strays[0]))
+        return np.array([self._classes[label] for label in distinct.tolist()])[which]
+
+    def _checked(self, answer: Any, low: float, high: float) -> Floats:
+        figures = np.asarray(answer, dtype=np.float64)
+        rounding = 1e-6
+        if not ((figures >= low - rounding) & (figures <= high + rounding)).all():
+            raise refusal(Message("outside.bad_figures", name=self._name), Message("outside.other_options"))
+        return np.clip(figures, low, high)
+
+    def _widened(self, own: Floats, order: Ints, absent: float) -> Floats:
+        table = np.full((len(own), self._count), absent)
+        table[:, order] = own
+        return table
+
+
+class _Constant(Model):
+    """With one class or no column there is nothing to learn, and most libraries would stop."""
+
+    def __init__(self, learner: Outside, sizes: Ints) -> None:
+        self._learner, self._sizes = learner, sizes
+
+    def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
+        with quietly():
+            return _uniform_outputs(self._learner.estimator, self._sizes + (not self._sizes.any()), len(rows))
+
+    def portrait(self) -> Portrait:
+        return Portrait(Message("outside.constant", name=self._learner.name))
+
+
+def _uniform_outputs(estimator: Any, sizes: Any, rows: int) -> Outputs:
+    """The classes' shares for every row, as the kind of figure that the estimator gives."""
+    shares = np.tile(sizes / sizes.sum(), (rows, 1))
+    if hasattr(estimator, "predict_proba"):
+        return Outputs.most_probable(shares)
+    scores = np.where(shares > 0, shares, NEVER) if hasattr(estimator, "decision_function") else None
+    return Outputs(shares.argmax(axis=1), scores=scores)
+
+
+def _members(estimator: Any) -> Any:
+    members = getattr(estimator, "estimators_", [estimator])
+    return members if isinstance(members, np.ndarray) else np.fromiter(members, dtype=object)
+
+
+@contextmanager
+def _failing(key: str, name: str) -> Iterator[None]:
+    try:
+        with quietly():
+            yield
+    except EvaldslError:
+        raise
+    except Exception as error:
+        raise refusal(Message(key, name=name, reason=reason(error))) from error
+
+
+def _fits_a_sample(booster: Any, table: Any, labels: Any) -> bool:
+    """Whether its options suit these columns and classes, found out before LightGBM can print."""
+    from sklearn.base import clone
+
+    rows = np.unique(labels, return_index=True)[1].repeat(10)
+    with without_native_errors(), suppress(Exception):
+        clone(booster).set_params(n_estimators=1).fit(table[rows], labels[rows])
+        return True
+    return False
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    for part in parts(estimator):
+        if part.get_params(deep=False).get("random_state", 0) is None:
+            part.set_params(random_state=seed % 2**31)
+    return estimator
+
+
+def _tags(estimator: Any) -> Any:
+    """What scikit-learn knows of it. An estimator that does not inherit from its classes has none."""
+    from sklearn.utils import get_tags
+
+    return get_tags(estimator) if hasattr(estimator, "__sklearn_tags__") else None
+
+
+def _diet(estimator: Any) -> Diet:
+    if (tags := _tags(estimator)) is None:
+        return Diet("standard")
+    takes, kinds = tags.input_tags, [type(part) for part in parts(estimator)]
+    names = {kind.__name__ for kind in kinds}
+    if "CategoricalNB" in names:
+        return Diet("bins")
+    if takes.positive_only or names & {"ComplementNB", "MultinomialNB"}:
+        return Diet("counts", takes_sparse=takes.sparse)
+    if all(kind.__module__.startswith(_SPLITTERS) for kind in kinds):
+        return Diet("raw", takes_missing=takes.allow_nan, splits=True)
+    # A threshold other than the default is meant in the column's own units.
+    return Diet("raw" if getattr(estimator, "binarize", 0) != 0 else "standard", takes_sparse=takes.sparse)
+
+
+def _encoder(estimator: Any, encoding: Encoding) -> Callable[[Sequence[Column], Ints], Any]:
+    """Also tells CategoricalNB of the codes that training happens to lack."""
+    for part in parts(estimator) if isinstance(encoding.coders[0], Code) else ():
+        if getattr(part, "min_categories", 0) is None:
+            part.set_params(
+                min_categories=[coder.count for coder in encoding.coders if isinstance(coder, Code)]
+            )
+    return encoding.matrix
+
+
+def _settle(estimator: Any) -> None:
+    """Asks for a score per class, added up in one order."""
+    for part in parts(estimator):
+        if getattr(part, "decision_function_shape", None) == "ovo":
+            part.decision_function_shape = "ovr"
+        if package_of(part) == "sklearn" and getattr(part, "n_jobs", None):
+            part.n_jobs = None

@@ -102,8 +102,7 @@ def _rate(evidence: Evidence, asked: Asked) -> Rate:
     rate = Rate(int(errors.sum()), evidence.n, rows=evidence.independent_rows(asked.tail))
     if len(sizes) < 2:
         return rate
-    parts = float(sizes.mean()), float(evidence.predictions.train_sizes.mean())
-    return rate._replace(fold_rates=errors / sizes, parts=parts)
+    return rate._replace(fold_rates=errors / sizes, parts=evidence.part_sizes)
 
 
 def _of_error(rate: Rate, design: Design, asked: Asked, rows: int | None) -> Estimate:

@@ -61,15 +61,25 @@ class Evidence:
 
     def each_row_once(self) -> "Evidence":
         """As one test set. It is for a fixed model, which says the same of a row in every fold."""
-        found = self.predictions
-        if self.rows < self.n:
-            place = np.full(int(found.rows.max()) + 1, -1)
-            place[found.rows] = np.arange(self.n)
-            kept = place[place >= 0]
-            names = ("rows", "actual", "predicted", "probabilities", "scores", "groups")
-            columns = {name: getattr(found, name) for name in names}
-            found = found._replace(**{name: each[kept] for name, each in columns.items() if each is not None})
-        return Evidence(found._replace(starts=np.array([0, self.rows])), self.design._replace(repeats=1))
+        if self.rows == self.n:
+            return self.part(slice(None))
+        place = np.full(int(self.predictions.rows.max()) + 1, -1)
+        place[self.predictions.rows] = np.arange(self.n)
+        return self.part(place[place >= 0])
+
+    def part(self, kept: "slice | Ints") -> "Evidence":
+        """Some predictions of distinct rows, as one test set."""
+        names = ("rows", "actual", "predicted", "probabilities", "scores", "groups")
+        columns = {
+            name: each[kept] for name in names if (each := getattr(self.predictions, name)) is not None
+        }
+        found = self.predictions._replace(starts=np.array([0, len(columns["rows"])]), **columns)
+        return Evidence(found, self.design._replace(repeats=1))
+
+    @property
+    def part_sizes(self) -> tuple[float, float]:
+        """The mean rows of a fold's test part and of its training part."""
+        return float(self.fold_sizes.mean()), float(self.predictions.train_sizes.mean())
 
     def tally_by(self, part: Ints, parts: int) -> Tally:
         return tally_by(part, parts, self.predictions.actual, self.predictions.predicted, self.classes)

@@ -32,9 +32,9 @@ def chi_square_tail(value: Any, degrees: Any) -> Any:
     return special.chdtrc(degrees, np.maximum(value, 0))
 
 
-def fair_coin_at_most(heads: Any, tosses: Any) -> Any:
+def binomial_at_most(hits: float, trials: float, chance: float) -> Any:
     """The counts need not be whole."""
-    return special.betainc(tosses - heads, heads + 1, 0.5) if heads < tosses else 1.0
+    return special.betainc(trials - hits, hits + 1, 1 - chance) if hits < trials else 1.0
 
 
 def range_quantile(alpha: float, means: int) -> float:

@@ -34,6 +34,14 @@ def effective_trials(hits: Floats, trials: Floats, repeats: float, tail: float) 
     return np.where((rate > 0) & (rate < 1) & (groups > 1), effective, alike)
 
 
+def paired_rows(differences: Floats, group: Ints, groups: int, rows: int) -> float:
+    """The independent rows behind differences between two models, were neither the better."""
+    sums, squares = np.bincount(group, differences), float(differences @ differences)
+    if not squares:
+        return groups
+    return rows / max(1.0, float(sums @ sums) / (squares * len(differences) / rows))
+
+
 def numbered(units: Ints) -> tuple[Ints, int]:
     """The units numbered from 0 with no gaps, and how many there are."""
     present = np.zeros(int(units.max()) + 1, dtype=bool)

@@ -1,11 +1,13 @@
 """The measures that rest on scores: how well they rank a class, and how far probabilities miss."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from evaldsl.arrays import Flags, Floats, Ints
+
+Mean = TypeVar("Mean", float, Floats)
 
 
 class Figure(NamedTuple):
@@ -46,37 +48,21 @@ class Ladder:
         later, earlier = ordered[1:], ordered[:-1]
         return bool((later <= earlier).all()) and np.array_equal(later < earlier, self.rises[1:])
 
-    @cached_property
-    def _parts(self) -> tuple[Ints, Ints, Ints]:
-        """Members before each part's start, rungs with members in each part, and each rung's part."""
-        rungs = np.diff(np.searchsorted(self.bottom, self.starts))
-        return np.searchsorted(self.members, self.starts), rungs, np.repeat(np.arange(len(rungs)), rungs)
-
-    @cached_property
-    def _beaten(self) -> Floats:
-        """The other rows of its part that a member on each rung outranks, ties counting half."""
-        before, rungs, _ = self._parts
-        others_before = np.repeat((self.starts - before)[:-1], rungs)
-        return (self.bottom + self.top - self.counts) / 2 - self.members_below - others_before
-
-    def auc_by_part(self) -> Floats:
-        before, rungs, part = self._parts
-        pairs = np.diff(before) * np.diff(self.starts - before)
-        with np.errstate(invalid="ignore"):
-            return np.bincount(part, self._beaten * self.counts, len(rungs)) / pairs
-
     def auc(self) -> Figure | None:
         """Over the pairs that lie in one part, with DeLong's placements as the influence."""
-        before, rungs, _ = self._parts
+        before = np.searchsorted(self.members, self.starts)
         members, others = np.diff(before), np.diff(self.starts - before)
         pairs = int(members @ others)
         if not pairs:
             return None
-        auc = float(np.sum(self._beaten * self.counts)) / pairs
+        rungs = np.diff(np.searchsorted(self.bottom, self.starts))
+        middle = self.members_below + self.counts / 2
+        beaten = (self.bottom + self.top) / 2 - middle - np.repeat((self.starts - before)[:-1], rungs)
+        auc = float(np.sum(beaten * self.counts)) / pairs
         influence = np.repeat(before[1:] - auc * members, members + others)
-        influence -= self._spread(self.members_below + self.counts / 2, self.members_below + self.counts)
+        influence -= self._spread(middle, self.members_below + self.counts)
         influence *= _unbiased(others.sum()) / pairs
-        own = (self._beaten - np.repeat(auc * others, rungs)) * (_unbiased(members.sum()) / pairs)
+        own = (beaten - np.repeat(auc * others, rungs)) * (_unbiased(members.sum()) / pairs)
         return Figure(auc, self._unsorted(influence, own))
 
     def average_precision(self) -> Figure | None:
@@ -150,5 +136,5 @@ class Loss(NamedTuple):
         losses *= self.largest(probabilities.shape[1]) / 2
         return losses
 
-    def finish(self, mean: float) -> float:
-        return float(np.sqrt(mean)) if self.root else mean
+    def finish(self, mean: Mean) -> Mean:
+        return mean**0.5 if self.root else mean

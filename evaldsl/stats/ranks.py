@@ -1,0 +1,80 @@
+"""Tests on ranks, for models scored on several data sets (Demšar, 2006)."""
+
+import numpy as np
+
+from evaldsl.arrays import Floats
+from evaldsl.formula import Input, Lookup, Step, Working, sqrt, total, work
+from evaldsl.stats.differences import NO_VARIATION, Finding
+from evaldsl.stats.distributions import (
+    chi_square_tail,
+    degrees_step,
+    normal_quantile,
+    normal_tail,
+    range_quantile,
+    tail_step,
+)
+
+MOST_FOR_EXACT = 25
+DECIMALS = 12
+
+_MODELS, _TABLES = Input("models", "k"), Input("tables", "N")
+_SQUARES = total(Input("ranks", "R_j") ** 2) - _MODELS * (_MODELS + 1) ** 2 / 4
+FRIEDMAN = Step("statistic", "χ²_F", 12 * _TABLES / (_MODELS * (_MODELS + 1)) * _SQUARES)
+FRIEDMAN_P = Step("p", "p", Lookup("Q_χ²", chi_square_tail, FRIEDMAN, degrees_step(_MODELS)))
+_RANGE = Step("quantile", "q", Lookup("q", range_quantile, tail_step("upper"), _MODELS))
+CRITICAL_DIFFERENCE = Step(
+    "critical_difference", "CD", _RANGE * sqrt(_MODELS * (_MODELS + 1) / (6 * _TABLES))
+)
+
+
+def ranked(values: Floats) -> Floats:
+    """From 1 for the least. Values that agree to 12 decimals share the mean of their ranks."""
+    _, place, counts = np.unique(values.round(DECIMALS), return_inverse=True, return_counts=True)
+    ranks: Floats = (np.cumsum(counts) - (counts - 1) / 2)[place]
+    return ranks
+
+
+def friedman(losses: Floats, confidence: float) -> Working:
+    """A row per data set and a column per model, where less is better."""
+    tables, models = losses.shape
+    ranks = np.mean([ranked(row) for row in losses], axis=0)
+    inputs = {"ranks": ranks, "models": models, "tables": tables, "confidence": confidence}
+    return work(FRIEDMAN_P, CRITICAL_DIFFERENCE, inputs=inputs)
+
+
+def wilcoxon(differences: Floats, confidence: float) -> Finding:
+    """The ranks of zeros are split between the sides. The interval is Hodges and Lehmann's."""
+    mean = float(differences.mean())
+    if np.ptp(differences) < NO_VARIATION:
+        return Finding(mean)
+    signs, ranks = np.sign(differences.round(DECIMALS)), ranked(np.abs(differences))
+    above, below, tied = (float(ranks[signs == sign].sum()) for sign in (1, -1, 0))
+    if len(ranks) <= MOST_FOR_EXACT:
+        tail = _at_most(2 * ranks[signs != 0])[round(2 * min(above, below))]
+    else:
+        tail = normal_tail(abs(above - below) / np.sqrt(ranks @ ranks))
+    ends = _walsh_ends(differences, (1 - confidence) / 2)
+    return Finding(mean, min(above, below) + tied / 2, min(1.0, 2 * float(tail)), ends, lean=above - below)
+
+
+def _at_most(ranks: Floats) -> Floats:
+    """By total, the chance that the whole ranks that fair coins pick add up to no more."""
+    chances = np.zeros(round(ranks.sum()) + 1)
+    chances[0] = 1
+    for rank in ranks.astype(int):
+        chances = (chances + np.roll(chances, rank)) / 2
+    return np.cumsum(chances)
+
+
+def _walsh_ends(differences: Floats, tail: float) -> tuple[float, float] | None:
+    """None where the data sets are too few for any interval to reach the level."""
+    ranks = np.arange(1.0, len(differences) + 1)
+    if len(ranks) <= MOST_FOR_EXACT:
+        beyond = int(np.count_nonzero(_at_most(ranks) <= tail)) - 1
+    else:
+        beyond = int(np.floor((ranks.sum() - normal_quantile(tail) * np.sqrt(ranks @ ranks)) / 2))
+    if beyond < 0:
+        return None
+    sums = np.concatenate([each + differences[place:] for place, each in enumerate(differences)])
+    sums.sort()
+    return float(sums[beyond] / 2), float(sums[-1 - beyond] / 2)

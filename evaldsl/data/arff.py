@@ -1,0 +1,153 @@
+"""An ARFF file to columns. Types and the order of labels are those that it declares."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+
+from evaldsl import limits
+from evaldsl.data import grid
+from evaldsl.data.arff_dates import milliseconds, strptime_format
+from evaldsl.data.arff_syntax import OMITTED, Attribute, read_header, read_row, tokens, unquoted
+from evaldsl.data.grid import Grid, Request, check_size
+from evaldsl.data.nominal import from_rows, relabelled
+from evaldsl.data.table import Column
+from evaldsl.data.text import lines_of
+from evaldsl.diagnostics import EvaldslError, Message, Place, refusal, suggestion
+
+Value = TypeVar("Value")
+_BLANKS = "".join(map(chr, range(ord(" ") + 1))) + ","
+
+
+def read_arff(content: bytes, request: Request) -> Grid:
+    lines = enumerate(lines_of(content), 1)
+    attributes = read_header(lines, request.file)
+    if len(content) // 3 * len(attributes) > limits.CELLS and b"\n{" in content:
+        check_size(content.count(b"\n{"), len(attributes), request.place())
+    as_typed = request.as_typed([attribute.name for attribute in attributes])
+    place = partial(_place, content, request.file)
+    cells = _in_bulk(content, attributes, as_typed, place) if len(content) > grid.BULK_BYTES else None
+    cells = cells or from_rows(_rows(lines, len(attributes), request.file), len(attributes))
+    columns = [_column(*parts, place) for parts in zip(cells, attributes, as_typed, strict=True)]
+    notes = [Message("data.read.arff")]
+    for kind in ("string", "date"):
+        if names := [attribute.name for attribute in attributes if attribute.kind == kind]:
+            notes.append(Message(f"data.read.arff_{kind}", names=names))
+    return Grid(columns, place, tuple(notes))
+
+
+def _rows(lines: Iterator[tuple[int, str]], width: int, file: str) -> Iterator[list[str]]:
+    for number, line in lines:
+        try:
+            row = read_row(line, width)
+        except EvaldslError as error:
+            raise error.at(Place(file, number, text=line.rstrip("\n"))) from None
+        if row:
+            yield row
+
+
+def _place(content: bytes, file: str, row: int) -> Place:
+    lines = enumerate(lines_of(content), 1)
+    read_header(lines, file)
+    filled = ((number, line) for number, line in lines if line.lstrip(_BLANKS)[:1] not in ("", "%"))
+    return next(
+        (Place(file, n, text=line.rstrip("\n")) for n, line in islice(filled, row, None)), Place(file)
+    )
+
+
+def _in_bulk(
+    content: bytes, attributes: list[Attribute], as_typed: list[bool], place: Callable[[int], Place]
+) -> list[Column] | None:
+    """The tokens, if commas part each row into one token for each attribute."""
+    first = place(0)
+    if first.line is None or first.text is None or first.text.lstrip().startswith("{"):
+        return None
+    from evaldsl.data import bulk
+
+    numbers = bulk.Numbers(".", padded=" " in first.text)
+    guesses = [
+        numbers if a.kind == "numeric" and not typed else None
+        for a, typed in zip(attributes, as_typed, strict=True)
+    ]
+    columns = bulk.split(
+        content, guesses, ["?"], skip_lines=first.line - 1, quote_char=None, comment_prefix="%"
+    )
+    if not columns or not len(columns[0].values):
+        return None
+    for position, column in enumerate(columns):
+        if column.labels is not None:
+            words = [_only_token(cell, is_last=column is columns[-1]) for cell in column.labels]
+            if None in words:
+                return None
+            columns[position] = relabelled(column, words)
+    return columns
+
+
+def _only_token(cell: str, is_last: bool) -> str | None:
+    try:
+        # A comment would swallow the token added here, as it swallows the cells that follow it.
+        found = [*tokens(cell), "next"] if is_last else tokens(f"{cell} next")
+    except EvaldslError:
+        return None
+    return found[0] if found[1:] == ["next"] and found[0] not in "{}" and "\r" not in cell else None
+
+
+def _column(cells: Column, attribute: Attribute, as_typed: bool, place: Callable[[int], Place]) -> Column:
+    cells = Column(attribute.name, cells.values, cells.labels)
+    if cells.labels is None:
+        return cells
+    if attribute.kind == "nominal":
+        words = _each(cells, partial(_label, attribute, frozenset(attribute.labels)), place)
+        return relabelled(cells, words, attribute.labels)
+    if attribute.kind == "string" or as_typed:
+        zero = "0" if attribute.kind == "numeric" else None
+        return relabelled(
+            cells, _each(cells, lambda token: zero if token == OMITTED else unquoted(token), place)
+        )
+    if attribute.kind == "numeric":
+        numbers = _each(cells, partial(_number, attribute), place)
+    else:
+        numbers = _each(cells, partial(_date, attribute), place)
+    return Column(attribute.name, np.array(numbers, dtype=np.float64).take(cells.values))
+
+
+def _each(cells: Column, read: Callable[[str], Value], place: Callable[[int], Place]) -> list[Value | None]:
+    """The value of each distinct token, None if missing. A fault is placed at the token's first row."""
+    values: list[Value | None] = []
+    try:
+        for token in cells.labels or ():
+            values.append(None if token == "?" else read(token))
+    except EvaldslError as error:
+        raise error.at(place(int((cells.values == len(values)).argmax()))) from None
+    return values
+
+
+def _label(attribute: Attribute, declared: frozenset[str], token: str) -> str | None:
+    if token == OMITTED:
+        return attribute.labels[0] if declared else None
+    if (word := unquoted(token)) not in declared:
+        message = Message("data.arff.undeclared", label=word, name=attribute.name)
+        raise refusal(message, suggestion(word, attribute.labels))
+    return word
+
+
+def _number(attribute: Attribute, token: str) -> float:
+    if token == OMITTED:
+        return 0.0
+    try:
+        if "_" not in token:
+            return float(unquoted(token))
+    except ValueError:
+        pass
+    message = Message("data.arff.not_number", word=unquoted(token), name=attribute.name)
+    raise refusal(message, Message("data.arff.write_missing"))
+
+
+def _date(attribute: Attribute, token: str) -> float:
+    try:
+        return 0.0 if token == OMITTED else milliseconds(unquoted(token), strptime_format(attribute.pattern))
+    except (ValueError, OverflowError):
+        values = {"word": unquoted(token), "name": attribute.name, "pattern": attribute.pattern}
+        raise refusal(Message("data.arff.not_date", **values)) from None

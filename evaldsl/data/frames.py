@@ -1,0 +1,119 @@
+"""Parquet files, and pandas and polars frames, to a grid."""
+
+import io
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evaldsl.data.grid import Grid, Request, check_size
+from evaldsl.data.nominal import as_nominal, compacted, relabelled
+from evaldsl.data.numbers import EXACT_INTEGERS, spelled
+from evaldsl.data.spellings import trimmed
+from evaldsl.data.table import MISSING, Column
+from evaldsl.data.text import decode
+from evaldsl.data.tidying import named_columns
+from evaldsl.diagnostics import Message, refusal
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def read_parquet(content: bytes, request: Request) -> Grid:
+    import polars as pl
+
+    try:
+        scan = pl.scan_parquet(io.BytesIO(content))
+        check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), request.place())
+        frame = scan.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise refusal(Message("data.damaged", format="Parquet"), place=request.place()) from None
+    return read_frame(frame, request)._replace(notes=(Message("data.read.parquet"),))
+
+
+def read_frame(frame: Any, request: Request) -> Grid:
+    library = next((name for name in ("pandas", "polars") if _is_from(frame, name)), None)
+    if library == "polars" and hasattr(frame, "collect"):
+        frame = frame.collect()
+    if library is None or not hasattr(frame, "columns"):
+        raise refusal(Message("data.not_a_frame", kind=type(frame).__name__))
+    if not len(frame.columns):
+        raise refusal(Message("data.empty"), place=request.place())
+    check_size(*frame.shape, request.place())
+    if library == "polars":
+        found = [_from_polars(series) for series in frame.get_columns()]
+    else:
+        found = [_from_pandas(series) for _, series in frame.items()]
+    names = [trimmed(str(name)) for name in frame.columns]
+    nominal = request._replace(verbatim=False).as_typed(names)
+    cells = [_as_text(column) if flag else column for (column, _), flag in zip(found, nominal, strict=True)]
+    categorical = frozenset(name for name, (_, flag) in zip(names, found, strict=True) if flag)
+    columns = named_columns(names, cells, request.place())
+    return Grid(
+        columns,
+        lambda _: request.place(),
+        (Message("data.read.frame", library=library),),
+        categorical=categorical,
+    )
+
+
+def _is_from(frame: object, library: str) -> bool:
+    return any(kind.__module__.partition(".")[0] == library for kind in type(frame).__mro__)
+
+
+def _as_text(column: Column) -> Column:
+    column = as_nominal(column)
+    return _with_blanks(column.values, list(column.labels or ())) if column.missing().any() else column
+
+
+def _with_blanks(codes: "np.ndarray[Any, Any]", words: list[str]) -> Column:
+    filled = np.where(codes == MISSING, len(words), codes).astype(np.int32)
+    return compacted(relabelled(Column("", filled), [*words, ""]))
+
+
+def _from_polars(series: "pl.Series") -> tuple[Column, bool]:
+    """The cells, and whether they are declared nominal."""
+    import polars as pl
+
+    from evaldsl.data.bulk import as_typed
+
+    kind = series.dtype
+    if kind.is_nested() or kind in (pl.Binary, pl.Object):
+        raise refusal(Message("data.nested", column=series.name))
+    if kind == pl.Duration:
+        series = series.dt.total_microseconds() / 1e6
+    if series.dtype.is_numeric():
+        # Through text, so that a 32-bit 0.1 is the 0.1 that a rule names.
+        values = (
+            (series.cast(pl.String) if kind == pl.Float32 else series)
+            .cast(pl.Float64)
+            .to_numpy(writable=True)
+        )
+        if not (kind.is_integer() and _has_long_codes(values)):
+            return Column("", values), False
+    return as_typed(series), kind in (pl.Categorical, pl.Enum)
+
+
+def _from_pandas(series: Any) -> tuple[Column, bool]:
+    if series.dtype.kind == "m":
+        series = series.dt.total_seconds()
+    if series.dtype.kind in "fiu":
+        values = series.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
+        if series.dtype.kind == "f" and getattr(series.dtype, "itemsize", 8) == 4:
+            values = values.astype(np.float32).astype(str).astype(np.float64)
+        if series.dtype.kind == "f" or not _has_long_codes(values):
+            return Column("", values), False
+    try:
+        codes, distinct = series.factorize()
+    except TypeError:
+        raise refusal(Message("data.nested", column=str(series.name))) from None
+    return _with_blanks(codes, list(map(_word, distinct))), series.dtype.name == "category"
+
+
+def _word(value: object) -> str:
+    if isinstance(value, bytes):  # As scipy.io.arff gives labels.
+        return decode(value)[0]
+    return spelled(float(value)) if isinstance(value, float) else str(value)
+
+
+def _has_long_codes(values: "np.ndarray[Any, Any]") -> bool:
+    return bool((np.abs(values) >= EXACT_INTEGERS).any())

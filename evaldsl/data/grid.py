@@ -1,0 +1,60 @@
+"""A table as it was typed, before anyone decides what its cells mean."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from evaldsl import limits
+from evaldsl.data.names import match_names
+from evaldsl.data.sources import ReadOptions
+from evaldsl.data.table import Column
+from evaldsl.diagnostics import Message, Place, refusal
+
+BULK_BYTES = 3_000_000
+"""Smaller text is read in less time than it takes to import polars."""
+
+
+class Grid(NamedTuple):
+    columns: list[Column]
+    """Nominal, with each distinct cell as a label; numeric only where the source leaves no doubt."""
+    place: Callable[[int], Place]
+    """Of a row."""
+    notes: tuple[Message, ...] = ()
+    usual_mark: str | None = "."
+    """The decimal mark when nothing proves one; None where both are usual."""
+    marks: frozenset[str] = frozenset()
+    """The decimal marks of the columns that are already numeric."""
+    categorical: frozenset[str] = frozenset()
+    """The columns that the source declares nominal."""
+    separator: str = ","
+
+
+class Request(NamedTuple):
+    """What a reader is asked for."""
+
+    file: str
+    options: ReadOptions
+    verbatim: bool = False
+    """Every column is wanted as typed."""
+    lines_before: int | None = None
+    """Of the script, for a pasted table."""
+
+    def place(self, line: int | None = None, text: str | None = None) -> Place:
+        return Place(self.file, None if line is None else line + (self.lines_before or 0), text=text)
+
+    def as_typed(self, names: Sequence[str]) -> list[bool]:
+        """For each column, whether its cells must not become numbers."""
+        return [self.verbatim or named for named in named_in(self.options.nominal, names)]
+
+
+def named_in(option: Sequence[str], names: Sequence[str]) -> list[bool]:
+    positions = set(match_names(option, names))
+    return [position in positions for position in range(len(names))]
+
+
+def check_size(rows: int, columns: int, place: Place) -> None:
+    if columns > limits.COLUMNS:
+        raise refusal(Message("data.too_wide", limit=limits.COLUMNS), place=place)
+    if rows * columns > limits.CELLS:
+        raise refusal(
+            Message("data.too_many_cells", rows=rows, columns=columns, limit=limits.CELLS), place=place
+        )

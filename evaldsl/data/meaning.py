@@ -1,0 +1,147 @@
+"""Decides from all its cells whether a column is numeric, what is missing, and which words are one value."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evaldsl.data.grid import Grid, named_in
+from evaldsl.data.nominal import relabelled
+from evaldsl.data.numbers import EXACT_INTEGERS, Survey, plain_number, read_number, survey, values_of
+from evaldsl.data.sources import ReadOptions
+from evaldsl.data.spellings import ALWAYS_MISSING, is_code, means_missing, trimmed, variants
+from evaldsl.data.table import Column
+from evaldsl.diagnostics import EvaldslError, Message, Place, folded, refusal
+
+
+class _Draft(NamedTuple):
+    cells: Column
+    words: list[str | None]
+    """For each distinct cell, what is left of it; None if it is missing."""
+    numbers: Survey | None
+
+
+def interpreted(grid: Grid, options: ReadOptions) -> tuple[list[Column], list[Message]]:
+    """The grid's columns with their types, and notes on what was decided."""
+    names = [column.name for column in grid.columns]
+    nominal = [
+        named or name in grid.categorical
+        for name, named in zip(names, named_in(options.nominal, names), strict=True)
+    ]
+    drafts = [
+        _draft(column, flag, options.missing) for column, flag in zip(grid.columns, nominal, strict=True)
+    ]
+    marks = grid.marks.union(*(draft.numbers.marks for draft in drafts if draft.numbers))
+    columns: list[Column] = []
+    notes: list[Message] = []
+    for draft, kept in zip(drafts, named_in(options.keep, names), strict=True):
+        if draft.cells.labels is None:
+            columns.append(draft.cells)
+        elif draft.numbers:
+            mark = options.decimal or _mark(draft, draft.numbers, marks, grid)
+            columns.append(_numeric(draft, draft.numbers, mark))
+            notes += _number_notes(draft, draft.numbers, mark)
+        else:
+            columns.append(relabelled(draft.cells, draft.words if kept else _merged(draft, grid, notes)))
+    if "," in marks or options.decimal == ",":
+        notes.insert(0, Message("data.read.decimal_comma"))
+    return columns, notes
+
+
+def without_missing(column: Column, markers: Sequence[str]) -> Column:
+    """The values that the `missing` option names, made missing."""
+    if not markers:
+        return column
+    numbers = {plain_number(marker) for marker in markers} - {None}
+    if column.labels is None:
+        return Column(column.name, np.where(np.isin(column.values, list(numbers)), np.nan, column.values))
+    words = set(map(folded, markers))
+    is_marker = [
+        folded(label) in words or (bool(numbers) and plain_number(label) in numbers)
+        for label in column.labels
+    ]
+    return relabelled(
+        column, [None if flag else label for label, flag in zip(column.labels, is_marker, strict=True)]
+    )
+
+
+def _draft(cells: Column, nominal: bool, markers: Sequence[str]) -> _Draft:
+    missing = {*ALWAYS_MISSING, *map(folded, markers)}
+    words: list[str | None] = [
+        None if (folded(word) if markers else word) in missing else word
+        for word in map(trimmed, cells.labels or ())
+    ]
+    present = [word for word in words if word is not None and not means_missing(word)]
+    numbers = None if nominal or (any(words) and not present) else survey(present)
+    if numbers is None or _are_long_codes(present, numbers):
+        return _Draft(cells, words, None)
+    return _Draft(cells, [None if word is None or means_missing(word) else word for word in words], numbers)
+
+
+def _are_long_codes(cells: list[str], numbers: Survey) -> bool:
+    return numbers.plain == "" and any(cell.isdigit() and float(cell) >= EXACT_INTEGERS for cell in cells)
+
+
+def _mark(draft: _Draft, numbers: Survey, table_marks: frozenset[str], grid: Grid) -> str:
+    """The column's own mark, else the table's, else the usual one."""
+    if numbers.ambiguous is None:
+        return "."
+    marks = numbers.marks or table_marks
+    if len(marks) == 1:
+        return next(iter(marks))
+    if not marks and grid.usual_mark and grid.usual_mark in numbers.ambiguous:
+        return grid.usual_mark
+    raise _ambiguity(draft, numbers.ambiguous, grid)
+
+
+def _ambiguity(draft: _Draft, cell: str, grid: Grid) -> EvaldslError:
+    point, comma = read_number(cell) or (None, None)
+    message = Message("data.ambiguous_number", cell=cell, column=draft.cells.name)
+    return refusal(
+        message, Message("data.choose_decimal", point=point, comma=comma), _place(draft, cell, grid)
+    )
+
+
+def _place(draft: _Draft, word: str, grid: Grid) -> Place:
+    return grid.place(int((draft.cells.values == draft.words.index(word)).argmax()))
+
+
+def _numeric(draft: _Draft, numbers: Survey, mark: str) -> Column:
+    lookup = np.full(len(draft.words), np.nan)
+    present = np.array([word is not None for word in draft.words], dtype=bool)
+    lookup[present] = values_of([word for word in draft.words if word is not None], numbers, mark)
+    return Column(draft.cells.name, lookup.take(draft.cells.values))
+
+
+def _number_notes(draft: _Draft, numbers: Survey, mark: str) -> list[Message]:
+    """An example of each reading that is not plain to see."""
+    if numbers.plain is not None and (numbers.ambiguous is None or numbers.plain == mark):
+        return []
+    cell = numbers.ambiguous or next(
+        (word for word in draft.words if word and not word.lstrip("-").isdigit()), ""
+    )
+    reading = read_number(cell)
+    if reading is None:
+        return []
+    return [Message("data.read.number", column=draft.cells.name, cell=cell, value=reading.under(mark))]
+
+
+def _merged(draft: _Draft, grid: Grid, notes: list[Message]) -> list[str | None]:
+    """Words that differ only in case take the first spelling."""
+    name = draft.cells.name
+    first: dict[str | None, str] = {}
+    for spellings in variants(word for word in dict.fromkeys(draft.words) if word is not None):
+        if is_code(spellings[0]):
+            message = Message("data.ambiguous_case", column=name, spellings=spellings)
+            raise refusal(message, Message("data.keep_case", column=name), _place(draft, spellings[1], grid))
+        first |= dict.fromkeys(spellings[1:], spellings[0])
+    if first:
+        notes.append(
+            Message(
+                "data.read.merged",
+                column=name,
+                spellings=list(first),
+                values=list(dict.fromkeys(first.values())),
+            )
+        )
+    return [first.get(word, word) for word in draft.words] if first else draft.words

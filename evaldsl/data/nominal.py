@@ -1,0 +1,85 @@
+"""Nominal columns: making them, counting them and recoding them."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count, islice
+
+import numpy as np
+
+from evaldsl.arrays import Ints
+from evaldsl.data.numbers import spelled
+from evaldsl.data.table import MISSING, Column
+
+_HEAD = 2000
+"""Most columns show all their labels in so many rows."""
+_BATCH_CELLS = 50_000
+
+
+def as_nominal(column: Column) -> Column:
+    """A nominal column as it is; a numeric one with its numbers as labels, in order of first appearance."""
+    if column.labels is not None:
+        return column
+    present = ~column.missing()
+    numbers, first, positions = np.unique(column.values[present], return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    codes = np.full(len(present), MISSING, dtype=np.int32)
+    codes[present] = np.argsort(order)[positions]
+    return Column(column.name, codes, tuple(map(spelled, numbers[order].tolist())))
+
+
+def label_counts(column: Column) -> Ints:
+    return np.bincount(column.values + 1, minlength=len(column.labels or ()) + 1)[1:]
+
+
+def recoded(codes: Ints, positions: Sequence[int | None]) -> Ints:
+    """Each code replaced by its entry in `positions`. None, like a missing cell, gives `MISSING`."""
+    lookup = [MISSING if position is None else position for position in positions]
+    return np.array([*lookup, MISSING], dtype=np.int32).take(codes)
+
+
+def used_labels(column: Column) -> list[str]:
+    return [label for label, rows in zip(column.labels or (), label_counts(column), strict=True) if rows]
+
+
+def compacted(column: Column) -> Column:
+    """With only the labels in use, in order of first appearance."""
+    if column.labels is None:
+        return column
+    for codes in (column.values[:_HEAD], column.values):
+        used, first = np.unique(codes, return_index=True)
+        order = used[np.argsort(first)]
+        order = order[order != MISSING]
+        if len(order) == len(column.labels):
+            break
+    if np.array_equal(order, np.arange(len(column.labels))):
+        return column
+    positions = np.full(len(column.labels) + 1, MISSING, dtype=np.int32)
+    positions[order] = np.arange(len(order))
+    return Column(
+        column.name, positions.take(column.values), tuple(column.labels[at] for at in order.tolist())
+    )
+
+
+def relabelled(column: Column, words: Sequence[str | None], labels: Sequence[str] | None = None) -> Column:
+    """Each label replaced by its word: equal words merge, and None is missing."""
+    if labels is None:
+        labels = [word for word in dict.fromkeys(words) if word is not None]
+    if tuple(words) == tuple(labels):
+        return Column(column.name, column.values, tuple(labels))
+    positions: dict[str | None, int] = {label: position for position, label in enumerate(labels)}
+    return Column(column.name, recoded(column.values, [positions.get(word) for word in words]), tuple(labels))
+
+
+def from_rows(rows: Iterable[Sequence[str]], width: int) -> list[Column]:
+    """Unnamed columns whose labels are the distinct cells, in order of first appearance."""
+    positions: list[dict[str, int]] = [defaultdict(count().__next__) for _ in range(width)]
+    codes = [array("i") for _ in range(width)]
+    rows = iter(rows)
+    while batch := list(islice(rows, 1 + _BATCH_CELLS // width)):
+        for cells, known, so_far in zip(zip(*batch, strict=True), positions, codes, strict=True):
+            so_far.fromlist(list(map(known.__getitem__, cells)))
+    return [
+        Column("", np.asarray(found, dtype=np.int32), tuple(known))
+        for found, known in zip(codes, positions, strict=True)
+    ]

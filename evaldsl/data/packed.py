@@ -1,0 +1,82 @@
+"""Compressed files, which may unpack to far more than they seem to hold."""
+
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO
+
+from evaldsl import limits
+from evaldsl.data.text import MEGABYTE
+from evaldsl.diagnostics import EvaldslError, Message, Place, refusal
+
+_CHUNK = 1 << 20
+_UNMEASURED = 200 * MEGABYTE
+"""More than this is counted before it is held."""
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile)
+_FILLED_CELL = rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>]{0,200}+(?<!/)>'
+
+
+def gunzip(raw: bytes, place: Place) -> bytes:
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(raw)) as stream:
+            content = stream.read(_UNMEASURED)
+            size = len(content)
+            # The last four bytes of a whole file give its size, so most need no counting.
+            if size == _UNMEASURED and int.from_bytes(raw[-4:], "little") > limits.UNPACKED_BYTES:
+                raise _too_large(place)
+            while chunk := stream.read(_CHUNK):
+                size += len(chunk)
+                if size > limits.UNPACKED_BYTES:
+                    raise _too_large(place)
+        return content if size == len(content) else gzip.decompress(raw)
+    except _DAMAGE:
+        raise refusal(Message("data.damaged", format="gzip"), place=place) from None
+
+
+def check_workbook(raw: bytes, place: Place) -> None:
+    """The reader holds every cell of the rectangle around the filled ones, so that has a limit too."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
+                raise _too_large(place)
+            if not {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+                raise refusal(Message("data.archive"), Message("data.unpack_it"), place)
+            for part in archive.infolist():
+                with archive.open(part) as stream:
+                    _check_extent(_chunks(stream), "worksheets/" in part.filename, place)
+    except _DAMAGE:
+        raise refusal(Message("data.damaged", format="XLSX"), place=place) from None
+
+
+def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.read(_CHUNK), b"")
+
+
+def _check_extent(chunks: Iterator[bytes], is_sheet: bool, place: Place) -> None:
+    """Reads to the end, where zipfile finds out a part that is larger than it claims."""
+    first = next(chunks, b"")
+    declared = re.search(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', first)
+    # Formatting alone can stretch the declared range.
+    must_look = is_sheet and (
+        not declared or _column_number(declared[1]) * int(declared[2]) > limits.SHEET_CELLS
+    )
+    rows = columns = 0
+    for chunk in chain([first], chunks):
+        if must_look and (cells := re.findall(_FILLED_CELL, chunk)):
+            rows = max(rows, int(cells[-1][1]))
+            columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+            if rows * columns > limits.SHEET_CELLS:
+                message = Message("data.too_many_cells", rows=rows, columns=columns, limit=limits.SHEET_CELLS)
+                raise refusal(message, Message("data.sheet.stray_cells"), place)
+
+
+def _column_number(letters: bytes) -> int:
+    return int(sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters))))
+
+
+def _too_large(place: Place) -> EvaldslError:
+    return refusal(Message("data.unpacks_too_large", limit=limits.UNPACKED_BYTES / MEGABYTE), place=place)

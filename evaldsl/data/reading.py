@@ -1,0 +1,150 @@
+"""Any source to a table. A file's format is told by its content, since suffixes often lie."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from evaldsl import limits
+from evaldsl.data.arff import read_arff
+from evaldsl.data.grid import BULK_BYTES, Grid, Request
+from evaldsl.data.meaning import interpreted, without_missing
+from evaldsl.data.sources import BUILT_IN, BuiltIn, File, Pasted, ReadOptions, Source
+from evaldsl.data.table import Column, Origin, Table
+from evaldsl.data.text import as_utf8, read_bytes
+from evaldsl.diagnostics import Message, refusal, suggestion
+
+PASTED = "table"
+"""The name of a pasted table."""
+_SUFFIXES = r"(\.(arff|csv|tsv|tab|txt|data?|xls[xmb]?|ods|parquet|pq))*(\.gz)?$"
+_GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_SNIFFED = 65_536
+
+
+class Cells(NamedTuple):
+    """A source as its reader leaves it."""
+
+    name: str
+    origin: Origin
+    grid: Grid
+    is_declared: bool = False
+    """ARFF states its types and labels, so nothing is inferred."""
+
+
+def read_table(source: Source, options: ReadOptions) -> Table:
+    try:
+        name, origin, grid, is_declared = read_cells(source, options)
+        columns, notes = (grid.columns, []) if is_declared else interpreted(grid, options)
+        columns = [without_missing(column, options.missing) for column in columns]
+    except MemoryError:
+        raise refusal(Message("data.no_memory")) from None
+    notes = [*origin.notes, *grid.notes, *notes, *_missing_note(columns)]
+    return Table(name, tuple(columns), (origin._replace(notes=tuple(notes)),))
+
+
+def read_cells(source: Source, options: ReadOptions, verbatim: bool = False) -> Cells:
+    if isinstance(source, File):
+        return _from_file(source, Request(source.shown, options, verbatim))
+    if isinstance(source, BuiltIn):
+        if source.name not in BUILT_IN:
+            raise refusal(Message("data.no_built_in", name=source.name), suggestion(source.name, BUILT_IN))
+        content = Path(__file__).with_name(f"{source.name}.arff").read_bytes()
+        grid = read_arff(content, Request(source.name, options, verbatim))
+        return Cells(
+            source.name, Origin(source.name), grid._replace(notes=(Message("data.read.built_in"),)), True
+        )
+    if isinstance(source, Pasted):
+        return _from_pasted(source, options, verbatim)
+    from evaldsl.data.frames import read_frame
+
+    return Cells(
+        source.name, Origin(source.name), read_frame(source.frame, Request(source.name, options, verbatim))
+    )
+
+
+def _from_pasted(source: Pasted, options: ReadOptions, verbatim: bool) -> Cells:
+    from evaldsl.data.delimited import read_delimited
+
+    # `header 1` is the first line of the table, which is seldom the line of the marks.
+    text = re.sub(r"\A[ \t]*\r?\n", "", source.text)
+    lines_before = (source.place.line or 1) - (len(text) == len(source.text))
+    request = Request(source.place.file, options, verbatim, lines_before)
+    return Cells(PASTED, Origin(PASTED), read_delimited(text.encode(errors="replace"), request))
+
+
+def _from_file(source: File, request: Request) -> Cells:
+    raw = read_bytes(source.path, source.shown, limits.DATA_BYTES)
+    digest = _hashing(raw)
+    name = re.sub(_SUFFIXES, "", source.path.name, count=1, flags=re.IGNORECASE) or source.path.name
+    notes: list[Message] = []
+    if raw.startswith(_GZIP):
+        from evaldsl.data.packed import gunzip
+
+        raw = gunzip(raw, request.place())
+        notes.append(Message("data.read.gzip"))
+    is_arff = False
+    if raw.startswith((_ZIP, _OLD_EXCEL)):
+        grid = _from_workbook(raw, request)
+    elif request.options.sheet is not None:
+        raise refusal(Message("data.sheet.not_a_workbook", file=source.shown))
+    elif raw.startswith(_PARQUET) and b"\0" in raw[:_SNIFFED]:
+        from evaldsl.data.frames import read_parquet
+
+        grid = read_parquet(raw, request)
+    else:
+        raw, encoding = as_utf8(raw)
+        notes.append(Message("data.read.encoding", encoding=encoding.upper()))
+        is_arff = ".arff" in source.path.name.lower()[len(name) :] or _starts_as_arff(raw)
+        grid = _from_text(raw, is_arff, request)
+    return Cells(name, Origin(source.shown, digest()), grid._replace(notes=(*grid.notes, *notes)), is_arff)
+
+
+def _hashing(raw: bytes) -> Callable[[], str]:
+    """Hashes a large file while it is being read."""
+    from hashlib import sha256
+
+    if len(raw) < BULK_BYTES:
+        return sha256(raw).hexdigest
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1)
+    digest = pool.submit(lambda: sha256(raw).hexdigest())
+    pool.shutdown(wait=False)
+    return digest.result
+
+
+def _from_workbook(raw: bytes, request: Request) -> Grid:
+    from evaldsl.data.packed import check_workbook
+
+    if raw.startswith(_ZIP):
+        check_workbook(raw, request.place())
+    from evaldsl.data.workbook import read_workbook
+
+    return read_workbook(raw, request)
+
+
+def _starts_as_arff(content: bytes) -> bool:
+    return re.match(rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\s", content[:_SNIFFED]) is not None
+
+
+def _from_text(content: bytes, is_arff: bool, request: Request) -> Grid:
+    if content.endswith(b"\x1a"):  # The end-of-file mark of DOS.
+        content = content[:-1]
+    if b"\0" in content or content.startswith(b"%PDF"):
+        raise refusal(Message("data.binary"), Message("data.formats"), request.place())
+    if not content or content.isspace():
+        raise refusal(Message("data.empty"), place=request.place())
+    if re.match(rb'(?i)\s*(<!doctype|<html|<\?xml|<table|\[\s*\{|\{\s*"|\{\\rtf)', content[:_SNIFFED]):
+        raise refusal(Message("data.other_format"), Message("data.formats"), request.place())
+    if is_arff:
+        return read_arff(content, request)
+    from evaldsl.data.delimited import read_delimited
+
+    return read_delimited(content, request)
+
+
+def _missing_note(columns: list[Column]) -> list[Message]:
+    counts = {column.name: count for column in columns if (count := int(np.count_nonzero(column.missing())))}
+    return [Message("data.read.missing", count=sum(counts.values()), columns=list(counts))] if counts else []

@@ -1,0 +1,60 @@
+"""Files to bytes, and bytes to text."""
+
+import io
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from evaldsl.diagnostics import Message, closest, refusal
+
+MEGABYTE = 1_000_000
+
+
+def decode(raw: bytes) -> tuple[str, str]:
+    """The text and the name of its encoding."""
+    if not raw:
+        return "", "utf-8"
+    from bs4 import UnicodeDammit
+
+    guess = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"])
+    return guess.unicode_markup or "", guess.original_encoding or "utf-8"
+
+
+def read_bytes(path: Path, shown: str, limit: int) -> bytes:
+    """All of a regular file of at most `limit` bytes. Faults call it `shown`."""
+    try:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise refusal(Message("data.file.folder", file=shown), Message("data.file.name_a_file"))
+        if not stat.S_ISREG(status.st_mode):
+            raise refusal(Message("data.file.not_regular", file=shown))
+        if status.st_size > limit:
+            raise refusal(Message("data.file.too_large", file=shown, limit=limit / MEGABYTE))
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise refusal(Message("data.file.absent", file=shown), _neighbour(path)) from None
+    except PermissionError:
+        raise refusal(Message("data.file.forbidden", file=shown), Message("data.file.close_it")) from None
+    except OSError as error:
+        raise refusal(Message("data.file.unreadable", file=shown, reason=error.strerror)) from None
+
+
+def _neighbour(path: Path) -> Message | None:
+    try:
+        nearest = closest(path.name, (entry.name for entry in path.parent.iterdir()))
+    except (OSError, ValueError):
+        return None
+    return Message("common.did_you_mean", name=nearest) if nearest else None
+
+
+def as_utf8(raw: bytes) -> tuple[bytes, str]:
+    """What `decode` gives, as the bytes that table readers take. ASCII needs no copy."""
+    if raw.isascii():
+        return raw, "utf-8"
+    text, encoding = decode(raw)
+    return text.encode(errors="replace"), encoding
+
+
+def lines_of(content: bytes) -> Iterator[str]:
+    """The lines of UTF-8 text, one at a time, whatever ends them."""
+    return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8")

@@ -1,0 +1,122 @@
+"""Drops the rows and columns of a file or sheet that are not data, and names the columns."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from evaldsl.arrays import Flags, Ints
+from evaldsl.data.nominal import compacted
+from evaldsl.data.numbers import plain_number
+from evaldsl.data.roles import ROW_NAMES, is_row_names
+from evaldsl.data.spellings import trimmed
+from evaldsl.data.table import Column
+from evaldsl.diagnostics import Message, Place, folded, refusal
+
+LONGEST_FOOTER = 20
+_TOTAL = r"(grand )?(totals?|totales|suma?)( general)?:?"
+_RULE = r":?[-=+]{3,}:?"
+"""Under the header of a Markdown table."""
+
+
+class Tidy(NamedTuple):
+    columns: list[Column]
+    rows: Ints
+    """Those that were kept."""
+    notes: tuple[Message, ...]
+
+
+def tidied(names: Sequence[str], cells: Sequence[Column], header: Place) -> Tidy:
+    """From the cells below the header."""
+    used = [at for at, name in enumerate(names) if name or not _where(cells[at], _is_blank).all()]
+    columns = named_columns([names[at] for at in used], [cells[at] for at in used], header)
+    blank = _in_all(columns, lambda _, cell: _is_blank(cell))
+    spelling = {column.name: names[at] for column, at in zip(columns, used, strict=True)}
+    repeats = _in_all(columns, lambda name, cell: " ".join(trimmed(cell).split()) == spelling[name]) & ~blank
+    dropped = (
+        blank | repeats | _in_all(columns, lambda _, cell: re.fullmatch(_RULE, cell.strip()) is not None)
+    )
+    footer = _footer(columns, blank, dropped)
+    dropped[footer] = True
+    counts = {"repeated_headers": int(repeats.sum()), "footer": len(footer)}
+    rows = np.flatnonzero(~dropped)
+    counts["blank_rows"] = int(blank[rows[0] : rows[-1]].sum()) if len(rows) else 0
+    if dropped.any():
+        columns = [compacted(column.take(rows)) for column in columns]
+    return Tidy(columns, rows, tuple(Message(f"data.read.{key}", count=n) for key, n in counts.items() if n))
+
+
+def named_columns(names: Sequence[str], columns: Sequence[Column], header: Place) -> list[Column]:
+    """A first column with no name holds row names. Those go first, where they are not taken for the class."""
+    taken = Counter(names)
+    for name, times in taken.items():
+        if name and times > 1:
+            raise refusal(Message("data.repeated_name", name=name), Message("data.rename"), header)
+    named = []
+    for position, (name, column) in enumerate(zip(names, columns, strict=True)):
+        if not name:
+            name = f"c{position + 1}" if position else ROW_NAMES
+            while name in taken:
+                name += "_"
+        named.append(Column(name, column.values, column.labels))
+    return sorted(named, key=lambda column: not is_row_names(column.name))
+
+
+def _is_blank(cell: str) -> bool:
+    return not cell or cell.isspace()
+
+
+def _where(column: Column, holds: Callable[[str], bool]) -> Flags:
+    """A numeric column has only numbers and blanks."""
+    if column.labels is None:
+        return column.missing() if holds("") else np.zeros(len(column.values), dtype=bool)
+    answers = np.fromiter(map(holds, column.labels), dtype=bool, count=len(column.labels))
+    return answers.take(column.values) if answers.any() else np.zeros(len(column.values), dtype=bool)
+
+
+def _in_all(columns: list[Column], holds: Callable[[str, str], bool]) -> Flags:
+    """The rows in which it holds of every column's name and cell."""
+    rows = np.ones(len(columns[0].values), dtype=bool)
+    for column in sorted(columns, key=lambda column: len(column.labels or ())):
+        rows &= _where(column, partial(holds, column.name))
+        if not rows.any():
+            break
+    return rows
+
+
+def _footer(columns: list[Column], blank: Flags, dropped: Flags) -> list[int]:
+    """The last rows, if they are notes or totals."""
+    footer: list[int] = []
+    if len(columns) < 2:
+        return footer
+    rows = np.flatnonzero(~dropped)[-LONGEST_FOOTER:].tolist()
+    notes: list[int] = []
+    for row in reversed(rows[1:]):
+        first, *others = [cell for column in columns if (cell := _cell(column, row))] or [""]
+        if not others and plain_number(first) is None:
+            notes.append(row)
+            # Without a gap above, a lone cell might be a row that was cut short.
+            if blank[row - 1] or first.startswith("#") or re.search(r":\s|\s\S+\s\S+\s", first):
+                footer, notes = footer + notes, []
+        elif not notes and _is_total(columns, row, first, others):
+            footer.append(row)
+        else:
+            break
+    return footer
+
+
+def _is_total(columns: list[Column], row: int, first: str, others: list[str]) -> bool:
+    if not re.fullmatch(_TOTAL, folded(first)) or any(plain_number(cell) is None for cell in others):
+        return False
+    column = next(column for column in columns if _cell(column, row))
+    return int(np.count_nonzero(column.values == column.values[row])) == 1
+
+
+def _cell(column: Column, row: int) -> str:
+    value = column.values[row]
+    return (
+        column.labels[value].strip() if column.labels is not None else "" if np.isnan(value) else str(value)
+    )

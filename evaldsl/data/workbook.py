@@ -1,0 +1,95 @@
+"""A sheet of an Excel workbook to a grid."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import fastexcel
+import polars as pl
+
+from evaldsl.data.bulk import as_typed
+from evaldsl.data.grid import Grid, Request
+from evaldsl.data.header import HEAD_ROWS, Row, find_header
+from evaldsl.data.names import match
+from evaldsl.data.tidying import tidied
+from evaldsl.diagnostics import Message, refusal, suggestion
+
+_THREE_DECIMALS = r"^-?[1-9]\d{0,2}\.\d{3}$"
+
+
+def read_workbook(content: bytes, request: Request) -> Grid:
+    try:
+        book = fastexcel.read_excel(content)
+        name, texts = _chosen_sheet(book, request)
+        cells = _exact(book, name, texts, request)
+    except (fastexcel.FastExcelError, pl.exceptions.PanicException):
+        raise refusal(
+            Message("data.damaged", format="Excel"), Message("data.sheet.save_again"), request.place()
+        ) from None
+    top = cells.head(HEAD_ROWS + (request.options.header or 0)).fill_null("").rows()
+    header = find_header([Row(line, list(row)) for line, row in enumerate(top, 1)], request)
+    columns = [as_typed(series) for series in cells.slice(header.first_row).get_columns()]
+    tidy = tidied(header.names, columns, request.place(header.line))
+    notes = [Message("data.read.sheet", sheet=name)]
+    if request.options.sheet is None and (others := [other for other in book.sheet_names if other != name]):
+        notes.append(Message("data.read.other_sheets", sheets=others))
+    return Grid(
+        tidy.columns,
+        lambda row: request.place(header.first_row + int(tidy.rows[row]) + 1),
+        (*notes, *header.notes, *tidy.notes),
+    )
+
+
+def _load(
+    book: fastexcel.ExcelReader, name: str, kind: Literal["string", "float", "boolean"]
+) -> fastexcel.ExcelSheet:
+    return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind)
+
+
+def _chosen_sheet(book: fastexcel.ExcelReader, request: Request) -> tuple[str, pl.DataFrame]:
+    """The sheet named, else the first in sight that has more than a column of notes."""
+    wanted, names = request.options.sheet, book.sheet_names
+    if wanted is None:
+        first = None
+        for name, texts in _filled_sheets(book):
+            first = first or (name, texts)
+            if sum(series.count() > 1 for series in texts.get_columns()) > 1:
+                return name, texts
+        if first is None:
+            raise refusal(Message("data.empty"), place=request.place())
+        return first
+    position = match(wanted, names)
+    if position is None and wanted in map(str, range(1, len(names) + 1)):
+        position = int(wanted) - 1
+    if position is None:
+        raise refusal(
+            Message("data.sheet.absent", sheet=wanted, file=request.file), suggestion(wanted, names)
+        )
+    return names[position], _load(book, names[position], "string").to_polars()
+
+
+def _filled_sheets(book: fastexcel.ExcelReader) -> Iterator[tuple[str, pl.DataFrame]]:
+    for name in book.sheet_names:
+        sheet = _load(book, name, "string")
+        if sheet.visible == "visible" and sheet.width:
+            yield name, sheet.to_polars()
+
+
+def _exact(book: fastexcel.ExcelReader, name: str, texts: pl.DataFrame, request: Request) -> pl.DataFrame:
+    """As text, the reader rounds numbers to nine decimals; as numbers, it loses the words."""
+    numbers = _load(book, name, "float").to_polars()
+    columns = []
+    for text, number in zip(texts.get_columns(), numbers.get_columns(), strict=True):
+        was_rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
+        columns.append(
+            number.cast(pl.String).zip_with(was_rounded, text).str.strip_suffix(" 00:00:00").alias(text.name)
+        )
+    if request.options.decimal == "," or any(column.str.contains(r"\d,\d").any() for column in columns):
+        # Beside text with decimal commas, the number 1.125 gets a fourth decimal so as not to pass for 1125.
+        stored = _load(book, name, "boolean").to_polars().get_columns()
+        columns = [
+            (column + "0").zip_with(
+                (column.str.contains(_THREE_DECIMALS) & flags.is_not_null()).fill_null(False), column
+            )
+            for column, flags in zip(columns, stored, strict=True)
+        ]
+    return pl.DataFrame(columns)

@@ -1,0 +1,185 @@
+"""Tables to files that spreadsheets and Weka open safely."""
+
+import io
+import math
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from evaldsl.arrays import Floats
+from evaldsl.data.arff_syntax import quoted
+from evaldsl.data.grid import Grid
+from evaldsl.data.names import unused_name
+from evaldsl.data.numbers import read_number, spelled
+from evaldsl.data.reading import read_cells, read_table
+from evaldsl.data.roles import ROW_NAMES
+from evaldsl.data.saving import save
+from evaldsl.data.sources import File, ReadOptions, Source
+from evaldsl.data.table import Column, Table
+from evaldsl.diagnostics import Message, refusal
+
+WRITABLE = (".csv", ".xlsx", ".parquet")
+SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_LENGTH = 1_048_576, 16_384, 32_767
+_BATCH_ROWS = 10_000
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_CODE = r"\s*(\+|0\d|\d{16})|.*[%$€£¥]"
+"""Reads as a number, but would not come back as typed."""
+
+
+def spreadsheet_safe(cell: str) -> str:
+    """The cell, with an apostrophe before it if a spreadsheet would take it for a formula."""
+    if not cell.startswith(("\t", "\r")) and not cell.lstrip().startswith(_FORMULA_STARTS):
+        return cell
+    is_number = read_number(cell.strip()) is not None and "i" not in cell.lower()
+    return cell if is_number or cell == "-" else f"'{cell}"
+
+
+def write_labelled(source: Source, options: ReadOptions, added: Sequence[Column], path: Path) -> None:
+    """The source's cells as they were typed, then the added columns."""
+    suffix = _suffix(path, WRITABLE)
+    if isinstance(source, File) and path.exists() and path.samefile(source.path):
+        raise refusal(Message("data.save.is_input", file=source.shown))
+    grid = read_cells(source, options, verbatim=True).grid
+    if suffix == ".csv":
+        separator = ";" if grid.separator == ";" else ","
+        columns = _extended(grid.columns, added)
+        save(path, _csv(columns, separator, _decimal_mark(grid, options) if separator == ";" else "."))
+        return
+    typed = read_table(source, options._replace(missing=())).columns
+    columns = _extended([_stored(*pair) for pair in zip(grid.columns, typed, strict=True)], added)
+    save(path, _workbook(columns, path) if suffix == ".xlsx" else _parquet(columns))
+
+
+def write_table(table: Table, path: Path) -> None:
+    """As CSV or ARFF, by the suffix."""
+    is_arff = _suffix(path, (".csv", ".arff")) == ".arff"
+    save(path, _arff(table) if is_arff else _csv(table.columns, ",", "."))
+
+
+def _suffix(path: Path, allowed: Sequence[str]) -> str:
+    if path.suffix.lower() not in allowed:
+        raise refusal(Message("data.save.format", file=path.name), Message("common.choices", names=allowed))
+    return path.suffix.lower()
+
+
+def _extended(columns: Sequence[Column], added: Sequence[Column]) -> list[Column]:
+    extended = list(columns)
+    for column in added:
+        name = unused_name(column.name, [other.name for other in extended])
+        extended.append(Column(name, column.values, column.labels))
+    return extended
+
+
+def _decimal_mark(grid: Grid, options: ReadOptions) -> str:
+    """Of a file with semicolons, which Excel writes where the comma is the decimal mark."""
+    readings = (read_number(cell.strip()) for column in grid.columns for cell in (column.labels or ())[:100])
+    return options.decimal or (
+        "." if {reading.mark for reading in readings if reading} - {None} == {"."} else ","
+    )
+
+
+def _stored(cells: Column, typed: Column) -> Column:
+    """For formats that have types: the numbers, unless something typed would be lost."""
+    is_plain = cells.labels and typed.is_numeric and not any(re.match(_CODE, cell) for cell in cells.labels)
+    return typed if is_plain else cells
+
+
+def _rows(
+    columns: Sequence[Column], separator: str, missing: str, field: Callable[[str], str], mark: str
+) -> str:
+    """The lines of a text table. Each label is worded once."""
+    lookups = [np.array([*map(field, column.labels or ()), missing], dtype=object) for column in columns]
+    blocks = []
+    for start in range(0, len(columns[0].values), _BATCH_ROWS):
+        batch = slice(start, start + _BATCH_ROWS)
+        cells = [
+            _numerals(column.values[batch], missing, mark)
+            if column.is_numeric
+            else lookup[column.values[batch]].tolist()
+            for column, lookup in zip(columns, lookups, strict=True)
+        ]
+        blocks.append("\n".join(map(separator.join, zip(*cells, strict=True))) + "\n")
+    return "".join(blocks)
+
+
+def _numerals(values: Floats, missing: str, mark: str) -> list[str]:
+    text = " ".join(map(spelled, values.tolist()))
+    return text.replace(".", mark).replace("nan", missing).replace("inf", "Infinity").split(" ")
+
+
+def _csv(columns: Sequence[Column], separator: str, mark: str) -> bytes:
+    def field(cell: str) -> str:
+        # Quoted at any usual separator, since a spreadsheet splits at that of its own locale.
+        cell = spreadsheet_safe(cell)
+        special = re.search(
+            r'[",;\t\r\n]' if read_number(cell) is None or separator == "," else "[;\t]", cell
+        )
+        return '"' + cell.replace('"', '""') + '"' if special else cell
+
+    header = separator.join(field("" if c.name == ROW_NAMES else c.name) for c in columns)
+    text = header + "\n" + _rows(columns, separator, "", field, mark)
+    # Without its mark, Excel reads UTF-8 as Windows-1252.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
+
+
+def _arff(table: Table) -> bytes:
+    lines = [f"@relation {quoted(table.name)}", ""]
+    for column in table.columns:
+        kind = "numeric" if column.labels is None else "{" + ",".join(map(quoted, column.labels)) + "}"
+        lines.append(f"@attribute {quoted(column.name)} {kind}")
+    return ("\n".join([*lines, "", "@data", ""]) + _rows(table.columns, ",", "?", quoted, ".")).encode(
+        errors="replace"
+    )
+
+
+def _parquet(columns: Sequence[Column]) -> bytes:
+    import polars as pl
+
+    def series(column: Column) -> pl.Series:
+        if column.labels is None:
+            return pl.Series(column.name, column.values, nan_to_null=True)
+        return pl.Series(column.name, [*(label or None for label in column.labels), None], pl.String).gather(
+            column.values
+        )
+
+    stream = io.BytesIO()
+    pl.DataFrame([series(column) for column in columns]).write_parquet(stream)
+    return stream.getvalue()
+
+
+def _workbook(columns: Sequence[Column], path: Path) -> bytes:
+    import xlsxwriter
+
+    longest = max((len(label) for column in columns for label in column.labels or ()), default=0)
+    if len(columns[0].values) >= SHEET_ROWS or len(columns) > SHEET_COLUMNS or longest > SHEET_CELL_LENGTH:
+        raise refusal(Message("data.save.too_large_for_excel", file=path.name), Message("data.save.use_csv"))
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        bold = book.add_format({"bold": True})
+        for position, column in enumerate(columns):
+            sheet.write_string(0, position, _as_text(column.name), bold)
+        for row, cells in enumerate(zip(*map(_values, columns), strict=True), 1):
+            for position, cell in enumerate(cells):
+                if isinstance(cell, float) and math.isfinite(cell):
+                    sheet.write_number(row, position, cell)
+                elif cell != "" and cell == cell:
+                    sheet.write_string(row, position, _as_text(str(cell)))
+    return stream.getvalue()
+
+
+def _as_text(cell: str) -> str:
+    """XlsxWriter copies `<r>…</r>` into the file as markup."""
+    return cell + " " if cell.startswith("<r>") and cell.endswith("</r>") else cell
+
+
+def _values(column: Column) -> list[str | float]:
+    cells = (
+        column.values
+        if column.labels is None
+        else np.array([*column.labels, ""], dtype=object)[column.values]
+    )
+    return list(cells.tolist())

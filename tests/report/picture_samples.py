@@ -1,6 +1,7 @@
 """Made-up results to draw."""
 
 from itertools import combinations
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -135,3 +136,7 @@ def description(tree):
     return Description(
         data="table", model="tree", portrait=Portrait("", tree=tree), **dict.fromkeys(unmeasured)
     )
+
+
+def texts(picture, language="en"):
+    return [text.text for text in ElementTree.fromstring(picture.draw(language, "p")).iterfind(".//{*}text")]

@@ -45,7 +45,7 @@ def for_ranking(ranking: Ranking) -> list[Picture]:
 
 def for_description(description: Description) -> list[Picture]:
     tree = description.portrait.tree
-    return [] if tree is None else [decision_tree(description.model, tree)]
+    return [] if tree is None else decision_tree(description.model, tree)
 
 
 def _in_detail(estimates: Sequence[Estimate]) -> list[Picture]:

@@ -47,6 +47,7 @@ def score_curves(estimates: Sequence[tuple[Estimate, Pen]], cut: Message | None)
     )
     once = Message("pictures.curves.first_repetition") if rows.first_repetition_only else None
     pooled = any(model.estimate.design.trained and model.estimate.design.resampled for model in models)
+    pooling = "single" if first.design.strategy == "loo" else "pooled"
     positive = (first.classes or ("",))[rows.classes[0]]
 
     def picture(kind: str, shown: Sequence[Model], *notes: Message | None) -> Picture:
@@ -57,7 +58,7 @@ def score_curves(estimates: Sequence[tuple[Estimate, Pen]], cut: Message | None)
         return framed(partial(_PAINTERS[kind], shown), caption, description, wide=False)
 
     pictures = [
-        picture("roc", models, Message("pictures.roc.pooled") if pooled else None, largest),
+        picture("roc", models, Message(f"pictures.roc.{pooling}") if pooled else None, largest),
         picture("precision_recall", models, Message("pictures.curves.pooled") if pooled else None, largest),
     ]
     probable = [

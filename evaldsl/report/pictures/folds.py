@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evaldsl.arrays import Floats
+from evaldsl.arrays import Floats, Ints
 from evaldsl.diagnostics import Message
 from evaldsl.report.picture import Picture
 from evaldsl.report.pictures.framing import ERROR_RATE, best, framed, name_of
@@ -21,7 +21,6 @@ MOST_NUMBERED = 20
 MOST_MODELS = 20
 MOST_DOTS = 200
 MOST_DOTS_IN_ALL = 2000
-DOT = 3.0
 
 
 def fold_errors(estimates: Sequence[Estimate]) -> list[Picture]:
@@ -48,7 +47,8 @@ def fold_errors(estimates: Sequence[Estimate]) -> list[Picture]:
 
 def evenly(rates: Floats, most: int) -> Floats:
     """In order, and at most so many: the lowest, the highest and those at even steps between."""
-    return np.sort(rates)[np.linspace(0, len(rates) - 1, min(most, len(rates))).round().astype(int)]
+    places: Ints = np.linspace(0, len(rates) - 1, min(most, len(rates))).round().astype(int)
+    return np.sort(rates)[places]
 
 
 def _paint_numbered(rates: Floats, title: Message, sheet: "Sheet") -> None:
@@ -66,12 +66,13 @@ def _paint_strips(names: Sequence[str], rates: Sequence[Floats], most: int, shee
     scale = sheet.scale(ERROR_RATE, [np.min(rates), np.max(rates)], steps=7)
     means = [float(own.mean()) for own in rates]
     labels = [sheet.words(name, LABEL_ROOM) for name in names]
-    pitch = 22 if len(rates) > len(PENS) or len(rates[0]) <= MOST_NUMBERED else 36
+    few = len(rates[0]) <= MOST_NUMBERED
+    dot, pitch = 4.2 if few else 3.0, 22 if len(rates) > len(PENS) else 28 if few else 38
     axes = labelled_rows(sheet, scale, labels, [sheet.number(mean, "percent") for mean in means], pitch)
-    dot_width = DOT * (scale.high - scale.low) / axes.bbox.width
+    dot_width = dot * (scale.high - scale.low) / axes.bbox.width
     for row, (own, pen) in enumerate(zip(rates, pens(len(rates)), strict=True)):
         dots = evenly(own, most)
-        sheet.dots(axes, dots, row + _stacked(dots // dot_width, (DOT + 0.4) / pitch), pen.colour, DOT)
+        sheet.dots(axes, dots, row + _stacked(dots // dot_width, (dot + 0.4) / pitch), pen.colour, dot)
     rows = np.arange(len(rates))
     sheet.segments(axes, (means, means), (rows - 0.42, rows + 0.42), INK, lw=1.2)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.picture import Picture
 from evaldsl.report.pictures.look import NARROW, WIDE
+from evaldsl.report.wording import shortened
 from evaldsl.results.records import Estimate
 
 if TYPE_CHECKING:
@@ -49,4 +50,4 @@ def best(estimates: Sequence[Estimate], most: int) -> tuple[list[Estimate], Mess
 
 
 def name_of(estimate: Estimate) -> str:
-    return estimate.model or estimate.name or ""
+    return shortened(estimate.model or estimate.name or "")

@@ -16,11 +16,12 @@ from evaldsl.results.records import Estimate
 if TYPE_CHECKING:
     from evaldsl.report.pictures.sheet import Sheet
 
-MOST_MAPS = 2
+MOST_MAPS = 4
 MOST_CLASSES = 30
-MOST_COUNTS = 40
+MOST_COUNTS = 100
 LABEL_ROOM = 100.0
-LARGEST_CELL = 20.0
+LARGEST_CELL = 17.0
+LARGEST_SIDE = 400.0
 COUNT_LETTER = 6.0
 # The opacity of a cell by the most that it holds of its row. Most confusions are rare, so the steps widen.
 SHADES = {0.01: 0.07, 0.02: 0.15, 0.05: 0.25, 0.1: 0.36, 0.25: 0.48, 0.5: 0.62, 1.0: 0.78}
@@ -69,7 +70,7 @@ def _paint(classes: Sequence[str], counts: Ints, shares: Floats, unwritten: int,
     labels = [sheet.words(name, LABEL_ROOM, SMALL_LETTER) for name in classes]
     longest = sheet.span(*labels, size=SMALL_LETTER)
     left = longest + 22
-    cell = min(LARGEST_CELL, (sheet.width - left - 1) / len(classes))
+    cell = min(LARGEST_CELL, min(LARGEST_SIDE, sheet.width - left - 1) / len(classes))
     upright = longest < cell - 1
     top, side = (LINE if upright else longest) + 20, cell * len(classes)
     for place, label in enumerate(labels):

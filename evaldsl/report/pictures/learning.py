@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from evaldsl.report.pictures.sheet import Sheet
 
 MOST_MARKERS = 15
+MOST_BANDS = 3
 
 
 def learning_curves(models: Sequence[tuple[Estimate, Pen]], cut: Message | None) -> list[Picture]:
@@ -25,7 +26,8 @@ def learning_curves(models: Sequence[tuple[Estimate, Pen]], cut: Message | None)
         return []
     sizes = [point.rows for point in points]
     description = Message("pictures.learning.description", low=min(sizes), high=max(sizes))
-    return [framed(partial(_paint, models), [Message("pictures.learning.caption"), cut], description)]
+    band = Message("pictures.learning.band") if len(models) <= MOST_BANDS else None
+    return [framed(partial(_paint, models), [Message("pictures.learning.caption"), band, cut], description)]
 
 
 def _paint(models: Sequence[tuple[Estimate, Pen]], sheet: "Sheet") -> None:
@@ -38,6 +40,7 @@ def _paint(models: Sequence[tuple[Estimate, Pen]], sheet: "Sheet") -> None:
     axes = sheet.axes(across, sheet.scale(ERROR_RATE, [points[:, 1:].min(), points[:, 1:].max()]), 150)
     for curve, (_, pen) in zip(curves, models, strict=True):
         rows, error, low, high = curve.T
-        axes.fill_between(rows, low, high, color=pen.colour, alpha=0.16 if len(models) < 4 else 0.09, lw=0)
+        if len(models) <= MOST_BANDS:
+            axes.fill_between(rows, low, high, color=pen.colour, alpha=0.15, lw=0)
         sheet.plot(axes, rows, error, pen, markevery=1 + (len(rows) - 1) // MOST_MARKERS, ms=4.5)
     sheet.legend([(sheet.words(name_of(estimate), LABEL_ROOM), pen) for estimate, pen in models])

@@ -20,6 +20,12 @@ def printable(label: str) -> str:
     return re.sub(" +", " ", unicodedata.normalize("NFC", label)).strip(" ")
 
 
+def needs_shaping(label: str) -> bool:
+    """WeasyPrint sets SVG text a letter at a time from the left, which garbles Hebrew and Arabic."""
+    backwards = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in label)
+    return backwards and all(_font().get_char_index(ord(letter)) for letter in label)
+
+
 def width(label: str, size: float = LETTER) -> float:
     return size * sum(map(_advance, label))
 

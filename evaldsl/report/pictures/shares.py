@@ -23,9 +23,9 @@ MOST_LABELS = 10
 
 
 def by_share(estimates: Sequence[Estimate]) -> list[Picture]:
-    by_model: dict[str, list[Estimate]] = {}
+    by_model: dict[str | None, list[Estimate]] = {}
     for estimate in sorted(estimates, key=lambda estimate: estimate.design.share or 0):
-        by_model.setdefault(name_of(estimate), []).append(estimate)
+        by_model.setdefault(estimate.model, []).append(estimate)
     series = lowest(list(by_model.values()), len(PENS), lambda own: sum(estimate.error for estimate in own))
     shares = [estimate.design.share or 0 for estimate in series[0]]
     repeats = estimates[0].design.repeats

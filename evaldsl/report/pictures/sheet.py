@@ -1,6 +1,7 @@
 """The paper that a picture is drawn on. Places on it are in points, from its top left corner."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 from typing import Any
 
 import matplotlib
@@ -23,6 +24,7 @@ from evaldsl.report.pictures.svg import InlineSvg
 # The figure is a roll of paper, cut to size once the picture is drawn.
 ROLL = 1440.0
 BELOW_AXES = 31.0
+NARROWEST = 1e-5
 SETTINGS: dict[Any, Any] = {
     "font.size": LETTER,
     "text.parse_math": False,
@@ -76,19 +78,15 @@ class Sheet:
     def scale(self, title: Text, values: Sequence[float], style: str = "level", steps: int = 5) -> Scale:
         """From round number to round number. `level` is for rates, and the empty style for counts."""
         low, high = min(values), max(values)
-        if high - low < 1e-5:
-            pad = 0.05 if style else 1
-            low, high = (low - pad if low else 0), (high + pad if high != 1 else 1)
-            low, high = (
-                (max(low, 0), min(high, 1)) if 0 <= values[0] <= 1 and style == "level" else (low, high)
-            )
+        if high - low < NARROWEST:
+            low, high = (max(low - 0.05, 0), min(high + 0.05, 1)) if style == "level" else (low - 1, high + 1)
         places = MaxNLocator(steps, steps=[1, 2, 5, 10], integer=not style).tick_values(low, high)
         ticks = [round(float(place), 12) for place in places]
         return Scale(title, ticks[0], ticks[-1], {tick: self.number(tick, style) for tick in ticks})
 
     def axes(self, x: Scale, y: Scale, height: float, right: float = 0, top: float = 6) -> Axes:
         """Across the sheet, but for `right`, and with as much room on the left as the labels need."""
-        left = self.span(*y.ticks.values()) + (21 if y.title else 6)
+        left = self.span(*y.ticks.values()) + (21 if y.title else 9)
         across = self.width - left - max(right, self.span(*x.ticks.values()) / 2 + 2)
         axes = self.figure.add_axes(
             (left / ROLL, 1 - (top + height) / ROLL, across / ROLL, height / ROLL),
@@ -114,13 +112,21 @@ class Sheet:
         """With `y` at the middle of its letters."""
         if words:
             self.figure.text(
-                x, y, words, transform=self._points, ha=align, va="center", rotation_mode="anchor", **look
+                x,
+                y,
+                words,
+                transform=self._points,
+                ha=align,
+                va="center_baseline",
+                rotation_mode="anchor",
+                **look,
             )
 
     def lines(self, strokes: Sequence[Sequence[tuple[float, float]]], **look: Any) -> None:
         points = [point for stroke in strokes for point in (*stroke, (np.nan, np.nan))]
         x, y = np.reshape(points, (-1, 2)).T
-        self.figure.add_artist(Line2D(x, y, transform=self._points, **({"color": INK, "lw": 0.7} | look)))
+        look = {"color": INK, "lw": 0.7, **look}
+        self.figure.add_artist(Line2D(x, y, transform=self._points, **look))
 
     def boxes(self, boxes: Sequence[tuple[float, float, float, float]], **look: Any) -> None:
         """Each is its left, top, width and height."""
@@ -129,21 +135,16 @@ class Sheet:
         self.figure.add_artist(PathPatch(outline, transform=self._points, **({"lw": 0} | look)))
 
     def legend(self, entries: Sequence[tuple[str, Pen]]) -> None:
-        """Beneath all else, in centred rows."""
-        rows: list[list[tuple[str, Pen, float]]] = [[]]
-        for words, pen in entries:
-            room = self.span(words) + 38
-            if sum(entry[2] for entry in rows[-1]) + room > self.width + 12:
-                rows.append([])
-            rows[-1].append((words, pen, room))
-        widest = max(sum(entry[2] for entry in row) for row in rows)
-        for row in rows:
-            x, y = (self.width - widest + 12) / 2, self.height + LINE / 2
-            for words, pen, room in row:
-                self.lines([[(x, y), (x + 11, y), (x + 22, y)]], **stroke(pen), markevery=[1])
-                self.text(x + 26, y, words)
-                x += room
-            self.height += LINE
+        """Beneath all else, in even columns."""
+        column = self.span(*(words for words, _ in entries)) + 38
+        rows = ceil(len(entries) / max(1, (self.width + 12) // column))
+        columns = ceil(len(entries) / rows)
+        left = max(0, (self.width - columns * column + 12) / 2)
+        for place, (words, pen) in enumerate(entries):
+            x, y = left + column * (place % columns), self.height + LINE * (place // columns + 0.5)
+            self.lines([[(x, y), (x + 11, y), (x + 22, y)]], **stroke(pen), markevery=[1])
+            self.text(x + 26, y, words)
+        self.height += LINE * rows + 2
 
     def plot(self, axes: Axes, x: Any, y: Any, pen: Pen, **look: Any) -> None:
         axes.add_artist(Line2D(x, y, **(stroke(pen) | look)))
@@ -157,7 +158,7 @@ class Sheet:
     def dots(self, axes: Axes, x: Any, y: Any, colour: str, size: float) -> None:
         """Strokes with round ends and next to no length: a quarter of the work of circles."""
         tenth = (axes.get_xlim()[1] - axes.get_xlim()[0]) / axes.bbox.width / 8
-        self.segments(axes, (x, x + tenth), (y, y), colour, lw=size, alpha=0.6, solid_capstyle="round")
+        self.segments(axes, (x, x + tenth), (y, y), colour, lw=size, alpha=0.8, solid_capstyle="round")
 
 
 def stroke(pen: Pen) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from matplotlib.colors import to_hex
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.text import Text
+from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, Transform
 
 from evaldsl.report.pictures import lettering
@@ -75,12 +76,25 @@ class InlineSvg(RendererBase):
         size = prop.get_size_in_points()
         along = share * lettering.width(s, size)
         turn = math.radians(angle)
+        drawn = lettering.needs_shaping(s)
+        if drawn:
+            self._draw_shaped(gc, s, prop, share, Affine2D().translate(along, 0).rotate(turn).translate(x, y))
         across, down = _short(x + along * math.cos(turn)), _short(self._top - y - along * math.sin(turn))
         look = f' text-anchor="{anchor}"' if share else ""
         look += f' font-size="{size:g}"' if size != LETTER else ""
         look += f' transform="rotate({-angle:g} {across} {down})"' if angle else ""
-        look += f' fill-opacity="{gc.get_rgb()[3]:g}"' if gc.get_rgb()[3] < 1 else ""
+        # Beneath shaped letters the text is unseen, but can still be found and copied.
+        opacity = 0 if drawn else gc.get_rgb()[3]
+        look += f' fill-opacity="{opacity:g}"' if opacity < 1 else ""
         self._texts.append(f'<text x="{across}" y="{down}"{look}>{escape(s, quote=False)}</text>')
+
+    def _draw_shaped(
+        self, gc: GraphicsContextBase, label: str, font: FontProperties, share: float, place: Transform
+    ) -> None:
+        letters = TextPath((0, 0), label, prop=font)
+        aligned = Affine2D().translate(-share * letters.get_extents().x1, 0)
+        gc.set_linewidth(0)
+        self.draw_path(gc, letters, aligned + place, gc.get_rgb())
 
     def get_text_width_height_descent(
         self, s: str, prop: FontProperties, ismath: Any
@@ -95,7 +109,7 @@ class InlineSvg(RendererBase):
 def _stroke(gc: GraphicsContextBase) -> str:
     if not gc.get_linewidth() or not gc.get_rgb()[3]:
         return ""
-    _, dashes = gc.get_dashes()
+    dashes: Any = gc.get_dashes()[1]
     look = f' {_paint("stroke", gc.get_rgb())} stroke-width="{gc.get_linewidth():g}"'
     look += ' stroke-linecap="round"' if gc.get_capstyle() == "round" else ""
     return look + (f' stroke-dasharray="{" ".join(map(_short, dashes))}"' if dashes else "")

@@ -21,10 +21,9 @@ from evaldsl.learners.counting import (
     value_table,
 )
 from evaldsl.learners.majority import prior_figures
-from evaldsl.learners.normals import Normals, NumericSummary
+from evaldsl.learners.normals import FLOOR, Normals, NumericSummary
 from evaldsl.learners.portrait import Figures, Portrait
 
-FLOOR = 1e-75
 CEILING = 1e75
 
 Factors: TypeAlias = Callable[[slice], Floats]
@@ -154,7 +153,7 @@ def _posterior(products: Floats, columns: Iterable[Factors]) -> Outputs:
 
 def _multiply(products: Floats, factors: Floats) -> None:
     """Rows that near either end of the floating-point range are scaled back."""
-    products *= np.fmax(factors, FLOOR, out=factors)
+    products *= factors
     largest = products.max(axis=0)
     if largest.min() < FLOOR:
         products[:, largest < FLOOR] *= CEILING

@@ -37,7 +37,8 @@ class Sweeper:
     def __call__(self, first: int, last: int, *arrays: Any) -> tuple[int, int]:
         if max(self.foreseen, self.work) > WORTH_COMPILING:
             return compiled(_sweep, allocates=False)(self.min_bucket, first, last, *arrays)
-        found, end = _sweep(self.min_bucket, first, last, *map(memoryview, arrays))
+        # Python indexes a memory view several times faster than an array.
+        found, end = _sweep(self.min_bucket, first, last, *(array.data for array in arrays))
         self.work += int(arrays[0][end] - arrays[0][first])
         return found, end
 

@@ -88,7 +88,8 @@ class Grids:
         changed = np.flatnonzero(joined != running[2:])
         totals = np.full(len(self.distinct), running[-1])
         totals[changed + 1] = _finished_sums(joined[changed], changed + 2, gaps)
-        return totals / (len(gaps) - 1)
+        steps: Floats = totals / (len(gaps) - 1)
+        return steps
 
 
 def _finished_sums(sums: Floats, places: Ints, terms: Floats) -> Floats:

@@ -18,6 +18,8 @@ from evaldsl.learners.counting import CELLS, Held, tallied
 from evaldsl.learners.grids import Grid, Grids, snapped
 from evaldsl.learners.ranks import ranked
 
+FLOOR = 1e-75
+"""The least factor, so that one far value cannot rule out every class."""
 LEAST_DEVIATION = 1 / 6
 NARROW = 0.002
 """In deviations. Over a narrower step a short series is more accurate than subtracting, and quicker."""
@@ -48,6 +50,7 @@ class Normals(NamedTuple):
             points, of_value = lowest + np.arange(span + 1), (points - lowest).astype(np.intp)
         factors = (_subtracted if weka_tails else _accurate)(points - mean, deviation)
         factors /= np.maximum(step, FINEST_STEP)
+        np.fmax(factors, FLOOR, out=factors)
         if of_value is not None:
             factors = factors.take(of_value, axis=1)
         factors[:, unknown] = 1

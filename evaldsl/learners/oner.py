@@ -38,7 +38,8 @@ class Branches(NamedTuple):
 
     def predict(self, values: Any) -> Ints:
         if self.boundaries is None:
-            return np.append(self.labels, self.if_missing).take(values)
+            by_code: Ints = np.append(self.labels, self.if_missing)[values]
+            return by_code
         return np.where(
             np.isnan(values), self.if_missing, self.labels[self.boundaries.searchsorted(values, "right")]
         )
@@ -99,7 +100,7 @@ class _Numeric:
 
     def _branches(self, buckets: Buckets, missing: Ints) -> Branches:
         """With no buckets all rows lack the value, so theirs is the best class for any value."""
-        labels = buckets.labels() if buckets.right else missing.argmax(keepdims=True)
+        labels = buckets.labels() if buckets.right else missing.argmax(axis=0, keepdims=True)
         right = int(_score(buckets.right, missing))
         return Branches(right, int(missing.argmax()), labels, buckets.boundaries(self.blocks.distinct))
 

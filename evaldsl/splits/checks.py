@@ -65,7 +65,7 @@ def _absent_from_a_fold(tested: Ints, expected: Flags, folds: Folds) -> Flags:
     place = np.cumsum(expected) * expected
     seen = np.zeros((place.max() + 1, folds.size), dtype=bool)
     seen[place.take(tested), _fold_of_each(folds)] = True
-    absent: Flags = expected & ~seen.all(axis=1)[place]
+    absent: Flags = expected & (seen.sum(axis=1)[place] < folds.size)
     return absent
 
 

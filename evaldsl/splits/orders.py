@@ -56,7 +56,12 @@ def grouped_by_class(order: Ints, classes: Ints) -> Ints:
 
 
 def _chain_ends(links: Ints) -> Ints:
-    """Where following the links from each place ends. Each pass doubles their reach."""
-    while not np.array_equal(further := links.take(links), links):
-        links = further
+    """Where following the links from each place ends. Each pass doubles their reach, in place."""
+    moving = np.arange(len(links), dtype=np.int32)
+    reached = links
+    while len(moving):
+        further = links.take(reached)
+        still = np.flatnonzero(further != reached)
+        moving, reached = moving.take(still), further.take(still)
+        links[moving] = reached
     return links

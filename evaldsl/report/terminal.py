@@ -1,6 +1,5 @@
 """Prints a document as text, in colour on a terminal."""
 
-import io
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
@@ -53,12 +52,6 @@ def show(document: Document, file: TextIO) -> None:
     with console.capture() as captured:
         _Printer(console, document.language).print(document)
     file.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
-
-
-def plain_text(document: Document) -> str:
-    text = io.StringIO()
-    show(document, text)
-    return text.getvalue()
 
 
 class _Printer:

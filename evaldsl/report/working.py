@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evaldsl.diagnostics import Message, Text
-from evaldsl.formula import Constant, Input, Lookup, Operation, Step, Term, Working, work
+from evaldsl.formula import Constant, Input, Lookup, Operation, Step, Term, Working, evaluated
 from evaldsl.report.document import Capitalised, Equation, Equations
 from evaldsl.report.notation import Fenced, Fraction, Math, Power, Root, Row, Symbol
 
@@ -94,7 +94,7 @@ def _argument(term: Term, values: Mapping[str, Any] | None) -> Math:
     """What one looks up in a table is a single number."""
     if values is None:
         return _set(term, None)[0]
-    return _value(work(Step("", "", term), inputs=values).values[""])[0]
+    return _value(evaluated(term, **values))[0]
 
 
 def _sum(term: Term, values: Mapping[str, Any] | None) -> Bound:

@@ -5,6 +5,11 @@ from typing import NamedTuple
 
 from evaldsl.diagnostics import Text
 
+LARGEST_SHADED = 12
+"""Classes. A larger confusion matrix is drawn as a heat map."""
+LARGEST_WHOLE_TREE = 144
+"""Nodes. A larger tree would not be read whole, so its drawing is cut to one page."""
+
 
 class Picture(NamedTuple):
     caption: Text

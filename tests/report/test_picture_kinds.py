@@ -88,6 +88,12 @@ def test_differences_are_drawn_from_two_pairs_with_intervals():
     assert "One pair has no interval" in say(picture.caption, "en")
 
 
+def test_differences_on_several_tables_name_them():
+    (pair,) = samples.comparisons(["a", "b"])
+    (picture,) = choosing.for_comparisons([replace(pair, data="iris"), replace(pair, data="vote")])
+    assert {"iris: a − b", "vote: a − b"} <= set(texts(picture))
+
+
 def test_an_interval_runs_between_the_ticks_of_its_ends():
     (picture,) = choosing.for_estimates([given_rate("a", 0.2, 0.1, 0.3), given_rate("b", 0.5, 0.4, 0.7)])
     root = ElementTree.fromstring(picture.draw("en", "p"))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evaldsl.diagnostics import Message
-from evaldsl.report.picture import Picture
+from evaldsl.report.picture import LARGEST_SHADED, Picture
 from evaldsl.report.pictures.bars import bar_chart
 from evaldsl.report.pictures.curves import score_curves
 from evaldsl.report.pictures.differences import differences
@@ -20,8 +20,6 @@ from evaldsl.results.records import Comparison, Description, Estimate, Ranking
 
 __all__ = ["bar_chart", "for_comparisons", "for_description", "for_estimates", "for_ranking"]
 
-LARGEST_SHADED_TABLE = 12
-
 
 def for_estimates(estimates: Sequence[Estimate]) -> list[Picture]:
     """Of all that one statement estimated on one table."""
@@ -35,7 +33,6 @@ def for_estimates(estimates: Sequence[Estimate]) -> list[Picture]:
 
 
 def for_comparisons(comparisons: Sequence[Comparison]) -> list[Picture]:
-    """Of all that one statement compared on one table."""
     return differences(comparisons)
 
 
@@ -50,7 +47,7 @@ def for_description(description: Description) -> list[Picture]:
 
 def _in_detail(estimates: Sequence[Estimate]) -> list[Picture]:
     return [
-        *heat_maps([each for each in estimates if len(each.confusion or ()) > LARGEST_SHADED_TABLE]),
+        *heat_maps([each for each in estimates if len(each.confusion or ()) > LARGEST_SHADED]),
         *learning_curves(*_with_pens([each for each in estimates if each.curve], estimates)),
         *score_curves(*_with_pens([each for each in estimates if _has_scores(each)], estimates)),
     ]

@@ -54,10 +54,11 @@ def differences(comparisons: Sequence[Comparison]) -> list[Picture]:
 
 def _paint(rows: Sequence[Row], sheet: "Sheet") -> None:
     in_points = rows[0].comparison.measure in IN_POINTS
-    reaches = [(a * unit, b * unit, c * unit) for unit in [100 if in_points else 1] for _, (a, b, c) in rows]
+    reaches = [_scaled(row.reach, 100 if in_points else 1) for row in rows]
     title = Message("pictures.differences." + ("axis_points" if in_points else "axis"))
     scale = sheet.scale(title, [0, *(end for reach in reaches for end in reach)], "plain", steps=6)
-    labels = [" − ".join(sheet.words(name, NAME_ROOM) for name in (each.a, each.b)) for each, _ in rows]
+    by_table = len({each.data for each, _ in rows}) > 1
+    labels = [_label(each, by_table, sheet) for each, _ in rows]
     figures = [Message("pictures.differences.p", p=each.p_adjusted) for each, _ in rows]
     axes = labelled_rows(sheet, scale, labels, figures)
     sheet.plot(axes, (0, 0), axes.get_ylim(), GUIDE)
@@ -71,3 +72,14 @@ def _paint(rows: Sequence[Row], sheet: "Sheet") -> None:
             if pen in pens
         ]
     )
+
+
+def _scaled(reach: tuple[float, float, float], unit: float) -> tuple[float, float, float]:
+    low, middle, high = reach
+    return low * unit, middle * unit, high * unit
+
+
+def _label(comparison: Comparison, by_table: bool, sheet: "Sheet") -> str:
+    room = NAME_ROOM * (2 / 3 if by_table else 1)
+    pair = f"{sheet.words(comparison.a, room)} − {sheet.words(comparison.b, room)}"
+    return f"{sheet.words(comparison.data or '', room)}: {pair}" if by_table else pair

@@ -49,9 +49,10 @@ def _heat_map(estimate: Estimate, cut: Message | None) -> Picture:
     shares = counts / np.maximum(matrix.sum(axis=1)[kept, None], 1)
     mistakes = np.sort(counts[~np.eye(len(kept), dtype=bool)])[::-1]
     unwritten = int(mistakes[MOST_COUNTS])
-    model = name_of(estimate)
+    model, repeats = name_of(estimate), estimate.design.repeats
     caption = [
         Message("pictures.heat_map.caption", model=model),
+        Message("pictures.heat_map.summed", repeats=repeats) if repeats > 1 else None,
         Message("pictures.heat_map.unwritten", count=unwritten) if unwritten else None,
         Message("pictures.heat_map.cut", count=len(kept), classes=len(classes))
         if len(kept) < len(classes)

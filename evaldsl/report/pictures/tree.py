@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from evaldsl.diagnostics import Message
 from evaldsl.learners.portrait import Node
-from evaldsl.report.picture import Picture
+from evaldsl.report.picture import LARGEST_WHOLE_TREE, Picture
 from evaldsl.report.pictures.framing import framed
 from evaldsl.report.pictures.look import INK, SMALL_LETTER, WIDE
 from evaldsl.report.pictures.tree_nodes import LEAF, Shown, count_leaves, cut_to_size, outcome, title, weights
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from evaldsl.report.pictures.sheet import Sheet
 
 ROWS_TO_A_PAGE = 48
-MOST_ROWS = 3 * ROWS_TO_A_PAGE
-"""A larger tree would not be read whole, so it is cut to one page."""
 MOST_BRANCHES = 12
 WIDEST = 1.15 * WIDE
 """A tree this wide is scaled down to the page, and can still be read."""
@@ -28,7 +26,7 @@ LEVEL = 52.0
 
 
 def decision_tree(model: str, tree: Node) -> list[Picture]:
-    root, leaves = cut_to_size(tree, MOST_ROWS, MOST_ROWS), count_leaves(tree)
+    root, leaves = cut_to_size(tree, LARGEST_WHOLE_TREE, LARGEST_WHOLE_TREE), count_leaves(tree)
     caption = [Message("pictures.tree.caption", model=model)]
     if not _is_whole(root):
         root = cut_to_size(tree, ROWS_TO_A_PAGE, MOST_BRANCHES)

@@ -1,6 +1,7 @@
 """What majority, OneR and naive Bayes share: Weka's figures, and shortcuts that change nothing."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import cache
 
@@ -19,6 +20,7 @@ from evaldsl.learners.majority import Majority
 from evaldsl.learners.oner import OneR
 from evaldsl.splits.strategies import everything, holdout, kfold, leave_one_out
 from tests.learners.counted import (
+    KINDS,
     assert_same,
     every_split,
     fold_by_fold,
@@ -124,3 +126,14 @@ def test_any_model_can_be_described_and_can_classify_no_rows(name, examples):
     assert len({say(portrait.summary, language) for language in LANGUAGES}) == len(LANGUAGES)
     assert all(len(line) == len(examples.classes) for table in portrait.tables for _, line in table.rows)
     assert model.classify(examples.features, np.arange(0)).probabilities.shape == (0, len(examples.classes))
+
+
+@each_learner
+def test_threads_that_share_a_new_study_give_the_same_outputs(name):
+    random = np.random.default_rng(4)
+    codes = random.integers(3, size=2_000)
+    examples = Examples(tuple(random_column(kind, codes, random) for kind in KINDS), nominal("c", codes, 3))
+    study, folds = LEARNERS[name].study(examples), kfold(codes, 4, 1)
+    with ThreadPoolExecutor(4) as threads:
+        parts = list(threads.map(lambda fold: study.cross(folds, range(fold, fold + 1)), range(4)))
+    assert_same(Outputs.joined(parts), LEARNERS[name].study(examples).cross(folds, range(4)))

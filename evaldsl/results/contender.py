@@ -22,9 +22,8 @@ MOST_POOLS = 1000
 class Resamples:
     """Draws with replacement of the rows, or of the groups, that every model shares."""
 
-    def __init__(self, evidence: Evidence, seed: int) -> None:
-        units = evidence.groups or (np.arange(evidence.n), evidence.n)
-        self.unit, self.units = pooled(*units, MOST_POOLS, seed)
+    def __init__(self, unit: Ints, units: int, seed: int) -> None:
+        self.unit, self.units = pooled(unit, units, MOST_POOLS, seed)
         draws = generator(seed + 1).integers(self.units, size=(RESAMPLES, self.units), dtype=np.int32)
         self.weights = np.array([np.bincount(each, minlength=self.units) for each in draws], dtype=float)
 
@@ -34,7 +33,7 @@ class Contender:
         self.label, self.estimate, self.measure = label, estimate, measure
         self.definition = MEASURES[measure].definition
         self.value: float | None = getattr(estimate, measure)
-        self._resampled: Floats | None = None
+        self._resampled: dict[Resamples, Floats] = {}
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -82,11 +81,11 @@ class Contender:
 
     def resampled(self, resamples: Resamples) -> Floats:
         """The measure on the one test set, and then on each resample of it."""
-        if self._resampled is None:
+        if resamples not in self._resampled:
             sums = self._sums(self.test_set, resamples.unit, resamples.units)
             totals = [np.concatenate([[each.sum(axis=0)], resamples.weights @ each]) for each in sums]
-            self._resampled = self._measured(totals)
-        return self._resampled
+            self._resampled[resamples] = self._measured(totals)
+        return self._resampled[resamples]
 
     def _sums(self, evidence: Evidence, part: Ints, parts: int) -> list[Any]:
         if isinstance(self.definition, Share | Agreement):

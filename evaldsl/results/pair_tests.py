@@ -25,8 +25,11 @@ class Contest:
         self.sign = -1 if self.measure.more_is_better else 1
 
     @cached_property
-    def resamples(self) -> Resamples:
-        return Resamples(self.first.test_set, self.seed)
+    def resamples(self) -> list[Resamples]:
+        """Of the rows, and of the groups if there are any."""
+        tested = self.first.test_set
+        units = (np.arange(tested.n), tested.n), tested.groups
+        return [Resamples(*each, self.seed) for each in units if each]
 
 
 class Tested(NamedTuple):
@@ -138,10 +141,14 @@ def _delong(a: Contender, b: Contender, contest: Contest) -> Tested:
 
 
 def _bootstrap(a: Contender, b: Contender, contest: Contest) -> Tested:
-    first, second = a.resampled(contest.resamples), b.resampled(contest.resamples)
-    gaps = first - second
-    finding = differences.bootstrap(float(gaps[0]), gaps[1:], contest.resamples.units, contest.confidence)
-    return Tested(finding, (float(first[0]), float(second[0])), remarks=_grouping(a.test_set))
+    findings = []
+    for resamples in contest.resamples:
+        first, second = a.resampled(resamples), b.resampled(resamples)
+        gaps = first - second
+        findings.append(differences.bootstrap(float(gaps[0]), gaps[1:], resamples.units, contest.confidence))
+    # Groups never make the interval narrower than it is on rows.
+    widest = max(findings, key=lambda each: np.ptp(each.ends) if each.ends else np.inf)
+    return Tested(widest, (float(first[0]), float(second[0])), remarks=_grouping(a.test_set))
 
 
 TESTS: dict[str, Callable[[Contender, Contender, Contest], Tested]] = {

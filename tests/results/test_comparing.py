@@ -1,0 +1,293 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics
+
+from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, say
+from evaldsl.evaluation.design import Design
+from evaldsl.results.comparing import COMPARISON_METHODS, choose_method, compare
+from evaldsl.results.estimating import Asked, from_confusion, from_counts, from_fold_rates, from_rate
+from evaldsl.stats.measures import MEASURES
+from tests.stats.samples import (
+    ONE_SET,
+    TEN_FOLD,
+    codes,
+    ends,
+    erring,
+    estimate,
+    placements,
+    predictions,
+    scored,
+    with_fold_errors,
+)
+
+FIXED_FOLDS, LOO = TEN_FOLD._replace(source="rules"), Design("loo", "trained", 40)
+COUNTS, FOLD_RATES = Design("counts"), Design("fold_rates", folds=5)
+COSTS = np.array([[0, 1], [5, 0]])
+
+
+def printed(figures):
+    return pytest.approx(figures, abs=6e-5)
+
+
+def compared(pair, measure="error", method=None, confidence=0.95, seed=1):
+    (comparison,) = compare(pair, "ab", measure, method, confidence, seed)
+    return comparison
+
+
+def disagreeing(only_a, only_b, n, design=ONE_SET, copies=1, **more):
+    place = np.repeat(np.arange(n), copies)
+    flags = place < only_a, (place >= only_a) & (place < only_a + only_b)
+    return [estimate(erring(wrong, **more), design) for wrong in flags]
+
+
+def scored_pair(rows=120, classes=2, design=ONE_SET, costs=None, **more):
+    samples = scored(1, rows, classes, signal=1.5), scored(2, rows, classes)
+    return [estimate(predictions(actual, None, p, **more), design, costs) for actual, p in samples]
+
+
+@pytest.mark.parametrize(
+    ("designs", "measure", "tables", "wanted"),
+    [
+        ([ONE_SET] * 2, "error", 1, "mcnemar"),
+        ([FIXED_FOLDS] * 2, "accuracy", 1, "mcnemar"),
+        ([FIXED_FOLDS, TEN_FOLD], "error", 1, "adjusted-mcnemar"),
+        ([FIXED_FOLDS, FIXED_FOLDS, TEN_FOLD], "error", 1, None),
+        ([TEN_FOLD] * 3, "mean_cost", 1, "adjusted-mcnemar"),
+        ([TEN_FOLD] * 2, "auc", 1, "corrected-t"),
+        ([ONE_SET] * 2, "auc", 1, "delong"),
+        ([ONE_SET] * 2, "mean_cost", 1, "bootstrap"),
+        ([COUNTS, Design("rate")], "error", 1, None),
+        ([FOLD_RATES] * 2, "error", 1, "paired-t"),
+        ([TEN_FOLD] * 2, "f1", 5, "wilcoxon"),
+        ([TEN_FOLD] * 3, "error", 5, "friedman"),
+    ],
+)
+def test_defaults(designs, measure, tables, wanted):
+    assert choose_method(designs, measure, None, tables) == wanted
+
+
+@pytest.mark.parametrize(
+    ("designs", "measure", "method", "tables", "words"),
+    [
+        ([TEN_FOLD], "error", None, 1, "model majority"),
+        ([Design("resubstitution", "trained")] * 2, "error", None, 3, "kfold 10"),
+        ([COUNTS, FOLD_RATES], "error", None, 1, "kinds"),
+        ([COUNTS, ONE_SET], "error", None, 1, "kinds"),
+        ([TEN_FOLD, TEN_FOLD._replace(seed=2)], "error", None, 1, "`test`"),
+        ([TEN_FOLD] * 2, "acuracy", None, 1, "`accuracy`"),
+        ([TEN_FOLD, FIXED_FOLDS], "auc", None, 1, "rules give no"),
+        ([LOO] * 2, "f1", None, 1, "kfold 10"),
+        ([COUNTS] * 2, "mean_cost", None, 1, "`by error`"),
+        ([ONE_SET] * 2, "error", "paired-t", 1, "`mcnemar`"),
+        ([TEN_FOLD] * 2, "auc", "delong", 1, "`corrected-t`"),
+        ([LOO] * 2, "error", "z", 1, "`adjusted-mcnemar`"),
+        ([COUNTS] * 2, "error", "mcnemar", 1, "`fisher`"),
+        ([FOLD_RATES] * 2, "error", "z", 1, "`paired-t`"),
+        ([TEN_FOLD] * 2, "error", "mcnemar", 4, "`wilcoxon`"),
+        ([TEN_FOLD] * 3, "error", "wilcoxon", 4, "`friedman`"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused_with_a_hint(designs, measure, method, tables, words):
+    with pytest.raises(EvaldslError, match=words) as raised:
+        choose_method(designs, measure, method, tables)
+    assert "\n  pista: " in raised.value.faults[0].worded("es")
+
+
+@pytest.mark.parametrize(
+    ("pair", "asked", "words"),
+    [
+        ([from_fold_rates(rates, Asked()) for rates in ([0.1, 0.2], [0.1, 0.2, 0.4])], {}, "do not pair up"),
+        ([from_rate(0.15, 30, Asked())] * 2, {"method": "fisher"}, "whole counts"),
+        (disagreeing(1, 2, 10), {"measure": "mean_cost"}, "declare costs"),
+        (disagreeing(1, 2, 10), {"measure": "auc"}, "has no `auc`"),
+        ([estimate(erring([0, 1])), estimate(erring([0, 1, 1]))], {}, "same rows"),
+    ],
+)
+def test_what_only_the_figures_show_is_refused(pair, asked, words):
+    with pytest.raises(EvaldslError, match=words):
+        compared(pair, **asked)
+
+
+def test_mcnemar_on_one_test_set():
+    found = compared(disagreeing(121, 59, 314))
+    assert (found.p, found.better, found.agreement) == (
+        pytest.approx(4.4344e-6, rel=1e-4),
+        "b",
+        ((134, 59), (121, 0)),
+    )
+    assert (compared(disagreeing(14, 3, 40)).p, compared(disagreeing(3, 3, 40)).p) == printed((0.0127, 1))
+
+
+def test_mcnemar_is_halved_under_resampling_with_corrected_t_beside_it():
+    found = compared(disagreeing(14, 3, 40, TEN_FOLD, sizes=[4] * 10))
+    assert (found.statistic, found.p, found.better) == (printed(3.5588), printed(0.0592), None)
+    assert (found.beside.method, found.beside.beside) == ("corrected-t", None)
+
+
+@pytest.mark.parametrize(("source", "p"), [("trained", 0.0592), ("rules", 0.0127)])
+def test_repetitions_add_no_evidence(source, p):
+    design, rows = Design("kfold", source, 4, 3), np.repeat(np.arange(40), 3)
+    assert compared(disagreeing(14, 3, 40, design, 3, rows=rows, sizes=[10] * 12)).p == printed(p)
+
+
+@pytest.mark.parametrize(("design", "p"), [(ONE_SET, 0.0127), (TEN_FOLD, 0.0592)])
+def test_copies_in_one_group_add_no_evidence(design, p):
+    pair = disagreeing(14, 3, 40, design, 5, groups=np.repeat(np.arange(40), 5), sizes=[20] * 10)
+    assert compared(pair).p == printed(p)
+
+
+@pytest.mark.parametrize("measure", ["auc", "f1", "brier"])
+def test_copies_in_one_group_do_not_narrow_an_interval(measure):
+    rows = np.repeat(np.arange(120), 4)
+    copied = [
+        estimate(predictions(each.actual[rows], None, each.probabilities[rows], groups=rows))
+        for each in (one.predictions for one in scored_pair())
+    ]
+    wanted = compared(scored_pair(), measure).interval.margin
+    assert compared(copied, measure).interval.margin == pytest.approx(wanted, rel=0.06)
+
+
+@pytest.mark.parametrize("design", [ONE_SET, TEN_FOLD])
+def test_accuracy_mirrors_error(design):
+    pair = disagreeing(20, 3, 60, design, sizes=[6] * 10)
+    error, accuracy = compared(pair), compared(pair, "accuracy")
+    assert (accuracy.better, accuracy.p) == ("b", pytest.approx(error.p))
+    assert (accuracy.difference, *ends(accuracy.interval)) == pytest.approx(
+        (-17 / 60, -error.interval.high, -error.interval.low)
+    )
+
+
+def test_costs_under_resampling():
+    pair = scored_pair(design=TEN_FOLD, costs=COSTS, sizes=[12] * 10)
+    first, second = (COSTS[each.predictions.actual, each.predictions.predicted] for each in pair)
+    wanted = np.sum(first - second) ** 2 / (2 * np.sum((first - second) ** 2))
+    found = compared(pair, "mean_cost")
+    assert (found.statistic, found.p) == pytest.approx((wanted, stats.chi2.sf(wanted, 1)))
+    assert compared(pair, "cost").difference == pytest.approx(pair[0].cost - pair[1].cost)
+
+
+@pytest.mark.parametrize(
+    ("measure", "score"),
+    [
+        ("auc", lambda actual, p: metrics.roc_auc_score(actual, p)),
+        ("f1", lambda actual, p: metrics.f1_score(actual, p > 0.5)),
+        ("kappa", lambda actual, p: metrics.cohen_kappa_score(actual, p > 0.5)),
+        ("rmse", metrics.root_mean_squared_error),
+    ],
+)
+def test_corrected_t_on_the_measure_of_each_fold(measure, score):
+    pair = scored_pair(design=TEN_FOLD, sizes=[24] * 5)
+    first, second = (
+        np.array(
+            [score(each.actual[fold], each.probabilities[fold, 1]) for fold in np.arange(120).reshape(5, 24)]
+        )
+        for each in (one.predictions for one in pair)
+    )
+    wanted = np.mean(first - second) / np.sqrt((1 / 5 + 1 / 4) * np.var(first - second, ddof=1))
+    assert compared(pair, measure).statistic == pytest.approx(wanted)
+
+
+def test_wekas_experimenter(shared):
+    experiments = json.loads((shared / "reference/weka-experimenter.json").read_text())["experiments"]
+    for experiment, pair in ((each, pair) for each in experiments for pair in each["pairs"]):
+        runs = [experiment["learners"][pair[side]] for side in "ab"]
+        rows = np.tile(np.arange(sum(runs[0]["fold_sizes"]) // 10), 10)
+        found = [with_fold_errors(run["fold_errors"], run["fold_sizes"], rows=rows) for run in runs]
+        estimates = [estimate(each, TEN_FOLD._replace(repeats=10)) for each in found]
+        assert compared(estimates, "accuracy", "corrected-t").p == pytest.approx(pair["p"], abs=1e-8)
+
+
+def test_delong_by_every_pair():
+    pair = scored_pair()
+    first, second = (placements(e.predictions.actual == 1, e.predictions.probabilities[:, 1]) for e in pair)
+    spread = np.hypot(stats.sem(first[0] - second[0]), stats.sem(first[1] - second[1]))
+    assert compared(pair, "auc").statistic == pytest.approx((pair[0].auc - pair[1].auc) / spread)
+
+
+@pytest.mark.parametrize("rows", [400, 5000])
+def test_the_bootstrap_finds_the_standard_error_of_a_mean(rows):
+    pair = scored_pair(rows)
+    first, second = ((each.predictions.probabilities[:, 1] - each.predictions.actual) ** 2 for each in pair)
+    found = compared(pair, "brier")
+    assert found.statistic == pytest.approx(stats.ttest_rel(first, second).statistic, rel=0.08)
+    assert found == compared(pair, "brier") != compared(pair, "brier", seed=2)
+
+
+@pytest.mark.parametrize("design", [ONE_SET, TEN_FOLD])
+@pytest.mark.parametrize("measure", MEASURES)
+def test_every_measure_tells_the_better_model_in_words_that_exist(measure, design):
+    found = compared(scored_pair(900, 3, design, 1 - np.eye(3), sizes=[90] * 10), measure)
+    assert (found.better, found.interval.low < found.difference < found.interval.high) == ("a", True)
+    assert found.difference == pytest.approx(found.values[0] - found.values[1])
+    keys = [f"steps.{step.name}" for step in found.working.steps] if found.working else []
+    keys += [f"methods.{name}" for name in COMPARISON_METHODS]
+    assert all(
+        say(text, language)
+        for text in [*map(Message, keys), *found.remarks.values()]
+        for language in LANGUAGES
+    )
+
+
+def test_an_undefined_measure_gives_no_verdict():
+    pair = [estimate(predictions([0, 1, 0, 1], predicted)) for predicted in ([0, 1, 0, 1], [0, 0, 0, 0])]
+    found = compared(pair, "precision")
+    assert (found.difference, found.p, found.better) == (None, None, None)
+    assert "No row was predicted as `b`" in say(found.remarks["statistic"], "en")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "wanted"),
+    [
+        ((0.3, 100), (0.2, 100), (1.6440, 0.1002, -0.0192, 0.2192)),
+        ((0.25, 5000), (0.15, 30), (1.5272, 0.1267, -0.0283, 0.2283)),
+    ],
+)
+def test_two_rates_of_the_books(first, second, wanted):
+    found = compared([from_rate(*first, Asked()), from_rate(*second, Asked())])
+    assert (found.method, (found.statistic, found.p, *ends(found.interval))) == ("z", printed(wanted))
+
+
+def test_small_counts_go_to_fisher_with_z_beside_it():
+    found = compared([from_counts(0, 5, Asked()), from_counts(5, 5, Asked())])
+    assert (found.method, found.p, found.better) == ("fisher", pytest.approx(2 / 252), "a")
+    assert (found.beside.method, found.beside.statistic, found.interval.low) == ("z", None, -1)
+
+
+def test_the_costs_of_two_given_matrices():
+    pair = [
+        from_confusion(matrix, "ab", 1, COSTS, Asked())
+        for matrix in ([[50, 20], [10, 20]], [[40, 30], [2, 28]])
+    ]
+    wanted = (0.7 - 0.4) / np.sqrt((2.7 - 0.7**2) / 100 + (0.8 - 0.4**2) / 100)
+    assert compared(pair, "mean_cost").statistic == pytest.approx(wanted)
+
+
+def test_paired_folds_of_the_book():
+    first = [30.5, 32.2, 20.7, 20.6, 31.0, 41.0, 27.7, 26.0, 21.5, 26.0]
+    second = [22.4, 14.5, 22.4, 19.6, 20.7, 20.4, 22.1, 19.4, 16.2, 35.0]
+    pair = [from_fold_rates(np.divide(rates, 100), Asked()) for rates in (first, second)]
+    found = compared(pair, confidence=0.99)
+    assert (found.statistic, found.p, found.working.value("quantile")) == printed((2.3444, 0.0437, 3.2498))
+    assert (found.better, compared(pair).better) == (None, "b")
+
+
+def test_differences_that_do_not_vary():
+    found = compared([from_fold_rates(rates, Asked()) for rates in ([0.3, 0.4, 0.7], [0.2, 0.3, 0.6])])
+    assert (found.difference, found.statistic, found.better) == (pytest.approx(0.1), None, None)
+
+
+def test_paired_t_over_repetitions_is_overconfident():
+    pair = disagreeing(
+        14, 3, 40, Design("kfold", "trained", 4, 3), 3, rows=np.repeat(np.arange(40), 3), sizes=[10] * 12
+    )
+    assert (codes(compared(pair, method="paired-t")), codes(compared(pair))) == (["overconfident"], [])
+
+
+def test_the_verdict_goes_by_holms_p_value():
+    estimates = [from_counts(errors, 200, Asked()) for errors in (40, 58, 50)]
+    found = compare(estimates, "abc", "error", None, 0.95, 1)
+    assert [(each.a, each.b) for each in found] == [("a", "b"), ("a", "c"), ("b", "c")]
+    assert (found[0].p < 0.05, found[0].p_adjusted, found[0].better) == (True, 3 * found[0].p, None)

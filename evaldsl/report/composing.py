@@ -8,7 +8,7 @@ from evaldsl.report.chapters import appendix, comparisons, descriptions, estimat
 from evaldsl.report.chapters.answers import overview
 from evaldsl.report.chapters.telling import Chapter, Telling, warnings
 from evaldsl.report.document import Block, Bullets, Document, Heading, Paragraph, paragraph
-from evaldsl.results.records import Entry, Estimate, Outcome, Result
+from evaldsl.results.records import Entry, Outcome, Result
 
 MOST_CONCLUSIONS = 4
 """Past this many, the estimates go in one table rather than a sentence each."""
@@ -63,18 +63,23 @@ def _opening(chapters: Sequence[Chapter]) -> Iterator[Block]:
 
 
 def _conclusions(chapters: Sequence[Chapter]) -> Iterator[Block]:
-    tested = [chapter for chapter in chapters if isinstance(chapter.results[0], Estimate)]
-    tabled = len(chapters) > MOST_CONCLUSIONS and len(tested) > 2
-    spoken = [chapter for chapter in chapters if not (tabled and chapter.results[0].kind == "estimate")]
-    if spoken:
-        yield Bullets(tuple(chapter.answer for chapter in sorted(spoken, key=_urgency)))
-    if tabled:
-        yield overview(tested)
+    tested = [chapter for chapter in chapters if chapter.kind == "estimate"]
+    if len(chapters) <= MOST_CONCLUSIONS or len(tested) <= 2:
+        yield from _sentences(chapters)
+        return
+    yield from _sentences([chapter for chapter in chapters if chapter.kind in URGENCY])
+    yield overview(tested)
+    yield from _sentences([chapter for chapter in chapters if chapter.kind not in (*URGENCY, "estimate")])
+
+
+def _sentences(chapters: Sequence[Chapter]) -> Iterator[Block]:
+    answers = tuple(chapter.answer for chapter in sorted(chapters, key=_urgency))
+    if answers:
+        yield Bullets(answers) if len(answers) > 1 else Paragraph(answers)
 
 
 def _urgency(chapter: Chapter) -> int:
-    kind = chapter.results[0].kind
-    return URGENCY.index(kind) if kind in URGENCY else len(URGENCY)
+    return URGENCY.index(chapter.kind) if chapter.kind in URGENCY else len(URGENCY)
 
 
 def _body(told: Sequence[Told], alone: Chapter | None, telling: Telling) -> Iterator[Block]:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from evaldsl.diagnostics import Message, Text
-from evaldsl.report.notation import Math
+from evaldsl.report.notation import Math, linear
 from evaldsl.report.picture import Picture
 
-Tone = Literal["plain", "lead", "aside", "warning", "good", "bad"]
+Tone = Literal["plain", "lead", "aside", "label", "warning", "good", "bad"]
 
 
 class Capitalised(Message):
@@ -90,6 +90,9 @@ class Equation(NamedTuple):
     caption: Text
     sides: tuple[Math, ...]
     """All equal: the symbol, the formula, the numbers put in, the result."""
+
+    def linear(self, language: str) -> str:
+        return " = ".join(linear(side, language) for side in self.sides)
 
 
 class Equations(NamedTuple):

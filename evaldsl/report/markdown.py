@@ -17,8 +17,7 @@ from evaldsl.report.document import (
     Table,
     written,
 )
-from evaldsl.report.notation import linear
-from evaldsl.report.wording import Run, as_table, inert, opening, prose, runs, words
+from evaldsl.report.wording import Run, as_table, opening, prose, runs, words
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|$#&~{}@]|:(?=\S)|(?<=www)\.")
 _LIST_MARK = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?=\s|$))")
@@ -43,7 +42,7 @@ def _block(block: Block, language: str) -> Iterator[str]:
                 f"> **{_cell(mark, language)}** {words}"
                 if mark
                 else f"**{words}**"
-                if tone == "lead"
+                if tone in ("lead", "label")
                 else words
             )
         case Bullets(items):
@@ -86,8 +85,7 @@ def _equations(block: Equations, language: str) -> Iterator[str]:
     if block.title:
         yield f"**{_cell(block.title, language)}**"
     yield "\n".join(
-        f"- {_cell(line.caption, language)}: {_code(inert(' = '.join(linear(side, language) for side in line.sides)))}"
-        for line in block.lines
+        f"- {_cell(line.caption, language)}: {_code(line.linear(language))}" for line in block.lines
     )
     if block.notes:
         yield _prose(block.notes, language)

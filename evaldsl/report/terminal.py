@@ -17,6 +17,7 @@ from evaldsl.report.document import (
     Cell,
     Code,
     Document,
+    Equation,
     Equations,
     Heading,
     Matrix,
@@ -30,9 +31,19 @@ from evaldsl.report.wording import Run, as_table, opening, prose, runs
 WIDEST_PROSE = 100
 WIDEST_IN_A_FILE = 200
 NARROWEST_WRAPPED = 16
+NARROWEST_ABREAST = 72
+"""The window in which a step's caption and its formula share a line."""
+WIDEST_CAPTION = 28
 GAP = 3
 INDENT = 2
-TONES = {"lead": "bold", "aside": "dim", "warning": "yellow", "good": "green", "bad": "bold red"}
+TONES = {
+    "lead": "bold",
+    "aside": "dim",
+    "label": "bold",
+    "warning": "yellow",
+    "good": "green",
+    "bad": "bold red",
+}
 # How to write the signs that a code page lacks.
 SPELLINGS = {
     "−": "-", "–": "-", "—": "-", "·": "*", "×": "x", "±": "+-", "√": "sqrt", "²": "^2", "≤": "<=",
@@ -111,12 +122,27 @@ class _Printer:
     def equations(self, block: Equations) -> Iterator[RenderableType]:
         if block.title:
             yield self.cell(block.title, "bold")
-        for line in block.lines:
-            sides = " = ".join(linear(side, self.language) for side in line.sides)
-            yield _indented(self.cell(line.caption, "dim"))
-            yield _indented(self.cell(sides), 2)
+        captions = [self.cell(line.caption, "dim") for line in block.lines]
+        if self.width >= NARROWEST_ABREAST:
+            taken = min(max((caption.cell_len for caption in captions), default=0), WIDEST_CAPTION)
+            formulas = [self.formula(line, self.width - taken - 2 * INDENT) for line in block.lines]
+            yield _indented(_hanging(zip(captions, formulas, strict=True), INDENT))
+        else:
+            for caption, line in zip(captions, block.lines, strict=True):
+                yield from (_indented(caption), _indented(self.formula(line, self.width - 2 * INDENT), 2))
         if block.notes:
             yield _indented(self.prose(block.notes))
+
+    def formula(self, equation: Equation, room: int) -> Styled:
+        """Broken before an equals sign where it is too long."""
+        first, *others = (self.encodable(linear(side, self.language)) for side in equation.sides)
+        lines = [first]
+        for side in others:
+            if cell_len(joined := f"{lines[-1]} = {side}") <= room or lines == [first]:
+                lines[-1] = joined
+            else:
+                lines.append(f"{' ' * cell_len(first)} = {side}")
+        return Styled("\n".join(lines))
 
     def cell(self, cell: Cell, style: str = "") -> Styled:
         return self.styled(runs(cell, self.language), style)
@@ -163,14 +189,14 @@ def _fitting(widths: list[int], room: int) -> Iterator[list[int]]:
     yield chosen
 
 
-def _hanging(items: Iterable[tuple[Styled, Styled]]) -> Grid:
-    grid = Grid.grid(padding=(0, 1))
-    grid.add_column()
+def _hanging(items: Iterable[tuple[Styled, Styled]], gap: int = 1) -> Grid:
+    grid = Grid.grid(padding=(0, gap))
+    grid.add_column(max_width=WIDEST_CAPTION, overflow="fold")
     grid.add_column(overflow="fold")
     for mark, text in items:
         grid.add_row(mark, text)
     return grid
 
 
-def _indented(text: Styled, depth: int = 1) -> Padding:
+def _indented(text: RenderableType, depth: int = 1) -> Padding:
     return Padding(text, (0, 0, 0, INDENT * depth), expand=False)

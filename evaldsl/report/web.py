@@ -20,7 +20,6 @@ from evaldsl.report.document import (
     Table,
     Undrawn,
 )
-from evaldsl.report.notation import linear
 from evaldsl.report.picture import Picture
 from evaldsl.report.templating import Templates
 from evaldsl.report.wording import axis_labels, opening, words
@@ -61,7 +60,6 @@ class _Writer:
             "sentences": markup.sentences,
             "listing": markup.listing,
             "formula": markup.formula,
-            "linear": linear,
             "is_long": markup.is_long,
         }
         self.context: dict[str, Any] = {

@@ -1,6 +1,6 @@
 """Sets out a formula's working: each step as formula, numbers put in, and result."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -19,16 +19,10 @@ Bound = tuple[Math, int]
 """Notation, and how tightly it holds together."""
 
 
-def worked(
-    working: Working, title: Text | None = None, upto: str | None = None, without: Iterable[str] = ()
-) -> Equations:
-    """The working as a block: every step, or only those that lead to the step `upto`.
-
-    `without` names steps that the reader has already seen.
-    """
+def worked(working: Working, title: Text | None = None, upto: str | None = None) -> Equations:
+    """The working as a block: every step, or only those that lead to the step `upto`."""
     steps = working.steps if upto is None else _leading_to(upto, working)
-    seen = set(without)
-    return Equations(title, tuple(_equation(step, working.values) for step in steps if step.name not in seen))
+    return Equations(title, tuple(_equation(step, working.values) for step in steps))
 
 
 def _leading_to(goal: str, working: Working) -> list[Step]:

@@ -1,9 +1,9 @@
 """What a test found, in one sentence, and what many tests found, in one table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from evaldsl.diagnostics import Message
+from evaldsl.diagnostics import Message, Text
 from evaldsl.evaluation.design import Design
 from evaldsl.report.chapters.telling import Chapter, capped, grouped, headings
 from evaldsl.report.document import Capitalised, Cell, Number, Range, Table
@@ -30,6 +30,16 @@ def statement_name(estimates: Sequence[Estimate]) -> Message:
 
 def subject(estimate: Estimate) -> str:
     return shortened(estimate.model or estimate.name or "")
+
+
+def case(estimate: Estimate) -> tuple[str | None, float | None]:
+    """What tells a statement's estimates of one model apart: the table and the holdout share."""
+    return estimate.data, estimate.design.share
+
+
+def interval_heading(estimates: Sequence[Estimate]) -> Message:
+    levels = [estimate.interval.confidence for estimate in estimates if estimate.interval]
+    return Message("report.column.interval_at", confidence=levels[0]) if levels else headings("interval")[0]
 
 
 def interval_range(interval: Interval | None, style: str = "percent") -> Range | None:
@@ -96,32 +106,42 @@ def _claim(estimate: Estimate) -> Message:
 
 
 def overview(chapters: Sequence[Chapter]) -> Table:
+    """The error rates of many statements."""
+    listed = [pair for chapter in chapters for pair in _listed(chapter)]
+    levels = {(each.interval.confidence, each.interval.side) for _, each in listed if each.interval}
     rows: list[tuple[Cell, ...]] = []
-    notes = []
-    for chapter in chapters:
-        estimates = [result for result in chapter.results if isinstance(result, Estimate)]
-        if len(estimates) > MOST_LISTED:
-            estimates = [min(estimates, key=lambda estimate: estimate.error)]
-            notes = [Message("report.overview_lowest", most=MOST_LISTED)]
-        several = len({(each.data, each.design.share) for each in chapter.results}) > 1  # type: ignore[attr-defined]
-        for position, estimate in enumerate(estimates):
-            title = case_name(estimate) if several else "" if position else chapter.title or ""
-            rows.append((title, *_overview_cells(estimate)))
-    header = headings("test", "model", "error", "interval", "confidence")
-    return capped(Table(Message("report.caption.overview"), header, tuple(rows), notes=tuple(notes)))
-
-
-def case_name(estimate: Estimate) -> Message:
-    return Capitalised(
-        Message("report.design.on_table", design=design_name(estimate.design), table=estimate.data)
+    for title, estimate in listed:
+        interval = estimate.interval
+        model = "" if estimate.design.source == "given" else subject(estimate)
+        level = [Number(interval.confidence if interval else None, "level")] if len(levels) > 1 else []
+        rows.append(
+            (
+                title,
+                model,
+                Number(estimate.error, "percent"),
+                interval_range(interval) or Number(None),
+                *level,
+            )
+        )
+    last = (
+        headings("interval", "confidence")
+        if len(levels) > 1
+        else (interval_heading([each for _, each in listed]),)
     )
+    is_cut = any(len(chapter.results) > MOST_LISTED for chapter in chapters)
+    notes = (Message("report.overview_lowest", most=MOST_LISTED),) if is_cut else ()
+    header = (*headings("test", "model", "error"), *last)
+    return capped(Table(Message("report.caption.overview"), header, tuple(rows), notes=notes))
 
 
-def _overview_cells(estimate: Estimate) -> tuple[Cell, ...]:
-    interval = estimate.interval
-    return (
-        "" if estimate.design.source == "given" else subject(estimate),
-        Number(estimate.error, "percent"),
-        interval_range(interval) or Number(None),
-        Number(interval.confidence if interval else None, "level"),
-    )
+def _listed(chapter: Chapter) -> Iterator[tuple[Text, Estimate]]:
+    estimates = [result for result in chapter.results if isinstance(result, Estimate)]
+    has_cases = len(set(map(case, estimates))) > 1
+    if len(estimates) > MOST_LISTED:
+        estimates = [min(estimates, key=lambda estimate: estimate.error)]
+    for position, estimate in enumerate(estimates):
+        if has_cases:
+            name = Message("report.design.on_table", design=design_name(estimate.design), table=estimate.data)
+            yield Capitalised(name), estimate
+        else:
+            yield "" if position else chapter.title or "", estimate

@@ -221,7 +221,7 @@ def _ranking_blocks(ranking: Ranking, telling: Telling) -> Iterator[Block]:
         yield _scores(ranking)
     yield from telling.pictures("for_ranking", ranking)
     if ranking.working:
-        yield worked(ranking.working, Message("report.working.interval", method=method_name(ranking.method)))
+        yield worked(ranking.working, Message("report.working.ranking", method=method_name(ranking.method)))
 
 
 def _ranks(ranking: Ranking) -> Table:

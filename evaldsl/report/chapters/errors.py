@@ -6,7 +6,7 @@ from statistics import fmean, median
 import numpy as np
 
 from evaldsl.diagnostics import Message, Text
-from evaldsl.report.chapters.answers import interval_range, subject
+from evaldsl.report.chapters.answers import case, interval_heading, interval_range, subject
 from evaldsl.report.chapters.telling import Telling, capped, grouped, headings, measure_name
 from evaldsl.report.document import Capitalised, Cell, Number, Table
 from evaldsl.report.wording import shortened
@@ -53,15 +53,10 @@ def _by_model(estimates: Sequence[Estimate]) -> Table:
         )
         for estimate in estimates
     )
-    header = (*headings("model", "errors", "error"), _interval_heading(estimates), *headings("accuracy"))
+    header = (*headings("model", "errors", "error"), interval_heading(estimates), *headings("accuracy"))
     header += (Capitalised(measure_name("mean_cost")),) if has_costs else ()
     key = "by_model" if first.n == first.rows else "by_model_repeated"
     return capped(Table(Message(f"report.caption.{key}", rows=first.rows, n=first.n), header, rows))
-
-
-def _interval_heading(estimates: Sequence[Estimate]) -> Message:
-    levels = [estimate.interval.confidence for estimate in estimates if estimate.interval]
-    return Message("report.column.interval_at", confidence=levels[0]) if levels else headings("interval")[0]
 
 
 def _by_fold(estimates: Sequence[Estimate]) -> Table | None:
@@ -122,7 +117,7 @@ def explanations(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Me
 
 def grid(estimates: Sequence[Estimate]) -> Table:
     """The error rate of each model on each table, or at each holdout share."""
-    cases = grouped(((each.data, each.design.share), each) for each in estimates)
+    cases = grouped((case(each), each) for each in estimates)
     models = grouped((subject(each), each) for each in estimates)
     if len(models) > MOST_COLUMNS:
         return _across_cases(models, len(cases))

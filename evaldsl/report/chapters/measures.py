@@ -1,94 +1,36 @@
-"""Confusion matrices, the measures read off them, and costs."""
+"""The measures of a confusion matrix and of scores, with their bounds, and class by class."""
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from evaldsl.diagnostics import Message
-from evaldsl.report.chapters import intervals
 from evaldsl.report.chapters.answers import subject
 from evaldsl.report.chapters.telling import (
-    Telling,
     abridged,
     attributed,
     capped,
+    grouped,
     headings,
     measure_name,
     measure_style,
 )
-from evaldsl.report.document import Block, Capitalised, Matrix, Number, Range, Table, Undrawn
+from evaldsl.report.document import Capitalised, Number, Range, Table
 from evaldsl.report.wording import shortened
-from evaldsl.report.working import worked
 from evaldsl.results.records import ClassFigures, Estimate
+from evaldsl.stats.measures import MEASURES
 
 OF_A_CLASS = ("precision", "recall", "specificity", "f1")
-OF_THE_MATRIX = (*OF_A_CLASS, "balanced_accuracy", "kappa")
-OF_SCORES = ("auc", "pooled_auc", "average_precision", "brier", "mae", "rmse")
-MEASURES = (*OF_THE_MATRIX, *OF_SCORES, "mean_cost", "cost")
+SHOWN = tuple(
+    dict.fromkeys([*OF_A_CLASS, *(key for key, each in MEASURES.items() if each.needs != "errors")])
+)
 IN_SHORT = ("precision", "recall", "f1", "kappa", "auc")
-LARGEST_SHADED = 12
-LARGEST_WRITTEN = 30
-MOST_CONFUSIONS = 10
+BOUNDED_BY_CLASS = ("precision", "recall")
 MOST_BOUNDED_CLASSES = 10
 MOST_NOTES = 5
 
 
-def confusion(estimate: Estimate, models: int) -> Iterator[Block]:
-    if estimate.confusion is None or estimate.classes is None:
-        return
-    key = "confusion" if models == 1 else "confusion_of"
-    caption = Message(f"report.caption.{key}", model=subject(estimate))
-    if estimate.design.repeats > 1:
-        caption = Message("report.caption.summed", caption=caption, repeats=estimate.design.repeats)
-    matrix = Matrix(caption, *headings("actual", "predicted"), estimate.classes, estimate.confusion)  # type: ignore[call-arg,arg-type]
-    if len(estimate.classes) <= LARGEST_SHADED:
-        yield matrix
-        return
-    if len(estimate.classes) <= LARGEST_WRITTEN:
-        yield Undrawn((matrix,))
-    if estimate.errors:
-        yield _commonest_confusions(estimate.classes, estimate.confusion, subject(estimate))
-
-
-def _commonest_confusions(classes: Sequence[str], confusion: Sequence[Sequence[int]], model: str) -> Table:
-    counts = np.array(confusion)
-    np.fill_diagonal(counts, 0)
-    cells = (
-        divmod(int(at), len(classes))
-        for at in np.argsort(-counts, axis=None, kind="stable")[:MOST_CONFUSIONS]
-    )
-    rows = tuple(
-        (shortened(classes[actual]), shortened(classes[predicted]), Number(confusion[actual][predicted]))
-        for actual, predicted in cells
-        if counts[actual, predicted]
-    )
-    caption = Message("report.caption.confusions", model=model)
-    return Table(
-        caption, headings("actual", "predicted", "errors"), rows, notes=(Message("report.matrix_in_json"),)
-    )
-
-
-def costs(estimate: Estimate, telling: Telling) -> Iterator[Block]:
-    classes, cells = estimate.classes, estimate.costs
-    if cells is None or classes is None or not telling.is_new((classes, cells)):
-        return
-    caption = Message("report.caption.costs")
-    actual, predicted, cost = headings("actual", "predicted", "cost")
-    if len(classes) <= LARGEST_SHADED:
-        yield Matrix(caption, actual, predicted, classes, cells, shaded=False)
-        return
-    unusual = np.argwhere(np.array(cells) != 1 - np.eye(len(classes)))
-    rows = tuple((shortened(classes[a]), shortened(classes[p]), Number(cells[a][p])) for a, p in unusual)
-    yield capped(Table(caption, (actual, predicted, cost), rows, notes=(Message("report.other_costs"),)))
-
-
-def tables(estimates: Sequence[Estimate], is_detailed: bool) -> Iterator[Table]:
-    if estimates[0].confusion is None:
-        return
-    yield _in_full(estimates) if is_detailed else _in_short(estimates)
-    for estimate in estimates:
-        if is_detailed and estimate.per_class and (len(estimate.per_class) > 2 or len(estimates) == 1):
-            yield _per_class(estimate, len(estimates))
+def summary(estimates: Sequence[Estimate], is_detailed: bool) -> Iterator[Table]:
+    if estimates[0].confusion is not None:
+        yield _in_full(estimates) if is_detailed else _in_short(estimates)
 
 
 def _known(estimates: Sequence[Estimate], keys: Sequence[str]) -> list[str]:
@@ -96,64 +38,62 @@ def _known(estimates: Sequence[Estimate], keys: Sequence[str]) -> list[str]:
     return [
         key
         for key in keys
-        if key in OF_THE_MATRIX
-        or any(getattr(each, key) is not None for each in estimates)
-        or (key == "auc" and any(each.pooled_auc is not None for each in estimates))
+        if any(getattr(each, key) is not None or key in each.remarks for each in estimates)
     ]
 
 
+def _names(keys: Sequence[str]) -> list[Message]:
+    return [Capitalised(measure_name(key)) for key in keys]
+
+
 def _in_full(estimates: Sequence[Estimate]) -> Table:
-    keys = _known(estimates, MEASURES)
-    rows = tuple(
-        (Capitalised(measure_name(key)), *(_bounded(each, key) for each in estimates)) for key in keys
-    )
+    keys = _known(estimates, SHOWN)
+    rows = tuple((*_names([key]), *(_figure(each, key) for each in estimates)) for key in keys)
     names = headings("value") if len(estimates) == 1 else tuple(map(subject, estimates))
-    caption = _caption("measures", estimates)
+    caption = _with_level(Message("report.caption.measures"), estimates)
     return Table(caption, (*headings("measure"), *names), rows, notes=_notes(estimates, keys))
 
 
 def _in_short(estimates: Sequence[Estimate]) -> Table:
     keys = _known(estimates, IN_SHORT)
-    rows = tuple((subject(each), *(Number(getattr(each, key), "3") for key in keys)) for each in estimates)
-    header = (*headings("model"), *(Capitalised(measure_name(key)) for key in keys))
+    rows = tuple((subject(each), *(_figure(each, key, False) for key in keys)) for each in estimates)
     notes = (*_notes(estimates, keys), Message("report.models_in_json"))
-    return capped(Table(Message("report.caption.measures"), header, rows, notes=notes))
+    return capped(
+        Table(Message("report.caption.measures"), (*headings("model"), *_names(keys)), rows, notes=notes)
+    )
 
 
-def _per_class(estimate: Estimate, models: int) -> Table:
-    classes = estimate.per_class or {}
-    has_auc = any(figures.auc is not None for figures in classes.values())
-    keys = (*OF_A_CLASS, "auc") if has_auc else OF_A_CLASS
-    is_bounded = len(classes) <= MOST_BOUNDED_CLASSES
+def by_class(estimates: Sequence[Estimate]) -> Iterator[Table]:
+    """With two classes and several models, the table of measures has said enough."""
+    for estimate in estimates:
+        classes = estimate.per_class or {}
+        if len(classes) > (0 if len(estimates) == 1 else 2):
+            yield _by_class(estimate, list(classes.items()), len(estimates))
+
+
+def _by_class(estimate: Estimate, classes: list[tuple[str, ClassFigures]], models: int) -> Table:
+    keys = (*OF_A_CLASS, "auc") if any(figures.auc is not None for _, figures in classes) else OF_A_CLASS
+    bounded = BOUNDED_BY_CLASS if len(classes) <= MOST_BOUNDED_CLASSES else ()
     rows = tuple(
-        (
-            shortened(label),
-            Number(figures.rows),
-            *(
-                _bounded(figures, key)
-                if is_bounded and key in ("precision", "recall")
-                else Number(getattr(figures, key), "3")
-                for key in keys
-            ),
-        )
-        for label, figures in classes.items()
+        (shortened(label), Number(figures.rows), *(_figure(figures, key, key in bounded) for key in keys))
+        for label, figures in classes
     )
-    header = (*headings("class", "rows"), *(Capitalised(measure_name(key)) for key in keys))
     caption = Message("report.caption.per_class" + ("" if models == 1 else "_of"), model=subject(estimate))
-    return capped(Table(caption, header, rows))
+    caption = _with_level(caption, [estimate]) if bounded else caption
+    has_gaps = any(getattr(figures, key) is None for _, figures in classes for key in keys)
+    notes = (Message("report.undefined_by_class"),) if has_gaps else ()
+    return capped(Table(caption, (*headings("class", "rows"), *_names(keys)), rows, notes=notes))
 
 
-def _bounded(figures: Estimate | ClassFigures, key: str) -> Number:
+def _figure(figures: Estimate | ClassFigures, key: str, is_bounded: bool = True) -> Number:
     style, bounds = measure_style(key), figures.bounds.get(key)
-    is_known = bounds is not None and bounds.low is not None and bounds.high is not None
-    return Number(
-        getattr(figures, key), style, Range(bounds.low, bounds.high, style) if bounds and is_known else None
-    )
+    if not is_bounded or bounds is None or bounds.low is None or bounds.high is None:
+        return Number(getattr(figures, key), style)
+    return Number(getattr(figures, key), style, Range(bounds.low, bounds.high, style))
 
 
-def _caption(key: str, estimates: Sequence[Estimate]) -> Message:
-    caption = Message(f"report.caption.{key}")
-    levels = [each.interval.confidence for each in estimates if each.interval and each.bounds]
+def _with_level(caption: Message, estimates: Sequence[Estimate]) -> Message:
+    levels = [each.interval.confidence for each in estimates if each.interval]
     return Message("report.caption.bounded", caption=caption, confidence=levels[0]) if levels else caption
 
 
@@ -163,18 +103,14 @@ def _notes(estimates: Sequence[Estimate], keys: Sequence[str]) -> tuple[Message,
         basis = Message("report.plain_mean", count=len(first.classes or ()))
     else:
         basis = Message("report.positive", label=shortened(first.positive))
-    remarks = [
-        (subject(each), text)
-        for each in estimates
-        for key, text in each.remarks.items()
-        if key in keys or not (key in MEASURES or intervals.is_about(key))
-    ]
+    remarks = [(subject(each), remark) for each in estimates for remark in _remarks(each, keys)]
     return (basis, *abridged(attributed(remarks, len(estimates)), MOST_NOTES))
 
 
-def working(estimate: Estimate, names_model: bool, telling: Telling) -> Iterator[Block]:
-    """The measures are worked out for a given matrix, and for the first test only."""
-    matrix = estimate.workings.get("matrix")
-    if matrix and (estimate.design.source == "given" or telling.is_new("matrix working")):
-        title = intervals.titled(Message("report.working.measures"), estimate, names_model)
-        yield worked(matrix, title, without=("error",))
+def _remarks(estimate: Estimate, keys: Sequence[str]) -> Iterator[Message]:
+    """Each remark once, after the measures that it is about."""
+    for remark, some in grouped(
+        (estimate.remarks[key], key) for key in keys if key in estimate.remarks
+    ).items():
+        kind = "undefined" if getattr(estimate, some[0]) is None else "remark"
+        yield Message(f"report.{kind}", measures=list(map(measure_name, some)), remark=remark)

@@ -5,13 +5,15 @@ from importlib import import_module
 from typing import NamedTuple, TypeVar
 
 from evaldsl.diagnostics import Message, Notice, Text
-from evaldsl.report.document import Beside, Block, Capitalised, Paragraph, Table, Tone, paragraph
+from evaldsl.report.document import Beside, Block, Capitalised, Matrix, Paragraph, Table, Tone, paragraph
 from evaldsl.report.picture import Picture
 from evaldsl.results.records import Result
 
 MOST_ROWS = 60
 MOST_ALIKE = 3
 """Warnings of one code, or notes on one table, that are spelled out."""
+NARROW_COLUMNS, NARROW_ROWS, NARROW_LETTERS = 4, 22, 24
+"""What fits half a page. The letters are those of the user's labels, all together."""
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
@@ -26,6 +28,10 @@ class Chapter(NamedTuple):
     concludes: bool = True
     """Whether the answer belongs among the report's conclusions."""
     tone: Tone = "plain"
+
+    @property
+    def kind(self) -> str:
+        return self.results[0].kind
 
 
 class Telling:
@@ -49,13 +55,36 @@ class Telling:
         if self.brief:
             return []
         found: list[Picture] = getattr(import_module("evaldsl.report.pictures.choosing"), chooser)(subject)
-        narrow = [picture for picture in found if not picture.wide]
-        return [*(picture for picture in found if picture.wide), *abreast(narrow)]
+        return abreast(found)
 
 
-def abreast(blocks: Sequence[Block]) -> list[Block]:
-    pairs = (tuple(blocks[start : start + 2]) for start in range(0, len(blocks), 2))
-    return [Beside(pair) if len(pair) == 2 else pair[0] for pair in pairs]
+def abreast(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks, with each two narrow neighbours side by side."""
+    placed: list[Block] = []
+    for block in blocks:
+        if placed and _is_narrow(placed[-1]) and _is_narrow(block):
+            placed[-1] = Beside((placed[-1], block))
+        else:
+            placed.append(block)
+    return placed
+
+
+def _is_narrow(block: Block) -> bool:
+    match block:
+        case Picture():
+            return not block.wide
+        case Matrix():
+            return len(block.labels) <= NARROW_COLUMNS and _letters(block.labels) <= NARROW_LETTERS
+        case Table():
+            is_short = len(block.rows) <= NARROW_ROWS
+            return (
+                is_short and len(block.header) <= NARROW_COLUMNS and _letters(block.header) <= NARROW_LETTERS
+            )
+    return False
+
+
+def _letters(labels: Iterable[Text]) -> int:
+    return sum(len(label) for label in labels if isinstance(label, str))
 
 
 def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
@@ -70,9 +99,7 @@ def attributed(remarks: Iterable[tuple[str, Message]], subjects: int = 1) -> lis
     found = []
     for message, names in grouped((message, name) for name, message in remarks).items():
         distinct = list(dict.fromkeys(names))
-        is_general = len(distinct) >= subjects or any(
-            name in message.values.values() for name in distinct[:1] if len(distinct) == 1
-        )
+        is_general = len(distinct) >= subjects
         found.append(message if is_general else Message("report.about", names=distinct, remark=message))
     return found
 

@@ -21,7 +21,7 @@ from evaldsl.diagnostics import say
 from evaldsl.learners.base import Outputs, Study
 from evaldsl.learners.knn import learner, products, tree, voting
 from evaldsl.learners.knn.learner import Neighbours
-from evaldsl.learners.knn.points import Points
+from evaldsl.learners.knn.points import Points, Training
 from evaldsl.splits.strategies import everything, holdout, kfold, leave_one_out
 
 SEARCHES = pytest.mark.parametrize("search", [products.Products, tree.Tree])
@@ -158,6 +158,31 @@ def test_outputs_depend_on_neither_search_nor_blocks_nor_threads(seed):
 
 
 @SEARCHES
+@given(seed=st.integers(0, 2**31))
+def test_later_repetitions_equal_fresh_ones(search, seed):
+    neighbours, examples, _ = awkward_case(seed, most_rows=300)
+    with searching_by(search):
+        study = neighbours.study(examples, fits=100)
+        for repetition in range(3):
+            folds = kfold(examples.target.values, 2 + seed % 3, repetition)
+            expected = crossed(neighbours, examples, folds).probabilities
+            np.testing.assert_array_equal(study.cross(folds, range(folds.size)).probabilities, expected)
+
+
+def test_later_repetitions_seldom_search():
+    numbers = np.random.default_rng(2).normal(size=(4, 1000))
+    examples = Examples(tuple(map(numeric, numbers)), nominal(numbers[0] > 0, 2))
+    study = Neighbours(3).study(examples, fits=100)
+    for seed in range(3):
+        spy = patch.object(
+            products.Products, "shortlists", autospec=True, side_effect=products.Products.shortlists
+        )
+        with spy as searches:
+            study.cross(kfold(examples.target.values, 10, seed), range(10))
+    assert sum(len(call.args[2].fold) for call in searches.call_args_list) < 50
+
+
+@SEARCHES
 @pytest.mark.parametrize("k", [1, 5])
 def test_agrees_with_scikit_learn_where_nothing_ties(search, k):
     random = np.random.default_rng(5)
@@ -199,6 +224,16 @@ def test_more_nominal_columns_than_one_word_holds(search):
     with searching_by(search), patch.object(tree, "LEAF_WITH_CODES", 4):
         outputs = crossed(Neighbours(2), examples, folds)
     np.testing.assert_array_equal(outputs.probabilities, naive(examples, folds, 2, widening=False))
+
+
+@SEARCHES
+def test_a_row_of_huge_values_leaves_the_shortlists_short(search):
+    numbers = np.random.default_rng(1).normal(size=(3, 2000))
+    numbers[:, 0] = -99_999_999
+    points = Points(Examples(tuple(map(numeric, numbers)), nominal(np.zeros(2000), 1)), np.arange(2000))
+    training = Training.whole(points)
+    queries = training.queries(points.cells, np.zeros(2000, dtype=np.int64), widening=False)
+    assert sum(len(found.point) for found in search(points).shortlists(training, queries, 3)) < 5 * 2000
 
 
 def test_duplicates_are_merged_and_all_vote():

@@ -1,14 +1,17 @@
 """The distance between two rows, to the last bit as Weka works it out."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.compiled import kernel
 from evaldsl.data.table import MISSING, Column
 
 CELLS_AT_ONCE = 1 << 15
+NARROWEST = np.finfo(np.float64).tiny
+"""A narrower range has no inverse, and counts as empty."""
 
 
 class Queries(NamedTuple):
@@ -21,8 +24,7 @@ class Queries(NamedTuple):
     fold: Ints
     """In rising order."""
 
-    def part(self, start: int, stop: int) -> "Queries":
-        rows = slice(start, stop)
+    def part(self, rows: "slice | Ints") -> "Queries":
         return Queries(self.cells[rows], self.low[rows], self.width[rows], self.fold[rows])
 
     def scaled(self) -> Floats:
@@ -46,13 +48,19 @@ def cells_of(features: Sequence[Column], rows: Ints) -> Floats:
 
 def spans(low: Floats, high: Floats) -> tuple[Floats, Floats]:
     """The `low` and `width` of ranges with these ends."""
-    is_open = high > low
+    is_open = high - low >= NARROWEST
     return np.where(is_open, low, 0.0), np.where(is_open, high - low, np.inf)
 
 
 def gap_to_missing(scaled: Floats) -> Floats:
     """How far a value is from a missing one: as far as it could be from any in the range."""
     return np.fmax(np.maximum(scaled, 1 - scaled), np.isnan(scaled))
+
+
+@kernel
+def with_margin(distance: Any) -> Any:
+    """More than any other order of the same arithmetic could make of this distance."""
+    return (distance**0.5 * (1 + 1e-11) + 1e-12) ** 2
 
 
 def distances(queries: Queries, query: Ints, cells: Floats, point: Ints, nominal: Flags) -> Floats:

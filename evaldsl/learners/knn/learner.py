@@ -1,9 +1,8 @@
 """The k nearest rows vote, and so does every row that ties with the last of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import Lock
-from typing import Protocol
 
 import numpy as np
 
@@ -12,21 +11,19 @@ from evaldsl.data.folds import Folds
 from evaldsl.data.table import Column, Examples
 from evaldsl.diagnostics import Message
 from evaldsl.learners.base import Learner, Model, Outputs, Study
-from evaldsl.learners.knn.distance import Queries, cells_of
-from evaldsl.learners.knn.points import NO_FOLD, Points, Shortlist, Training
+from evaldsl.learners.knn.distance import cells_of, distances
+from evaldsl.learners.knn.memory import Memory, can_remember
+from evaldsl.learners.knn.points import NO_FOLD, Points, Search, Training
 from evaldsl.learners.knn.products import Products, nanoseconds_per_pair
+from evaldsl.learners.knn.tree import Tree, nanoseconds_to_start
 from evaldsl.learners.knn.voting import probabilities, runs
 from evaldsl.learners.portrait import Portrait
 
 FEWEST_POINTS_FOR_TREE = 10_000
-NANOSECONDS_TO_START_TREE = 2e9
 MOST_COLUMNS_FOR_TREE = 64
+PASSES_TO_REMEMBER = 5
 SMALL_FOLDS_TOGETHER = 2048
 """Folds are searched together up to this many test rows."""
-
-
-class Search(Protocol):
-    def shortlists(self, training: Training, queries: Queries, k: int) -> Iterator[Shortlist]: ...
 
 
 @dataclass(frozen=True)
@@ -44,10 +41,8 @@ class Neighbours(Learner):
 def search_for(points: Points, queries: float, k: int) -> Search:
     """The faster search for about this many queries. Both lead to the same neighbours."""
     by_products = len(points) * nanoseconds_per_pair(points)
-    is_long = len(points) >= FEWEST_POINTS_FOR_TREE and queries * by_products > NANOSECONDS_TO_START_TREE
-    if is_long and len(points.nominal) <= MOST_COLUMNS_FOR_TREE:
-        from evaldsl.learners.knn.tree import Tree
-
+    may_prune = len(points) >= FEWEST_POINTS_FOR_TREE and len(points.nominal) <= MOST_COLUMNS_FOR_TREE
+    if may_prune and queries * by_products > nanoseconds_to_start():
         tree = Tree(points)
         if tree.nanoseconds_per_query(k) < by_products:
             return tree
@@ -55,48 +50,48 @@ def search_for(points: Points, queries: float, k: int) -> Search:
 
 
 class _Voters:
-    """Some rows of a table, ready to classify others."""
+    """Some rows of a table, ready to classify others. About `expected` rows will be asked in all."""
 
-    def __init__(self, learner: Neighbours, points: Points) -> None:
+    def __init__(self, learner: Neighbours, points: Points, expected: float) -> None:
         self.points = points
         self.k = max(1, min(learner.k, len(points.rows)))
         self.widening = learner.widening
-        self._search: Search | None = None
-        self._lock = Lock()
+        self.search = search_for(points, expected, self.k) if len(points) else None
+        self.memory: Memory | None = None
 
-    def vote(self, training: Training, cells: Floats, fold: Ints, expected: float) -> Outputs:
-        """Classify rows of these folds. About `expected` rows will be asked in all."""
-        shares = np.full((len(cells), self.points.classes), 1 / self.points.classes)
-        if len(cells) and len(self.points):
-            # Ranges may be empty, and a test value so far outside one that its distance overflows.
-            with np.errstate(over="ignore", invalid="ignore"):
-                queries = training.queries(cells, fold, self.widening)
-                for start, stop, query, point in self._searcher(expected).shortlists(
-                    training, queries, self.k
-                ):
-                    shares[start:stop] = probabilities(
-                        training, queries.part(start, stop), query, point, self.k
-                    )
+    def vote(self, training: Training, cells: Floats, fold: Ints, own: "Ints | None" = None) -> Outputs:
+        """Classify rows of these folds. `own` is the point that each is, if they are of the same table."""
+        points = self.points
+        shares = np.full((len(cells), points.classes), 1 / points.classes)
+        if self.search is None:
+            return Outputs.most_probable(shares)
+        # Ranges may be empty, and a test value so far outside one that its distance overflows.
+        with np.errstate(over="ignore", invalid="ignore"):
+            queries, rest = training.queries(cells, fold, self.widening), np.arange(len(cells))
+            if self.memory and own is not None:
+                rows, query, point, distance = self.memory.recall(self.search, training, queries, own)
+                shares[rows] = probabilities(training, fold[rows], query, point, distance, self.k)
+                rest = np.delete(rest, rows)
+                queries = queries.part(rest)
+            for start, stop, query, point in self.search.shortlists(training, queries, self.k):
+                distance = distances(queries, start + query, points.cells, point, points.nominal)
+                rows = rest[start:stop]
+                shares[rows] = probabilities(training, fold[rows], query, point, distance, self.k)
         return Outputs.most_probable(shares)
-
-    def _searcher(self, expected: float) -> Search:
-        with self._lock:
-            self._search = self._search or search_for(self.points, expected, self.k)
-            return self._search
 
 
 class _Model(Model):
     def __init__(self, learner: Neighbours, points: Points) -> None:
-        self._voters = _Voters(learner, points)
-        self._training = Training(points, np.full(len(points.rows), NO_FOLD), folds=1)
+        self._learner = learner
+        self._training = Training.whole(points)
 
     def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
-        fold = np.zeros(len(rows), dtype=np.int64)
-        return self._voters.vote(self._training, cells_of(features, rows), fold, expected=len(rows))
+        voters = _Voters(self._learner, self._training.points, expected=len(rows))
+        return voters.vote(self._training, cells_of(features, rows), np.zeros(len(rows), dtype=np.int64))
 
     def portrait(self) -> Portrait:
-        stored = len(self._voters.points.rows)
-        return Portrait(Message("knn.summary", count=self._voters.k, rows=stored), size=stored)
+        stored = len(self._training.points.rows)
+        return Portrait(Message("knn.summary", count=min(self._learner.k, stored), rows=stored), size=stored)
 
 
 class _Study(Study):
@@ -107,6 +102,7 @@ class _Study(Study):
         self._learner = learner
         self._fits = fits
         self._voters: _Voters | None = None
+        self._point_of_row = np.full(len(examples.target.values), -1)
         self._latest: tuple[Folds, Training] | None = None
         self._lock = Lock()
 
@@ -116,24 +112,36 @@ class _Study(Study):
     def cross(self, folds: Folds, which: range) -> Outputs:
         if which.step != 1:
             return Outputs.joined([self.cross(folds, range(fold, fold + 1)) for fold in which])
-        voters, training = self._prepared(folds)
-        expected = len(folds.tested) * max(1, self._fits / folds.size)
+        with self._lock:
+            voters, training = self._prepared(folds)
         starts = folds.starts[which.start : which.stop + 1]
         sizes = np.diff(starts)
         parts = []
         for first, last in runs(sizes, SMALL_FOLDS_TOGETHER):
-            cells = cells_of(self.examples.features, folds.tested[starts[first] : starts[last]])
+            rows = folds.tested[starts[first] : starts[last]]
             fold = np.repeat(np.arange(first, last) + which.start, sizes[first:last])
-            parts.append(voters.vote(training, cells, fold, expected))
+            cells = cells_of(self.examples.features, rows)
+            parts.append(voters.vote(training, cells, fold, self._point_of_row[rows]))
         return Outputs.joined(parts)
 
     def _prepared(self, folds: Folds) -> tuple[_Voters, Training]:
-        with self._lock:
-            voters = self._voters or _Voters(self._learner, Points(self.examples, np.arange(folds.rows)))
-            self._voters = voters
-            if self._latest is None or self._latest[0] is not folds:
-                held_by = np.full(folds.rows, NO_FOLD)
-                if not folds.trains_on_all:
-                    held_by[folds.tested] = np.repeat(np.arange(folds.size), np.diff(folds.starts))
-                self._latest = folds, Training(voters.points, held_by[voters.points.rows], folds.size)
-            return voters, self._latest[1]
+        expected = len(folds.tested) * max(1, self._fits / folds.size)
+        if self._voters is None:
+            points = Points(self.examples, np.arange(folds.rows))
+            self._point_of_row[points.rows] = points.of_row
+            self._voters = _Voters(self._learner, points, expected)
+        voters = self._voters
+        if self._latest is None or self._latest[0] is not folds:
+            is_repeated = self._latest is not None and self._latest[0].size == folds.size
+            will_pay = is_repeated and expected >= PASSES_TO_REMEMBER * folds.rows
+            if will_pay and voters.memory is None and can_remember(voters.points, voters.k):
+                voters.memory = Memory(voters.points, voters.k)
+            self._latest = folds, _training(voters.points, folds)
+        return voters, self._latest[1]
+
+
+def _training(points: Points, folds: Folds) -> Training:
+    held_by = np.full(folds.rows, NO_FOLD)
+    if not folds.trains_on_all:
+        held_by[folds.tested] = np.repeat(np.arange(folds.size), np.diff(folds.starts))
+    return Training(points, held_by[points.rows], folds.size)

@@ -1,7 +1,7 @@
 """The training rows with duplicates merged, and what each fold takes away from them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Points:
         self.cells, self.of_row = _distinct(cells_of(examples.features, self.rows))
         self.low: Floats = np.fmin.reduce(self.cells, axis=0, initial=np.inf)
         self.high: Floats = np.fmax.reduce(self.cells, axis=0, initial=-np.inf)
+        self.origin, self.width = spans(self.low, self.high)
         keys = self.of_row * self.classes + examples.target.values[self.rows]
         ballots, self.ballot_of_row = np.unique(keys, return_inverse=True)
         self.ballot_class = ballots % max(1, self.classes)
@@ -76,6 +77,11 @@ class Training:
         self.owner = self.at_point.owner
         self._narrowed = list(self._narrowings())
 
+    @staticmethod
+    def whole(points: Points) -> "Training":
+        """One fold, numbered 0, that holds nothing out."""
+        return Training(points, np.full(len(points.rows), NO_FOLD), folds=1)
+
     def queries(self, cells: Floats, fold: Ints, widening: bool) -> Queries:
         low, high = (np.tile(end, (len(cells), 1)) for end in (self.points.low, self.points.high))
         for owner, columns, own_low, own_high in self._narrowed:
@@ -103,6 +109,11 @@ class Training:
             rest = points.cells.take(columns, axis=1)
             rest[self.owner == owner] = np.nan
             yield owner, columns, np.fmin.reduce(rest, initial=np.inf), np.fmax.reduce(rest, initial=-np.inf)
+
+
+class Search(Protocol):
+    def shortlists(self, training: Training, queries: Queries, k: int) -> Iterator[Shortlist]:
+        """Lists that hold each query's k nearest points outside its fold, and all that tie with them."""
 
 
 def _rows_of(wanted: int, fold: Ints) -> slice:

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from evaldsl.arrays import Floats, Ints
-from evaldsl.learners.knn.distance import Queries, distances, gap_to_missing, spans
+from evaldsl.learners.knn.distance import Queries, distances, gap_to_missing, with_margin
 from evaldsl.learners.knn.points import Points, Shortlist, Training
 from evaldsl.learners.knn.voting import PAIRS_AT_ONCE, runs
 
@@ -50,7 +50,7 @@ class Products:
         counts[self.compared] = 0
         self.indicated = np.repeat(np.arange(len(counts)), counts)
         self.indicated_value = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-        self.low, self.width = spans(points.low[self.numeric], points.high[self.numeric])
+        self.low, self.width = points.origin[self.numeric], points.width[self.numeric]
         numbers = points.cells.take(self.numeric, axis=1)
         # A median keeps the coordinates small, and so their rounding, whatever the outliers.
         sample = np.sort(numbers[:: 1 + len(numbers) // 100], axis=0)
@@ -63,6 +63,8 @@ class Products:
             self.indicators[:, place] = points.cells[:, column] == value
 
     def shortlists(self, training: Training, queries: Queries, k: int) -> Iterator[Shortlist]:
+        if not len(queries.fold):
+            return
         is_one_fold = queries.fold[0] == queries.fold[-1]
         present = np.flatnonzero((training.owner != queries.fold[0]) | (not is_one_fold))
         sheet = _Sheet(self, training, present, queries)
@@ -72,7 +74,7 @@ class Products:
         space = np.empty((step, depth * groups), dtype=np.float32)
         space[:, len(present) :] = np.inf
         for start in range(0, len(queries.fold), step):
-            block = queries.part(start, start + step)
+            block = queries.part(slice(start, start + step))
             bounds = space[: len(block.fold)]
             sheet.bound(block, out=bounds[:, : len(present)])
             for first, last, query, point in self._sift(block, bounds.reshape(-1, depth, groups), present, k):
@@ -99,7 +101,8 @@ class Products:
             place = np.minimum(bounds[query, :, group].argmin(axis=1) * groups + group, len(present) - 1)
             exact = distances(queries, query, self.points.cells, present[place], self.points.nominal)
             reach = np.where(least[query, group] < np.inf, exact, np.inf).reshape(count, k).max(axis=1)
-        return np.minimum(reach * (1 + 4 * ROUNDING) + 1e-13, np.finfo(np.float32).max).astype(np.float32)
+        rounded_up = np.minimum(with_margin(reach) * (1 + 4 * ROUNDING), np.finfo(np.float32).max)
+        return np.asarray(rounded_up, dtype=np.float32)
 
 
 class _Sheet:
@@ -109,7 +112,7 @@ class _Sheet:
         self.products = products
         self.owner = training.owner[present]
         self.codes = products.points.cells[np.ix_(present, products.compared)].T.astype(np.float32, order="C")
-        self.asked = np.flatnonzero(np.isnan(queries.cells).any(axis=0)[products.numeric])
+        self.asked = np.flatnonzero(np.take(np.isnan(queries.cells).any(axis=0), products.numeric))
         """The numeric columns in which a query lacks its value."""
         coordinates = products.coordinates[present]
         is_missing = np.isnan(coordinates[:, products.gappy])

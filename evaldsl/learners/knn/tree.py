@@ -4,22 +4,28 @@ The tree holds the whole table once. Each query brings its own ranges and passes
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from evaldsl.arrays import Flags, Floats, Ints
-from evaldsl.compiled import compiled
-from evaldsl.learners.knn.distance import Queries, spans
+from evaldsl.arrays import Floats, Ints
+from evaldsl.compiled import compiled, is_cached
+from evaldsl.learners.knn.distance import Queries
 from evaldsl.learners.knn.points import NO_FOLD, Points, Shortlist, Training
 from evaldsl.learners.knn.products import indicator_counts
-from evaldsl.learners.knn.tree_loops import ABSENT, grow, search
+from evaldsl.learners.knn.tree_loops import ABSENT, DEEPEST, LANES, LINKS, SAMPLE, grow, search
 from evaldsl.learners.knn.voting import PAIRS_AT_ONCE
 
-LEAF_OF_NUMBERS, LEAF_WITH_CODES = 16, 64
+LEAF_OF_NUMBERS, LEAF_WITH_CODES = 64, 192
 QUERIES_AT_ONCE = 4096
 PROBES = 64
 FARTHEST = 1e100
 """A query this far outside a range is as far from one point as from any other."""
+
+
+def nanoseconds_to_start() -> float:
+    """Roughly, to load the loops or else to compile them."""
+    return 0.8e9 if is_cached(search, allocates=False) else 3e9
 
 
 class Codes:
@@ -46,25 +52,34 @@ class Tree:
     def __init__(self, points: Points) -> None:
         self.points = points
         self._codes = Codes(points)
-        # Packed columns go last, where a leaf need not read them.
-        self._loose = len(points.nominal) - len(self._codes.columns)
-        is_packed = np.zeros(len(points.nominal), dtype=bool)
-        is_packed[self._codes.columns] = True
-        self._columns = np.argsort(is_packed, kind="stable")
-        self._nominal: Flags = points.nominal[self._columns]
-        cells = points.cells.take(self._columns, axis=1)
-        cells[np.isnan(cells)] = ABSENT
-        _, width = spans(points.low[self._columns], points.high[self._columns])
         leaf = LEAF_WITH_CODES if len(self._codes.columns) > 3 else LEAF_OF_NUMBERS
-        self._order, self._links, self._boxes = compiled(grow)(cells, self._nominal, width, leaf)
-        self._cells = np.ascontiguousarray(cells[:, : self._loose]).take(self._order, axis=0)
-        self._words = self._codes.packed(points.cells, spare=0)[self._order]
+        cells = np.where(np.isnan(points.cells), ABSENT, points.cells)
+        order = np.arange(len(points))
+        # Pages that the tree does not need are never touched.
+        links, boxes = np.zeros((2 * len(points), LINKS), dtype=np.int32), np.empty((2 * len(points), 6))
+        nodes = compiled(grow, allocates=False)(
+            cells, points.nominal, points.width, leaf, order, links, boxes, np.empty(SAMPLE)
+        )
+        loose = np.delete(np.arange(len(points.nominal)), self._codes.columns)
+        padded = np.append(order, np.zeros(LANES, dtype=order.dtype))
+        columns = np.ascontiguousarray(cells.take(loose, axis=1).take(padded, axis=0).T)
+        words = self._codes.packed(points.cells, spare=0)[padded]
+        self._order = order
+        self._parts = (
+            links[:nodes].copy(),
+            boxes[:nodes].copy(),
+            columns,
+            loose,
+            words,
+            order,
+            points.nominal,
+        )
 
     def nanoseconds_per_query(self, k: int) -> float:
         """A rough cost, from the steps that some of the points take to find their own neighbours."""
         points = self.points
         cells = points.cells[:: 1 + len(points) // PROBES]
-        low, width = (np.tile(end, (len(cells), 1)) for end in spans(points.low, points.high))
+        low, width = (np.tile(end, (len(cells), 1)) for end in (points.origin, points.width))
         queries = Queries(cells, low, width, np.zeros(len(cells), dtype=np.int64))
         steps = [cost for _, cost in self._searches(np.full(len(points), NO_FOLD), queries, k + 1)]
         return sum(steps) / len(cells)
@@ -75,21 +90,25 @@ class Tree:
     def _searches(self, owner: Ints, queries: Queries, k: int) -> Iterator[tuple[Shortlist, int]]:
         room = len(self.points) + PAIRS_AT_ONCE
         found, sums = np.empty(room, dtype=np.int64), np.empty(room)
-        tree = (self._links, self._boxes, self._cells, self._words, self._order, owner, self._nominal)
+        stack = np.empty(DEEPEST + 2, dtype=np.int64), np.empty(DEEPEST + 2)
+        space = (np.empty(k), np.empty(len(self.points) + LANES), *stack, found, sums)
+        loop: Any = compiled(search, allocates=False)
         for first in range(0, len(queries.fold), QUERIES_AT_ONCE):
-            asked = self._asked(queries.part(first, first + QUERIES_AT_ONCE))
+            asked = self._asked(queries.part(slice(first, first + QUERIES_AT_ONCE)))
             start, ends = 0, np.zeros(len(asked[0]), dtype=np.int64)
             while start < len(ends):
-                stop, cost = compiled(search)(
-                    *tree, self._codes.top_bits, *asked, k, start, found, sums, ends
-                )
+                stop, cost = loop(*self._parts, owner, self._codes.top_bits, *asked, *space, ends, start)
                 query = np.repeat(np.arange(stop - start), np.diff(ends[start:stop], prepend=0))
                 yield Shortlist(first + start, first + stop, query, self._order[found[: len(query)]]), cost
                 start = stop
 
-    def _asked(self, queries: Queries) -> "tuple[np.ndarray[tuple[int, ...], np.dtype[np.generic]], ...]":
+    def _asked(self, queries: Queries) -> tuple[Any, ...]:
         """Nominal values stay as they are; numbers are scaled."""
-        scaled = np.clip(queries.scaled(), -FARTHEST, FARTHEST)
-        values = np.where(self.points.nominal, queries.cells, scaled)
-        tables = (table.take(self._columns, axis=1) for table in (values, queries.low, queries.width))
-        return (*tables, self._codes.packed(queries.cells, spare=1), queries.fold)
+        values = np.where(self.points.nominal, queries.cells, np.clip(queries.scaled(), -FARTHEST, FARTHEST))
+        return (
+            values,
+            queries.low,
+            1 / queries.width,
+            self._codes.packed(queries.cells, spare=1),
+            queries.fold,
+        )

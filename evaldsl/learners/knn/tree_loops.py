@@ -5,53 +5,55 @@ from typing import Any
 import numpy as np
 
 from evaldsl.compiled import kernel
+from evaldsl.learners.knn.distance import with_margin
 
 ABSENT = -np.inf
 """A point's missing value, which so sorts first."""
 DEEPEST = 96
 SAMPLE = 32
-START, STOP, COLUMN, LEFT = range(4)
+LANES = 16
+"""A leaf is read in whole runs of this many points, which the compiler turns into vector instructions."""
+START, STOP, COLUMN, LEFT, PARENT, DEPTH, LINKS = range(7)
 """A node's links. A leaf has no left child; the right child follows the left."""
-NODE_COST, CODE_COST, CELL_COST = 15, 1, 2
+NODE_COST, RUN_COST = 25, 6
 """In rough nanoseconds."""
 _PAIRS, _NIBBLES, _BYTES, _ONES = (np.uint64(0x0101010101010101 * byte) for byte in (0x55, 0x33, 0x0F, 1))
 
 
 @kernel
-def grow(cells: Any, nominal: Any, width: Any, leaf: int) -> Any:
-    """The points in the tree's order, and each node's links and box.
+def grow(
+    cells: Any, nominal: Any, width: Any, leaf: int, order: Any, links: Any, boxes: Any, sample: Any
+) -> int:
+    """Puts the points in the tree's order, fills in each node's links and box, and counts the nodes.
 
     A box has three intervals of the column that the node splits: what the nodes above have already
     established, and the values of either child.
     """
-    order = np.arange(len(cells))
-    links = np.zeros((2 * len(cells) + 1, 4), dtype=np.int32)
-    boxes = np.empty((len(links), 6))
-    parents, depths = np.zeros(len(links), dtype=np.int32), np.zeros(len(links), dtype=np.int32)
     links[0, STOP] = len(cells)
     node, nodes = 0, 1
     while node < nodes:
         start, stop = links[node, START], links[node, STOP]
-        if stop - start > leaf and depths[node] < DEEPEST:
-            column, cut = _best_cut(cells, order, start, stop, nominal, width)
-            middle = _partition(cells, order, start, stop, column, cut, boxes[node]) if column >= 0 else stop
-            if start < middle < stop:
+        if stop - start > leaf and links[node, DEPTH] < DEEPEST:
+            column, cut = _best_cut(cells, order, start, stop, nominal, width, sample)
+            if column >= 0:
+                middle = _partition(cells, order, start, stop, column, cut, boxes[node])
                 links[node, COLUMN], links[node, LEFT] = column, nodes
-                _inherit(links, boxes, parents, node)
+                _inherit(links, boxes, node)
                 links[nodes, START], links[nodes, STOP] = start, middle
                 links[nodes + 1, START], links[nodes + 1, STOP] = middle, stop
-                parents[nodes] = parents[nodes + 1] = node
-                depths[nodes] = depths[nodes + 1] = depths[node] + 1
+                links[nodes, PARENT] = links[nodes + 1, PARENT] = node
+                links[nodes, DEPTH] = links[nodes + 1, DEPTH] = links[node, DEPTH] + 1
                 nodes += 2
         node += 1
-    return order, links[:nodes], boxes[:nodes]
+    return nodes
 
 
 @kernel
-def _best_cut(cells: Any, order: Any, start: int, stop: int, nominal: Any, width: Any) -> tuple[int, float]:
+def _best_cut(
+    cells: Any, order: Any, start: int, stop: int, nominal: Any, width: Any, sample: Any
+) -> tuple[int, float]:
     """The column and highest left value that part a sample of the points most evenly and widely."""
-    size = min(SAMPLE, stop - start)
-    sample = np.empty(size)
+    size = min(len(sample), stop - start)
     best, best_cut, best_gain = -1, 0.0, -1.0
     for column in range(len(nominal)):
         for count in range(size):
@@ -91,11 +93,11 @@ def _partition(cells: Any, order: Any, start: int, stop: int, column: int, cut: 
 
 
 @kernel
-def _inherit(links: Any, boxes: Any, parents: Any, node: int) -> None:
+def _inherit(links: Any, boxes: Any, node: int) -> None:
     boxes[node, 0], boxes[node, 1] = -np.inf, np.inf
     child = node
     while child > 0:
-        parent = parents[child]
+        parent = links[child, PARENT]
         if links[parent, COLUMN] == links[node, COLUMN]:
             side = 2 if links[parent, LEFT] == child else 4
             boxes[node, 0], boxes[node, 1] = boxes[parent, side], boxes[parent, side + 1]
@@ -104,15 +106,15 @@ def _inherit(links: Any, boxes: Any, parents: Any, node: int) -> None:
 
 
 @kernel
-def _least_term(value: float, first: float, last: float, is_nominal: bool, low: float, width: float) -> float:
+def _least_term(value: float, first: float, last: float, is_nominal: bool, low: float, scale: float) -> float:
     """The least squared difference between a query's value and any in an interval."""
     if is_nominal:
         return 0.0 if first <= value <= last else 1.0
     to_missing = 1.0 if np.isnan(value) else max(value, 1 - value)
     if last == ABSENT:
         return to_missing * to_missing
-    below = -np.inf if first == ABSENT else (first - low) / width
-    above = np.inf if last == np.inf else (last - low) / width
+    below = -np.inf if first == ABSENT else (first - low) * scale
+    above = np.inf if last == np.inf else (last - low) * scale
     gap = max(0.5, below, 1 - above) if np.isnan(value) else max(0.0, below - value, value - above)
     gap = min(gap, to_missing)
     return gap * gap
@@ -143,71 +145,127 @@ def _replace_greatest(heap: Any, value: float) -> None:
 
 
 @kernel
-def search(
-    links: Any, boxes: Any, cells: Any, words: Any, order: Any, owner: Any, nominal: Any, top_bits: Any,
-    values: Any, lows: Any, widths: Any, asked_words: Any, folds: Any,
-    k: int, start: int, found: Any, sums: Any, ends: Any,
-) -> tuple[int, int]:  # fmt: skip
-    """List in `found` the points about as near to each query as its k-th, from `start` until room runs out.
+def _count_differing(totals: Any, words: Any, word: Any, top_bits: Any, most: int) -> bool:
+    """Starts each point's total at its packed columns that differ. Says whether any has `most` or fewer."""
+    passing = 0
+    for place in range(len(totals)):
+        differing = _differing(word, words[place], top_bits)
+        totals[place] = np.int32(differing)
+        passing += differing <= most
+    return passing > 0
 
-    Gives the first query not searched and the cost. `ends` says where each query's points end.
+
+@kernel
+def _add_terms(
+    totals: Any,
+    cells: Any,
+    start: int,
+    loose: Any,
+    nominal: Any,
+    values: Any,
+    lows: Any,
+    scales: Any,
+    reach: float,
+) -> bool:
+    """Adds the other columns to the totals of the points from `start`. Says whether any is within reach."""
+    for row in range(len(loose)):
+        at, line = loose[row], cells[row, start:]
+        value, low, scale = values[at], lows[at], scales[at]
+        if nominal[at]:
+            for place in range(len(totals)):
+                totals[place] += 0.0 if line[place] == value else 1.0
+        elif np.isnan(value):
+            for place in range(len(totals)):
+                gap = 0.5 + abs((line[place] - low) * scale - 0.5)
+                totals[place] += 1.0 if line[place] == ABSENT else gap * gap
+        else:
+            to_missing = max(value, 1 - value)
+            for place in range(len(totals)):
+                gap = to_missing if line[place] == ABSENT else value - (line[place] - low) * scale
+                totals[place] += gap * gap
+    passing = 0
+    for place in range(len(totals)):
+        passing += totals[place] <= reach
+    return passing > 0
+
+
+@kernel
+def _descend(
+    links: Any, boxes: Any, nominal: Any, value: Any, low: Any, scale: Any,
+    waiting: Any, bounds: Any, top: int, reach: float,
+) -> tuple[int, int, int]:  # fmt: skip
+    """The next leaf within reach, or -1; how many nodes still wait; and how many were passed on the way."""
+    passed = 0
+    while top:
+        top -= 1
+        node, bound = waiting[top], bounds[top]
+        while bound <= reach and links[node, LEFT]:
+            passed += 1
+            column = links[node, COLUMN]
+            ours, kind = value[column], (nominal[column], low[column], scale[column])
+            bound -= _least_term(ours, boxes[node, 0], boxes[node, 1], *kind)
+            left = bound + _least_term(ours, boxes[node, 2], boxes[node, 3], *kind)
+            right = bound + _least_term(ours, boxes[node, 4], boxes[node, 5], *kind)
+            waiting[top], bounds[top] = links[node, LEFT] + (left <= right), max(left, right)
+            top += max(left, right) <= reach
+            node, bound = links[node, LEFT] + (left > right), min(left, right)
+        if bound <= reach:
+            return node, top, passed
+    return -1, top, passed
+
+
+@kernel
+def _keep_within(found: Any, sums: Any, first: int, last: int, reach: float) -> int:
+    for place in range(first, last):
+        if sums[place] <= reach:
+            found[first] = found[place]
+            first += 1
+    return first
+
+
+@kernel
+def search(
+    links: Any, boxes: Any, cells: Any, loose: Any, words: Any, order: Any, nominal: Any, owner: Any,
+    top_bits: Any, values: Any, lows: Any, scales: Any, asked_words: Any, folds: Any,
+    nearest: Any, space: Any, waiting: Any, bounds: Any, found: Any, sums: Any, ends: Any, query: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Lists in `found` the points about as near to each query as its k-th, from `query` until room runs out.
+
+    `cells` has a row for each `loose` column, those not packed in `words`. `nearest` has k places, and
+    `ends` will say where each query's points end. Gives the first query not searched, and the cost.
     """
-    nearest = np.empty(k)
-    waiting, waiting_bounds = np.empty(DEEPEST + 2, dtype=np.int64), np.empty(DEEPEST + 2)
-    query, count, cost = start, 0, 0
-    while query < len(values) and count + len(cells) <= len(found):
-        value, low, width, word = values[query], lows[query], widths[query], asked_words[query]
-        nearest[:] = np.inf
-        reach, most_differing, first = np.inf, 64, count
-        waiting[0], waiting_bounds[0], top = 0, 0.0, 1
-        for column in range(len(nominal)):
-            waiting_bounds[0] += _least_term(
-                value[column], -np.inf, np.inf, nominal[column], low[column], width[column]
+    count, cost = 0, 0
+    while query < len(values) and count + len(order) <= len(found):
+        value, low, scale, first = values[query], lows[query], scales[query], count
+        for place in range(len(nearest)):
+            nearest[place] = np.inf
+        reach, waiting[0], bounds[0], top = np.inf, 0, 0.0, 1
+        for at in range(len(nominal)):
+            bounds[0] += _least_term(value[at], -np.inf, np.inf, nominal[at], low[at], scale[at])
+        while True:
+            node, top, passed = _descend(
+                links, boxes, nominal, value, low, scale, waiting, bounds, top, reach
             )
-        while top:
-            top -= 1
-            node, bound = waiting[top], waiting_bounds[top]
-            while bound <= reach and links[node, LEFT]:
-                cost += NODE_COST
-                column = links[node, COLUMN]
-                ours, scale = value[column], (nominal[column], low[column], width[column])
-                bound -= _least_term(ours, boxes[node, 0], boxes[node, 1], *scale)
-                left = bound + _least_term(ours, boxes[node, 2], boxes[node, 3], *scale)
-                right = bound + _least_term(ours, boxes[node, 4], boxes[node, 5], *scale)
-                waiting[top], waiting_bounds[top] = links[node, LEFT] + (left <= right), max(left, right)
-                top += max(left, right) <= reach
-                node, bound = links[node, LEFT] + (left > right), min(left, right)
-            if bound > reach:
+            if node < 0:
+                break
+            start, size = links[node, START], links[node, STOP] - links[node, START]
+            runs = (size + LANES - 1) // LANES
+            totals = space[: runs * LANES]
+            cost += passed * NODE_COST + 2 * runs * RUN_COST
+            if not _count_differing(
+                totals, words[start:], asked_words[query], top_bits, int(min(reach, 64.0))
+            ):
                 continue
-            cost += CODE_COST * (links[node, STOP] - links[node, START])
-            for point in range(np.uint64(links[node, START]), np.uint64(links[node, STOP])):
-                differing = _differing(word, words[point], top_bits)
-                if differing > most_differing:
-                    continue
-                cost += CELL_COST * cells.shape[1]
-                total = float(differing)
-                for column in range(cells.shape[1]):
-                    cell = cells[point, column]
-                    gap = value[column] - (cell - low[column]) / width[column]
-                    if nominal[column] or not abs(gap) < np.inf:
-                        total += _least_term(
-                            value[column], cell, cell, nominal[column], low[column], width[column]
-                        )
-                    else:
-                        total += gap * gap
-                if total <= reach and owner[order[point]] != folds[query]:
-                    found[count], sums[count] = point, total
+            cost += runs * len(loose) * RUN_COST
+            if not _add_terms(totals, cells, start, loose, nominal, value, low, scale, reach):
+                continue
+            for place in range(size):
+                if totals[place] <= reach and owner[order[start + place]] != folds[query]:
+                    found[count], sums[count] = start + place, totals[place]
                     count += 1
-                    if total < nearest[0]:
-                        _replace_greatest(nearest, total)
-                        # These sums are not in attribute order, so they may be off in the last bits.
-                        reach = nearest[0] * (1 + 1e-11)
-                        most_differing = int(min(reach, 64.0))
-        last, count = count, first
-        for place in range(first, last):
-            if sums[place] <= reach:
-                found[count] = found[place]
-                count += 1
-        ends[query] = count
+                    if totals[place] < nearest[0]:
+                        _replace_greatest(nearest, totals[place])
+                        reach = with_margin(nearest[0])
+        count = ends[query] = _keep_within(found, sums, first, count, reach)
         query += 1
     return query, cost

@@ -5,18 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from evaldsl.arrays import Flags, Floats, Ints
-from evaldsl.learners.knn.distance import Queries, distances
 from evaldsl.learners.knn.points import Training
 
 PAIRS_AT_ONCE = 1 << 18
 
 
-def probabilities(training: Training, queries: Queries, query: Ints, point: Ints, k: int) -> Floats:
+def probabilities(
+    training: Training, fold: Ints, query: Ints, point: Ints, distance: Floats, k: int
+) -> Floats:
+    """For queries of these folds, from their shortlists and exact distances."""
     points = training.points
-    weights = training.at_point.left(point, queries.fold[query])
-    is_near = _within_kth(query, distances(queries, query, points.cells, point, points.nominal), weights, k)
-    votes = _votes(training, queries.fold, query[is_near], point[is_near])
-    sizes = np.maximum(training.sizes[queries.fold], 1)
+    is_near = _within_kth(query, distance, training.at_point.left(point, fold[query]), k)
+    votes = _votes(training, fold, query[is_near], point[is_near])
+    sizes = np.maximum(training.sizes[fold], 1)
     shares = np.empty(votes.shape)
     for size in set(sizes.tolist()):
         rows = sizes == size
@@ -45,7 +46,8 @@ def _within_kth(query: Ints, distance: Floats, weights: Ints, k: int) -> Flags:
         order = np.lexsort((distance, query))
         nearer = np.cumsum(weights[order]) - weights[order]
         kth = np.maximum.reduceat(np.where(nearer - nearer[firsts][group] < k, distance[order], 0), firsts)
-    return distance <= kth[group]
+    is_within: Flags = distance <= kth[group]
+    return is_within
 
 
 def _votes(training: Training, fold: Ints, query: Ints, point: Ints) -> Ints:

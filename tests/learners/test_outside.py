@@ -19,6 +19,9 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import all_estimators
 
+from evaldsl.data.dataset import Roles, label
+from evaldsl.data.reading import read_table
+from evaldsl.data.sources import File, ReadOptions
 from evaldsl.data.table import Column, Examples
 from evaldsl.diagnostics import LANGUAGES, EvaldslError, say
 from evaldsl.learners.base import Outputs
@@ -171,6 +174,16 @@ def test_a_class_that_training_lacks_keeps_its_column(path, kept):
     assert set(outputs.predicted) == set(kept)
     assert (table[:, 1] == nothing).all()
     np.testing.assert_array_equal(table.argmax(axis=1), outputs.predicted)
+
+
+def test_gaussian_bayes_on_real_data(shared):
+    examples = label(
+        read_table(File(shared / "data" / "diabetes.arff", "diabetes"), ReadOptions()), Roles()
+    ).examples
+    folds = kfold(examples.target.values, 10, 1)
+    predicted = named("sklearn.GaussianNB").study(examples).cross(folds, range(10)).predicted
+    errors = np.add.reduceat(predicted != examples.target.values[folds.tested], folds.starts[:-1])
+    assert errors.tolist() == [14, 13, 17, 14, 22, 20, 23, 26, 18, 15]
 
 
 def test_with_no_columns_it_predicts_the_commonest_class():

@@ -57,7 +57,7 @@ class Code(NamedTuple):
     cuts: "Floats | None"
     fill: int
     """For a missing value: a code of its own if training has any, else the commonest."""
-    count: int
+    size: int
 
     @staticmethod
     def learn(column: Column) -> "Code":
@@ -74,7 +74,7 @@ class Code(NamedTuple):
 
     def encode(self, values: Any) -> Ints:
         if self.cuts is None:
-            return np.where((values < 0) | (values >= self.count), self.fill, values)
+            return np.where((values < 0) | (values >= self.size), self.fill, values)
         return np.where(np.isfinite(values), np.searchsorted(self.cuts, values), self.fill)
 
 
@@ -85,7 +85,7 @@ class Indicators(NamedTuple):
     """The column of each value, and last that of a missing one."""
     marks: Floats
     """What each value writes there: 0 if it was never seen."""
-    count: int
+    size: int
 
     @staticmethod
     def learn(column: Column, most: int | None, diet: Diet) -> "Indicators":
@@ -109,7 +109,7 @@ class Encoding:
         self.coders = [
             _coder(column.take(rows), None if diet.takes_sparse else most, diet) for column in features
         ]
-        widths = [coder.count if isinstance(coder, Indicators) else 1 for coder in self.coders]
+        widths = [coder.size if isinstance(coder, Indicators) else 1 for coder in self.coders]
         self.is_sparse = max(widths, default=0) > most
         self._starts = np.cumsum([0, *widths])
         self.width = int(self._starts[-1])

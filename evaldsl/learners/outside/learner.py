@@ -54,7 +54,6 @@ class Outside(Learner):
         self.estimator = _seeded(hushed(estimator), seed)
         self.name = type(estimator).__name__
         self.library = LIBRARIES.get(package_of(estimator))
-        """The name under which it is installed, if it is a known one."""
         inside = parts(estimator)
         self.diet = None if any(len(getattr(part, "steps", ())) > 1 for part in inside) else _diet(estimator)
         """None for a pipeline that prepares the table itself."""
@@ -249,7 +248,7 @@ def _encoder(estimator: Any, encoding: Encoding) -> Callable[[Sequence[Column], 
     for part in parts(estimator) if isinstance(encoding.coders[0], Code) else ():
         if getattr(part, "min_categories", 0) is None:
             part.set_params(
-                min_categories=[coder.count for coder in encoding.coders if isinstance(coder, Code)]
+                min_categories=[coder.size for coder in encoding.coders if isinstance(coder, Code)]
             )
     return encoding.matrix
 

@@ -111,7 +111,7 @@ def _under_own_names(
     return {name: options[option] for name, option in typed.items()}
 
 
-def _rehearse(kind: Any, settings: dict[str, object]) -> None:
+def _rehearse(kind: Any, settings: dict[str, Any]) -> None:
     """Boosters check their options only when they fit. Those with a value per column wait for the data."""
     trial = {name: value for name, value in settings.items() if not isinstance(value, tuple)}
     trial = {name: value for name, value in trial.items() if "constraints" not in name}

@@ -55,7 +55,7 @@ def _dispatcher(function: Any, allocates: bool) -> Any:
     twin = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)
     twin.__qualname__ = _cache_name(function, allocates)
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
-    dispatcher = cast(Any, numba).njit(**options)(twin)
+    dispatcher = numba.njit(**options)(twin)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
         dispatcher._cache = _disk_cache(twin, allocates)
     return dispatcher
@@ -65,16 +65,16 @@ def _dispatcher(function: Any, allocates: bool) -> Any:
 def _make_callable(function: Any) -> None:
     from numba import extending
 
-    cast(Any, extending).register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)
+    extending.register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)
 
 
 def _disk_cache(function: Any, allocates: bool) -> Any:
     from numba.core import caching
 
-    class ForgivingCache(caching.FunctionCache):
+    class ForgivingCache(caching.FunctionCache):  # type: ignore[misc]
         """A cache that is damaged or cannot be written costs a compilation, never the run."""
 
-        def load_overload(self: Any, sig: Any, target_context: Any) -> Any:
+        def load_overload(self, sig: Any, target_context: Any) -> Any:
             if allocates:
                 # Starts Numba's allocator, but also imports all that its compiler knows.
                 target_context.refresh()
@@ -87,11 +87,11 @@ def _disk_cache(function: Any, allocates: bool) -> Any:
             # Processes that save different signatures at once can take each other's file.
             return found if found and found.signature.args == tuple(sig) else None
 
-        def save_overload(self: Any, sig: Any, data: Any) -> None:
+        def save_overload(self, sig: Any, data: Any) -> None:
             with suppress(OSError):
                 self._save_overload(sig, data)
 
-    return cast(Any, ForgivingCache)(function)
+    return ForgivingCache(function)
 
 
 @cache

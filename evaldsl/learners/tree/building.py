@@ -1,7 +1,7 @@
 """One tree from start to finish: room is set aside, the kernels run, and what they leave is kept."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,19 +11,8 @@ from evaldsl.learners.tree.gains import new_slate
 from evaldsl.learners.tree.growing import grow, new_offers
 from evaldsl.learners.tree.predicting import predict
 from evaldsl.learners.tree.pruning import Caution, prune
-from evaldsl.learners.tree.room import (
-    ROOT,
-    Nodes,
-    OutOfNodes,
-    OutOfPlaces,
-    OutOfTallies,
-    Tallies,
-    new_room,
-    new_tallies,
-)
+from evaldsl.learners.tree.room import ROOT, Allowance, Grant, Nodes, Tallies, new_room, new_tallies
 from evaldsl.learners.tree.running import Runner
-
-Made = TypeVar("Made")
 
 RUNNER = Runner(grow, prune, predict)
 
@@ -34,40 +23,38 @@ class Built(NamedTuple):
     tallies: Tallies
 
 
-class Allowance:
-    """Room per row. How much a table needs shows only in use, so it doubles when it falls short."""
+class Builder:
+    """Builds trees on parts of one table. Threads use it at the same time."""
 
-    def __init__(self) -> None:
-        self._per_row: dict[type[Exception], float] = {OutOfPlaces: 4.0, OutOfNodes: 1.0, OutOfTallies: 4.0}
+    def __init__(self, table: Coded, min_leaf: float, caution: Caution) -> None:
+        self._table, self._min_leaf, self._caution = table, min_leaf, caution
+        self._branches = int(table.branches.max(initial=0))
+        # Without missing values, rows are never copied while the tree grows.
+        self._growing = Allowance(places=1) if table.codes.all() else Allowance()
+        self._pruning = Allowance()
 
-    def within(self, rows: int, attempt: Callable[[int, int, int], Made]) -> Made:
-        """Call `attempt` with numbers of places, nodes and tallies, until they are enough."""
-        while True:
-            granted = dict(self._per_row)
-            try:
-                return attempt(*(int(share * (rows + 16)) for share in granted.values()))
-            except (OutOfPlaces, OutOfNodes, OutOfTallies) as lack:
-                self._per_row[type(lack)] = 2 * granted[type(lack)]
+    def build(self, trains: Flags) -> Built:
+        labels = self._table.labels
+        rows = np.flatnonzero(trains & (labels >= 0))
+        keys = labels[rows].astype(np.int64) << ROW_BITS | rows
+        grown = self._growing.within(len(rows), partial(self._grow, keys, trains))
+        return self._pruning.within(len(rows), partial(self._prune, keys, grown))
 
+    def _grow(self, keys: Ints, trains: Flags, grant: Grant) -> Nodes:
+        table = self._table
+        room = new_room(keys, grant, self._branches, lists=1 + int(table.lists.max(initial=0)))
+        slate, offers = new_slate(table, self._branches), new_offers(table, int(np.count_nonzero(trains)))
+        RUNNER.run(grow, table, trains, self._min_leaf, room, new_tallies(table.classes, 0), slate, offers)
+        return room.nodes[: room.used[0]]
 
-def build(table: Coded, trains: Flags, min_leaf: float, caution: Caution, allowance: Allowance) -> Built:
-    rows = np.flatnonzero(trains & (table.labels >= 0))
-    keys = table.labels[rows].astype(np.int64) << ROW_BITS | rows
-    lists, branches = 1 + int(table.lists.max(initial=0)), int(table.branches.max(initial=0))
-
-    def grown(places: int, nodes: int, kept: int) -> Built:
-        room, tallies = new_room(keys, places, lists, branches, nodes), new_tallies(table.classes, 0)
-        slate, offers = new_slate(table, branches), new_offers(table, int(trains.sum()))
-        RUNNER.run(grow, table, trains, min_leaf, room, tallies, slate, offers)
+    def _prune(self, keys: Ints, grown: Nodes, grant: Grant) -> Built:
+        table = self._table
+        room, tallies = (
+            new_room(keys, grant, self._branches, grown),
+            new_tallies(table.classes, grant.tallies),
+        )
+        RUNNER.run(prune, table.codes, table.rows, self._caution, room, tallies)
         return Built(room.nodes[: room.used[0]], tallies)
-
-    def pruned(places: int, nodes: int, kept: int) -> Built:
-        room, tallies = new_room(keys, places, 1, branches, nodes, full), new_tallies(table.classes, kept)
-        RUNNER.run(prune, table.codes, table.rows, caution, room, tallies)
-        return Built(room.nodes[: room.used[0]], tallies)
-
-    full = allowance.within(len(rows), grown).nodes
-    return allowance.within(len(rows), pruned)
 
 
 def probabilities_of(tree: Built, codes: Ints, table_rows: int, rows: Ints) -> Floats:
@@ -78,8 +65,8 @@ def probabilities_of(tree: Built, codes: Ints, table_rows: int, rows: Ints) -> F
     keys = np.arange(len(rows), dtype=np.int64) << ROW_BITS | rows
     branches = int(tree.nodes["branches"].max())
 
-    def predicted(places: int, nodes: int, kept: int) -> Floats:
-        room = new_room(keys, places, 1, branches, nodes, tree.nodes)
+    def predicted(grant: Grant) -> Floats:
+        room = new_room(keys, grant, branches, tree.nodes)
         probabilities = np.zeros((len(rows), classes))
         RUNNER.run(predict, codes, table_rows, room, tree.tallies, probabilities.ravel())
         return probabilities

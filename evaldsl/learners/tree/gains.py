@@ -3,7 +3,7 @@
 A weight times an entropy is a sum of terms w·log2(w), which is how all entropies are reckoned here.
 """
 
-from math import inf, log2
+from math import e, inf, log2
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,9 @@ from evaldsl.learners.tree.coding import LEAST_GAP, ROW, ROW_BITS, UNKNOWN, Code
 from evaldsl.learners.tree.room import EPSILON
 
 NO_OFFER = -inf
+LOG2_E = log2(e)
+ROUNDING = 1e-3
+"""Far more than rounding can take from the ceiling on a cut's information."""
 SIDE_SHARE = 0.1
 LARGEST_SIDE = 25.0
 """Each side of a cut must hold `SIDE_SHARE` of an average class, or this much if that is less."""
@@ -40,13 +43,14 @@ class Slate(NamedTuple):
     known: Floats
     below: Floats
     terms: Floats
+    """By class: the weight with a value, the part of it below the cut, and the terms of both parts."""
     row_weights: Floats
 
 
 def new_slate(table: Coded, branches: int) -> Slate:
     class_bits = max(table.classes - 1, 0).bit_length()
     return Slate(
-        cells=np.zeros(branches + 1 << class_bits),
+        cells=np.zeros((branches + 1) << class_bits),
         class_bits=class_bits,
         touched=np.empty(table.rows + 1, dtype=np.int64),
         loads=np.zeros(branches + 1),
@@ -61,8 +65,14 @@ def new_slate(table: Coded, branches: int) -> Slate:
 @kernel
 def _term(weight: float, whole: bool, bits: Floats) -> float:
     if whole:
-        return bits[int(weight)]
+        term: float = bits[int(weight)]
+        return term
     return weight * log2(weight) if weight >= EPSILON else 0.0
+
+
+@kernel
+def _both_terms(part: float, weight: float, whole: bool, bits: Floats) -> float:
+    return _term(part, whole, bits) + _term(weight - part, whole, bits)
 
 
 @kernel
@@ -112,52 +122,88 @@ def numeric_offer(
     table: Coded, attribute: int, keys: Ints, present: Ints, parcel: Parcel, slate: Slate
 ) -> tuple[float, float, int]:
     """The gain and ratio of the best cut, and the place in the sorted keys of the first row above it."""
-    labels, bits, whole = table.labels, table.bits, parcel.whole
-    known, below, terms, row_weights = slate.known, slate.below, slate.terms, slate.row_weights
     first, missing = 0, 0.0
     while first < len(keys) and keys[first] >> ROW_BITS == UNKNOWN:
         row = keys[first] & ROW
-        moved = 1.0 if whole else row_weights[row]
-        known[labels[row]] -= moved
+        moved = 1.0 if parcel.whole else slate.row_weights[row]
+        slate.known[table.labels[row]] -= moved
         missing += moved
         first += 1
     if first == len(keys) or keys[first] >> ROW_BITS == keys[len(keys) - 1] >> ROW_BITS:
         return NO_OFFER, 0.0, 0
     weight = parcel.weight - missing
-    least = _least_side(weight, table.classes, parcel.min_leaf) - EPSILON
+    information, place, lower, candidates = _best_cut(
+        table, attribute, keys[first:], weight, present, parcel, slate
+    )
+    # Naming one of the candidates costs bits too.
+    gain = (information - log2(float(candidates))) / parcel.weight if candidates else 0.0
+    if gain <= EPSILON:
+        return NO_OFFER, 0.0, 0
+    across = _both_terms(lower, weight, parcel.whole, table.bits)
+    return gain, _ratio(gain, across, missing, parcel, table.bits), first + place
+
+
+@kernel
+def _best_cut(
+    table: Coded, attribute: int, keys: Ints, weight: float, present: Ints, parcel: Parcel, slate: Slate
+) -> tuple[float, int, float, int]:
+    """The best cut's weighted information, its place, the weight below it, and the number of candidates.
+
+    Information is convex in the class weights below the cut, so a row that passes adds at most its weight
+    times the slope where it lands. That gives a ceiling with no logarithm, and few cuts need working out.
+    """
+    labels, bits, whole = table.labels, table.bits, parcel.whole
+    known, below, terms, row_weights = slate.known, slate.below, slate.terms, slate.row_weights
+    numbers, crowd = table.numbers[table.offsets[attribute] :], table.crowds[attribute]
+    least, margin = _least_side(weight, table.classes, parcel.min_leaf) - EPSILON, EPSILON * parcel.weight
     for label in present:
         below[label] = 0.0
         terms[label] = _term(known[label], whole, bits)
-    numbers, crowd = table.numbers[table.offsets[attribute] :], table.crowds[attribute]
-    margin = EPSILON * parcel.weight
-    # The information in a cut, times the weight, is `inside` less the terms of its two sides.
-    inside, lower = _term(weight, whole, bits), 0.0
+    inside, lower, ceiling, worked_out = _term(weight, whole, bits), 0.0, 0.0, 0
     best, best_place, best_lower, candidates = 0.0, 0, 0.0, 0
-    previous = keys[first] >> ROW_BITS
-    for place in range(first, len(keys)):
+    previous = keys[0] >> ROW_BITS
+    for place in range(len(keys)):
         rank, row = keys[place] >> ROW_BITS, keys[place] & ROW
         if rank != previous and lower > least:
             if weight - lower <= least:
                 break
             if rank - previous > crowd or numbers[previous] + LEAST_GAP < numbers[rank]:
                 candidates += 1
-                information = inside - _term(lower, whole, bits) - _term(weight - lower, whole, bits)
-                if information - best > margin:
-                    best, best_place, best_lower = information, place, lower
+                if ceiling > best - ROUNDING:
+                    passed = keys[worked_out:place]
+                    inside += _update_terms(passed, labels, present, known, below, terms, whole, bits)
+                    ceiling, worked_out = inside - _both_terms(lower, weight, whole, bits), place
+                    if ceiling - best > margin:
+                        best, best_place, best_lower = ceiling, place, lower
         previous, label = rank, labels[row]
         moved = 1.0 if whole else row_weights[row]
         lower += moved
-        passed = below[label] + moved
-        term = _term(passed, whole, bits) + _term(known[label] - passed, whole, bits)
-        inside += term - terms[label]
-        below[label], terms[label] = passed, term
-    if candidates == 0:
-        return NO_OFFER, 0.0, 0
-    gain = (best - log2(float(candidates))) / parcel.weight
-    if gain <= EPSILON:
-        return NO_OFFER, 0.0, 0
-    across = _term(best_lower, whole, bits) + _term(weight - best_lower, whole, bits)
-    return gain, _ratio(gain, across, missing, parcel, bits), best_place
+        left = below[label] + moved
+        below[label] = left
+        against = (known[label] - left) * lower
+        ceiling += moved * LOG2_E * (left * (weight - lower) / against - 1) if against > EPSILON else inf
+    return best, best_place, best_lower, candidates
+
+
+@kernel
+def _update_terms(
+    passed: Ints,
+    labels: Ints,
+    present: Ints,
+    known: Floats,
+    below: Floats,
+    terms: Floats,
+    whole: bool,
+    bits: Floats,
+) -> float:
+    """Renew the terms of the passed rows' classes, or of all classes if those are fewer. Gives the change."""
+    by_row, change = len(passed) < len(present), 0.0
+    for i in range(len(passed) if by_row else len(present)):
+        label = labels[passed[i] & ROW] if by_row else present[i]
+        term = _both_terms(below[label], known[label], whole, bits)
+        change += term - terms[label]
+        terms[label] = term
+    return change
 
 
 @kernel

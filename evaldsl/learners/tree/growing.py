@@ -13,10 +13,10 @@ from evaldsl.learners.tree.tallying import weigh
 from evaldsl.learners.tree.walking import (
     add_node,
     begin,
-    in_column,
     copy_rows,
     divide,
     enter,
+    in_column,
     in_list,
     share_out,
 )
@@ -62,19 +62,20 @@ def grow(
     while at != NONE:
         node = nodes[at]
         if at != ROOT:
-            enter(room, at, lists)
-            _reclaim(room, at, lists)
+            enter(room, at)
             node["depth"] = nodes[node["parent"]]["depth"] + 1
         weigh(room, tallies, at)
         attribute = NONE
         if node["weight"] > 2 * min_leaf - EPSILON and node["errors"] >= EPSILON:
+            if at != ROOT and node["size"] > node["known"]:
+                _merge_lists(room, at, lists)
+                _reclaim(room, at, lists)
             _gather_offers(table, min_leaf, room, tallies, slate, offers, at)
             attribute = _best_offer(offers)
         if attribute == NONE:
             at = int(node["next"])
             continue
-        node["attribute"] = attribute
-        node["branches"] = table.branches[attribute]
+        node["attribute"], node["branches"] = attribute, table.branches[attribute]
         if table.lists[attribute]:
             keys = room.keys[in_list(room, table.lists[attribute], node["start"], node["size"])]
             place = offers.places[attribute]
@@ -116,11 +117,36 @@ def _largest_last(room: Room, at: int) -> int:
 
 
 @kernel
+def _merge_lists(room: Room, at: int, lists: int) -> None:
+    """Make the sorted lists of a child that has taken a share of its parent's missing rows."""
+    node = room.nodes[at]
+    parent = room.nodes[node["parent"]]
+    for which in range(1, lists):
+        known = room.keys[in_list(room, which, node["block"], node["known"])]
+        missing = room.keys[in_list(room, which, parent["start"], parent["missing"])]
+        _merge(known, missing, room.keys[in_list(room, which, node["start"], node["size"])])
+
+
+@kernel
+def _merge(one: Ints, other: Ints, merged: Ints) -> None:
+    i = j = 0
+    while i < len(one) and j < len(other):
+        a, b = one[i], other[j]
+        merged[i + j] = a if a < b else b
+        i += a < b
+        j += a > b
+    for rest in range(i, len(one)):
+        merged[rest + j] = one[rest]
+    for rest in range(j, len(other)):
+        merged[i + rest] = other[rest]
+
+
+@kernel
 def _reclaim(room: Room, at: int, lists: int) -> None:
     """Move the last child's copied rows over its parent's, or a deep tree would hold a copy per level."""
     node = room.nodes[at]
     parent = room.nodes[node["parent"]]
-    if node["next"] != parent["next"] or node["start"] != parent["top"]:
+    if node["next"] != parent["next"]:
         return
     start, size, to = int(node["start"]), int(node["size"]), int(parent["start"])
     copy_rows(room, start, size, to, 1.0)
@@ -197,4 +223,4 @@ def _cut(table: Coded, trains: Flags, attribute: int, below: int, above: int) ->
             high = place
     while not trains[order[low] & ROW]:
         low -= 1
-    return order[low] >> ROW_BITS
+    return int(order[low] >> ROW_BITS)

@@ -12,7 +12,7 @@ from evaldsl.data.folds import Folds
 from evaldsl.data.table import Column, Examples
 from evaldsl.learners.base import Learner, Model, Outputs, Study
 from evaldsl.learners.portrait import Portrait
-from evaldsl.learners.tree.building import RUNNER, Allowance, Built, build, probabilities_of
+from evaldsl.learners.tree.building import RUNNER, Builder, Built, probabilities_of
 from evaldsl.learners.tree.coding import code_of, coded
 from evaldsl.learners.tree.portraying import Attribute, portray
 from evaldsl.learners.tree.pruning import Caution
@@ -44,8 +44,7 @@ class TreeStudy(Study):
             Attribute(column.name, column.labels, scale)
             for column, scale in zip(examples.features, scales, strict=True)
         ]
-        self._min_leaf, self._caution = min_leaf, caution
-        self._allowance = Allowance()
+        self._builder = Builder(self._table, min_leaf, caution)
         self._fits_left = fits
         steps = sum(NUMERIC_STEPS if column.is_numeric else 1 for column in examples.features)
         RUNNER.expect(fits * _plain_seconds(self._table.rows, self._table.rows, steps))
@@ -67,7 +66,7 @@ class TreeStudy(Study):
 
     def _build(self, trains: Flags) -> Built:
         started = thread_time()
-        tree = build(self._table, trains, self._min_leaf, self._caution, self._allowance)
+        tree = self._builder.build(trains)
         # Trees may be far deeper than foreseen, so each one revises the forecast.
         self._fits_left -= 1
         if self._fits_left > 0:
@@ -79,7 +78,7 @@ class TreeStudy(Study):
         table = self._table
         trains = np.zeros(table.rows, dtype=bool)
         trains[np.flatnonzero(table.labels >= 0)[:1]] = True
-        tree = build(table, trains, self._min_leaf, self._caution, self._allowance)
+        tree = self._builder.build(trains)
         probabilities_of(tree, table.codes, table.rows, np.flatnonzero(trains))
 
 
@@ -90,7 +89,7 @@ class TreeModel(Model):
     def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
         nodes = self._tree.nodes
         codes = np.zeros((len(features), len(rows)), dtype=np.int32)
-        for tested in np.flatnonzero(np.bincount(nodes["attribute"][nodes["child"] >= 0])):
+        for tested in np.flatnonzero(np.bincount(nodes["attribute"][nodes["child"] >= 0])).tolist():
             codes[tested] = code_of(features[tested], rows, self._attributes[tested].scale)
         RUNNER.expect(_plain_seconds(len(rows), len(nodes), 0) / 2)
         return Outputs.most_probable(

@@ -4,7 +4,7 @@ from evaldsl.arrays import Floats, Ints
 from evaldsl.compiled import kernel
 from evaldsl.learners.tree.coding import ROW_BITS
 from evaldsl.learners.tree.room import EPSILON, NONE, ROOT, Room, Tallies
-from evaldsl.learners.tree.walking import begin, in_column, divide, enter, line_up, share_out
+from evaldsl.learners.tree.walking import begin, divide, enter, in_column, line_up, share_out
 
 
 @kernel
@@ -16,7 +16,7 @@ def predict(codes: Ints, rows: int, room: Room, tallies: Tallies, probabilities:
     while at != NONE:
         node = nodes[at]
         if at != ROOT:
-            enter(room, at, 1)
+            enter(room, at)
         if node["child"] == NONE:
             _answer(room, tallies, at, probabilities)
             at = int(node["next"])

@@ -7,7 +7,7 @@ from evaldsl.arrays import Ints
 from evaldsl.compiled import kernel
 from evaldsl.learners.tree.room import EPSILON, NONE, ROOT, Room, Tallies
 from evaldsl.learners.tree.tallying import keep, tally, weigh
-from evaldsl.learners.tree.walking import begin, in_column, copy_rows, divide, enter, line_up, share_out
+from evaldsl.learners.tree.walking import begin, copy_rows, divide, enter, in_column, line_up, share_out
 
 USELESS_GAIN = 1e-3
 """A subtree that saves no more training errors than this is collapsed."""
@@ -42,7 +42,7 @@ def prune(codes: Ints, rows: int, caution: Caution, room: Room, tallies: Tallies
             at = int(node["next"])
             continue
         if at != ROOT and not raised:
-            enter(room, at, 1)
+            enter(room, at)
         raised = False
         weigh(room, tallies, at)
         keep(room, tallies, at, kept)
@@ -121,7 +121,7 @@ def _errors_if_raised(
     while at != NONE:
         node = nodes[at]
         if at != heir:
-            enter(room, at, 1)
+            enter(room, at)
         if node["child"] == NONE:
             _, weight, wrong = tally(room, tallies, at, adds)
             errors += expected_errors(weight, wrong, caution) - (float(node["estimate"]) if adds else 0.0)

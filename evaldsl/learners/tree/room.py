@@ -1,6 +1,7 @@
-"""The memory in which a tree is built. Kernels allocate nothing, which keeps them quick to compile and load."""
+"""The memory in which a tree is built. Kernels allocate nothing, so that they load quickly."""
 
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -46,6 +47,7 @@ NODE = np.dtype(
 )
 
 Nodes: TypeAlias = "np.ndarray[Any, Any]"
+Made = TypeVar("Made")
 
 
 class OutOfPlaces(Exception):
@@ -91,19 +93,38 @@ class Tallies(NamedTuple):
     """Of the nodes that are done, for the classes that they have."""
 
 
-def new_room(
-    keys: Ints, places: int, lists: int, branches: int, nodes: int, tree: "Nodes | None" = None
-) -> Room:
+class Grant(NamedTuple):
+    places: int
+    nodes: int
+    tallies: int
+
+
+class Allowance:
+    """Room per row. How much a table needs shows only in use, so it doubles when it falls short."""
+
+    def __init__(self, places: int = 4) -> None:
+        self._per_row: dict[type[Exception], int] = {OutOfPlaces: places, OutOfNodes: 1, OutOfTallies: 4}
+
+    def within(self, rows: int, attempt: Callable[[Grant], Made]) -> Made:
+        while True:
+            per_row = dict(self._per_row)
+            try:
+                return attempt(Grant(*(share * (rows + 1) for share in per_row.values())))
+            except (OutOfPlaces, OutOfNodes, OutOfTallies) as lack:
+                self._per_row[type(lack)] = 2 * per_row[type(lack)]
+
+
+def new_room(keys: Ints, grant: Grant, branches: int, tree: "Nodes | None" = None, lists: int = 1) -> Room:
     """A room with these rows, each of weight 1, and with space for more nodes after a copy of the tree."""
     rows, used = len(keys), 0 if tree is None else len(tree)
     room = Room(
-        keys=np.empty(places * lists, dtype=np.int64),
-        weights=np.empty(places),
+        keys=np.empty(grant.places * lists, dtype=np.int64),
+        weights=np.empty(grant.places),
         spare_keys=np.empty(rows, dtype=np.int64),
         spare_weights=np.empty(rows),
         branch_rows=np.zeros(branches + 1, dtype=np.int64),
         branch_weights=np.zeros(branches + 1),
-        nodes=np.zeros(used + nodes, dtype=NODE),
+        nodes=np.zeros(used + grant.nodes, dtype=NODE),
         used=np.array([used], dtype=np.int64),
     )
     room.keys[:rows] = keys

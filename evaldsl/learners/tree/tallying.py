@@ -7,7 +7,7 @@ from evaldsl.learners.tree.room import OutOfTallies, Room, Tallies
 
 @kernel
 def tally(room: Room, tallies: Tallies, at: int, trained: bool) -> tuple[int, float, float]:
-    """Count the rows at a node, with those it was trained on if asked. Gives its classes, weight and errors."""
+    """Count the rows at a node, and those it was trained on if asked: classes, weight and errors."""
     node = room.nodes[at]
     start, size = int(node["start"]), int(node["size"])
     keys, weights = room.keys[start : start + size], room.weights[start : start + size]

@@ -156,7 +156,7 @@ def line_up(room: Room, at: int, then: int, skips_empty: bool) -> int:
 
 
 @kernel
-def enter(room: Room, at: int, lists: int) -> None:
+def enter(room: Room, at: int) -> None:
     """Gather a child's rows: its block as it lies, or a copy of it with a share of the missing rows."""
     node = room.nodes[at]
     parent = room.nodes[node["parent"]]
@@ -169,13 +169,6 @@ def enter(room: Room, at: int, lists: int) -> None:
         return
     copy_rows(room, block, known, top, 1.0)
     copy_rows(room, start, missing, top + known, share)
-    for which in range(1, lists):
-        merged = room.keys[in_list(room, which, top, known + missing)]
-        _merge(
-            room.keys[in_list(room, which, block, known)],
-            room.keys[in_list(room, which, start, missing)],
-            merged,
-        )
     node["start"] = top
     node["size"] = known + missing
     node["top"] = top + known + missing
@@ -191,18 +184,6 @@ def copy_rows(room: Room, start: int, size: int, to: int, share: float) -> None:
     for i in range(size):
         new_keys[i] = keys[i]
         new_weights[i] = weights[i] * share
-
-
-@kernel
-def _merge(one: Ints, other: Ints, merged: Ints) -> None:
-    i = j = 0
-    for place in range(len(merged)):
-        if j == len(other) or (i < len(one) and one[i] < other[j]):
-            merged[place] = one[i]
-            i += 1
-        else:
-            merged[place] = other[j]
-            j += 1
 
 
 @kernel

@@ -48,9 +48,9 @@ class Contender:
     def prices(self) -> Floats:
         """By cell of the confusion matrix, such that the measure is their mean over the predictions."""
         if MEASURES[self.measure].needs == "costs":
-            scale = self.estimate.n if self.measure == "cost" else 1
-            return np.array(self.estimate.costs, dtype=float) * (scale or 1)
-        right = np.eye(self.evidence.classes)
+            costs: Floats = np.array(self.estimate.costs, dtype=float)
+            return costs * float(self.estimate.n or 0) if self.measure == "cost" else costs
+        right: Floats = np.eye(self.evidence.classes)
         return right if MEASURES[self.measure].more_is_better else 1 - right
 
     @cached_property

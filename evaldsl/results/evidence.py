@@ -7,7 +7,7 @@ import numpy as np
 from evaldsl.arrays import Flags, Floats, Ints
 from evaldsl.evaluation.design import Design
 from evaldsl.evaluation.predictions import Predictions
-from evaldsl.stats.groups import design_effect, effective_trials, numbered
+from evaldsl.stats.groups import design_effect, effective_trials, numbered, sum_of_squares
 from evaldsl.stats.matrix import Tally, tally_by
 
 
@@ -97,7 +97,7 @@ class Evidence:
         if self.groups is None:
             return self.repeats
         group, groups = self.groups
-        sums, independent = np.bincount(group, residuals), float(residuals @ residuals) * self.repeats
+        sums, independent = np.bincount(group, residuals), sum_of_squares(residuals) * self.repeats
         if groups == 1 or independent < 1e-24:
             return self.n / groups
-        return self.repeats * float(design_effect(sums @ sums, independent, groups, tail))
+        return self.repeats * float(design_effect(sum_of_squares(sums), independent, groups, tail))

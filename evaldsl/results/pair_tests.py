@@ -12,7 +12,7 @@ from evaldsl.results.contender import Contender, Resamples
 from evaldsl.results.evidence import Evidence
 from evaldsl.stats import differences
 from evaldsl.stats.differences import Finding
-from evaldsl.stats.groups import paired_rows
+from evaldsl.stats.groups import paired_rows, sum_of_squares
 from evaldsl.stats.measures import MEASURES
 
 
@@ -28,8 +28,8 @@ class Contest:
     def resamples(self) -> list[Resamples]:
         """Of the rows, and of the groups if there are any."""
         tested = self.first.test_set
-        units = (np.arange(tested.n), tested.n), tested.groups
-        return [Resamples(*each, self.seed) for each in units if each]
+        by_row = Resamples(np.arange(tested.n), tested.n, self.seed)
+        return [by_row, Resamples(*tested.groups, self.seed)] if tested.groups else [by_row]
 
 
 class Tested(NamedTuple):
@@ -133,7 +133,7 @@ def _fisher(a: Contender, b: Contender, contest: Contest) -> Tested:
 
 def _delong(a: Contender, b: Contender, contest: Contest) -> Tested:
     gaps = a.ranking.influence - b.ranking.influence
-    variance = float(gaps @ gaps) * a.test_set.inflation(gaps, contest.tail)
+    variance = sum_of_squares(gaps) * a.test_set.inflation(gaps, contest.tail)
     values = a.ranking.value, b.ranking.value
     return Tested(
         differences.known_variance(values, variance, contest.confidence), remarks=_grouping(a.test_set)

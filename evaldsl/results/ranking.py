@@ -28,7 +28,7 @@ def compare_across(
     scores = np.asarray(scores, dtype=float)
     if len(models) < 2:
         raise refusal(Message("stats.compare.too_few"), Message("stats.compare.too_few_hint"))
-    complete = ~np.isnan(scores).any(axis=1)
+    complete = [not np.isnan(row).any() for row in scores]
     kept = tuple(name for name, whole in zip(tables, complete, strict=True) if whole)
     if len(kept) < 2:
         raise refusal(Message("stats.compare.too_few_tables", measure=measure))

@@ -8,6 +8,7 @@ from evaldsl.diagnostics import Message
 from evaldsl.results.evidence import Evidence
 from evaldsl.results.figures import PER_CLASS, Figures
 from evaldsl.stats import bounds
+from evaldsl.stats.groups import sum_of_squares
 from evaldsl.stats.measures import defined_as
 from evaldsl.stats.scores import Figure, Ladder, Loss, Ranked
 
@@ -58,7 +59,9 @@ def class_figures(
             ranked = averages[key].ranked
             kind = (ranked.is_auc, ranked.within_fits and len(evidence.fold_sizes) > 1)
             if kind not in known:
-                ladder = ladder or Ladder.of(scores[:, position], found.actual == position)
+                ladder = ladder or Ladder.of(
+                    scores[:, position], found.actual == position, evidence.classes == 2
+                )
                 known[kind] = _within_fits(ranked, ladder, evidence) if kind[1] else ranked.of(ladder)
             if (figure := known[kind]) is not None:
                 if averages[key].counts(position):
@@ -69,7 +72,7 @@ def class_figures(
 def _within_fits(ranked: Ranked, ladder: Ladder, evidence: Evidence) -> Figure | None:
     if len(evidence.fold_sizes) == evidence.n:
         return None
-    return ranked.of(ladder.within(evidence.fold, evidence.predictions.starts))
+    return ranked.of(ladder.within(evidence.fold, evidence.fold_sizes))
 
 
 def ranking_figure(ranked: Ranked, evidence: Evidence) -> Figure | None:
@@ -89,7 +92,7 @@ def add_score_figures(figures: Figures, evidence: Evidence) -> None:
         mean = float(residuals.mean())
         residuals -= mean
         rows = evidence.n * figures.share / evidence.inflation(residuals, figures.tail)
-        variance, limits = float(residuals @ residuals) / evidence.n, (0.0, loss.largest(evidence.classes))
+        variance, limits = sum_of_squares(residuals) / evidence.n, (0.0, loss.largest(evidence.classes))
         low, high = bounds.of_mean(mean, variance, rows, limits, figures.tail)
         figures.add(key, loss.finish(mean), (loss.finish(low), loss.finish(high)))
 
@@ -117,7 +120,7 @@ def _ranking_bounds(
     ranked: Ranked, figure: Figure, members: list[int], evidence: Evidence, figures: Figures
 ) -> tuple[float, float]:
     kept = figures.share / evidence.inflation(figure.influence, figures.tail)
-    variance = float(figure.influence @ figure.influence) / kept
+    variance = sum_of_squares(figure.influence) / kept
     if ranked.is_auc:
         scarcer = min(sum(members), evidence.n - max(members))
         return bounds.of_auc(figure.value, variance, scarcer * kept, figures.tail)

@@ -17,6 +17,7 @@ from evaldsl.stats.distributions import (
     t_step,
     z_step,
 )
+from evaldsl.stats.groups import sum_of_squares
 from evaldsl.stats.intervals import FOLDS, PREDICTIONS, ROWS, around, corrected_error
 
 NO_VARIATION = 1e-12
@@ -144,7 +145,7 @@ def adjusted_mcnemar(only: tuple[int, int], n: int, rows: float, confidence: flo
 
 def adjusted_for_costs(differences: Floats, rows: float, confidence: float, widest: float) -> Finding:
     """`widest` is the most by which two predictions for one row can differ in cost."""
-    sums = {"net": float(differences.sum()), "squares": float(differences @ differences)}
+    sums = {"net": float(differences.sum()), "squares": sum_of_squares(differences)}
     return _adjusted(
         Input("net", "Σd"), Input("squares", "Σd²"), sums, len(differences), rows, confidence, widest
     )

@@ -8,6 +8,11 @@ from evaldsl.arrays import Floats, Ints
 from evaldsl.stats.distributions import normal_quantile, student_quantile
 
 
+def sum_of_squares(values: "Floats | Ints") -> float:
+    """A dot product would wake BLAS's threads, which cost more and change the last digit."""
+    return float(np.einsum("i,i", values, values))
+
+
 def design_effect(between: Any, independent: Any, groups: Any, tail: float) -> Any:
     """By how much to divide the rows, never under 1 (Korn and Graubard's effective sample size).
 
@@ -21,7 +26,7 @@ def design_effect(between: Any, independent: Any, groups: Any, tail: float) -> A
         return np.fmax(caution * between / independent, 1.0)
 
 
-def effective_trials(hits: Floats, trials: Floats, repeats: float, tail: float) -> Floats:
+def effective_trials(hits: Any, trials: Any, repeats: float, tail: float) -> Any:
     """The independent trials that proportions rest on, from a row of counts per group."""
     whole, groups = trials.sum(axis=0), np.count_nonzero(trials, axis=0)
     with np.errstate(all="ignore"):
@@ -36,10 +41,10 @@ def effective_trials(hits: Floats, trials: Floats, repeats: float, tail: float) 
 
 def paired_rows(differences: Floats, group: Ints, groups: int, rows: int) -> float:
     """The independent rows behind differences between two models, were neither the better."""
-    sums, squares = np.bincount(group, differences), float(differences @ differences)
+    sums, squares = np.bincount(group, differences), sum_of_squares(differences)
     if not squares:
         return groups
-    return rows / max(1.0, float(sums @ sums) / (squares * len(differences) / rows))
+    return rows / max(1.0, sum_of_squares(sums) / (squares * len(differences) / rows))
 
 
 def numbered(units: Ints) -> tuple[Ints, int]:

@@ -1,6 +1,5 @@
 """The measures that rest on scores: how well they rank a class, and how far probabilities miss."""
 
-from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -17,33 +16,54 @@ class Figure(NamedTuple):
 
 
 class Ladder:
-    """Predictions in order of rising score within each part, where tied ones share a rung."""
+    """One class against the rest: predictions by rising score within each part, ties sharing a rung.
 
-    def __init__(self, order: Ints, rises: Flags, starts: Ints, is_member: Flags) -> None:
-        self.order, self.rises, self.starts, self.is_member = order, rises, starts, is_member
+    Those below every member of the class are left off, since their order changes nothing.
+    """
+
+    def __init__(self, order: Ints, rises: Flags, is_member: Flags, starts: Ints, sizes: Ints) -> None:
+        """`starts` is where each part starts on the ladder; `sizes` counts those left off too."""
+        self.order, self.rises, self.is_member, self.starts, self.sizes = (
+            order,
+            rises,
+            is_member,
+            starts,
+            sizes,
+        )
         self.rung = np.cumsum(rises, dtype=np.int32)
         self.members = np.flatnonzero(is_member)
         # The rest is for the rungs that hold a member, which are few when the classes are many.
         held = self.rung[self.members]
-        self.members_below = np.flatnonzero(_rises(held))
-        self.counts = np.diff(self.members_below, append=len(held))
-        edges, held = np.append(np.flatnonzero(rises), len(rises)), held[self.members_below]
+        edges = _edges(_rises(held))
+        self.members_below, self.members_up_to = edges[:-1], edges[1:]
+        self.counts = self.members_up_to - self.members_below
+        edges, held = _edges(rises), held[self.members_below]
         self.bottom, self.top = edges[held - 1], edges[held]
 
     @classmethod
-    def of(cls, scores: Floats, is_member: Flags) -> "Ladder":
-        scores = np.ascontiguousarray(scores)
-        order = np.argsort(scores)
-        return cls(order, _rises(scores[order]), np.array([0, len(order)]), is_member[order])
+    def of(cls, scores: Floats, is_member: Flags, whole: bool = False) -> "Ladder":
+        """There must be a member. A `whole` ladder leaves nothing off."""
+        if whole:
+            scores = np.ascontiguousarray(scores)
+            order = np.argsort(scores)
+        else:
+            kept = np.flatnonzero(scores >= scores[is_member].min())
+            order = kept[np.argsort(scores[kept])]
+        return cls(
+            order, _rises(scores[order]), is_member[order], np.array([0, len(order)]), np.array([len(scores)])
+        )
 
-    def within(self, part: Ints, starts: Ints) -> "Ladder":
+    def within(self, part: Ints, sizes: Ints) -> "Ladder":
         """The same, part by part. A stable sort of small integers costs far less than a second sort."""
-        regrouped = np.argsort(part[self.order], kind="stable")
-        rises = _rises(self.rung[regrouped])
-        rises[starts[:-1]] = True
-        return Ladder(self.order[regrouped], rises, starts, self.is_member[regrouped])
+        part = part[self.order]
+        regrouped = np.argsort(part, kind="stable")
+        part = part[regrouped]
+        starts = np.searchsorted(part, np.arange(len(sizes) + 1, dtype=part.dtype))
+        rises = _rises(self.rung[regrouped]) | _rises(part)
+        return Ladder(self.order[regrouped], rises, self.is_member[regrouped], starts, sizes)
 
     def is_reversed_by(self, scores: Floats) -> bool:
+        """Of a whole ladder."""
         ordered = scores[self.order]
         later, earlier = ordered[1:], ordered[:-1]
         return bool((later <= earlier).all()) and np.array_equal(later < earlier, self.rises[1:])
@@ -51,45 +71,51 @@ class Ladder:
     def auc(self) -> Figure | None:
         """Over the pairs that lie in one part, with DeLong's placements as the influence."""
         before = np.searchsorted(self.members, self.starts)
-        members, others = np.diff(before), np.diff(self.starts - before)
+        members, shown = np.diff(before), np.diff(self.starts)
+        others = self.sizes - members
         pairs = int(members @ others)
         if not pairs:
             return None
         rungs = np.diff(np.searchsorted(self.bottom, self.starts))
-        middle = self.members_below + self.counts / 2
-        beaten = (self.bottom + self.top) / 2 - middle - np.repeat((self.starts - before)[:-1], rungs)
+        middle = (self.members_below + self.members_up_to) / 2
+        offset = self.sizes - shown - (self.starts - before)[:-1]
+        beaten = (self.bottom + self.top) / 2 - middle + np.repeat(offset, rungs)
         auc = float(np.sum(beaten * self.counts)) / pairs
-        influence = np.repeat(before[1:] - auc * members, members + others)
-        influence -= self._spread(middle, self.members_below + self.counts)
-        influence *= _unbiased(others.sum()) / pairs
+        scale = _unbiased(others.sum()) / pairs
+        of_others = np.repeat(before[1:] - auc * members, shown)
+        of_others -= self._spread(middle, self.members_up_to)
+        of_others *= scale
         own = (beaten - np.repeat(auc * others, rungs)) * (_unbiased(members.sum()) / pairs)
-        return Figure(auc, self._unsorted(influence, own))
+        return Figure(auc, self._unsorted(of_others, own, (1 - auc) * members * scale))
 
     def average_precision(self) -> Figure | None:
-        members, rows = len(self.members), len(self.order)
-        if not 0 < members < rows:
+        members = len(self.members)
+        if members == self.sizes.sum():
             return None
-        called = rows - self.bottom
+        called = len(self.order) - self.bottom
         precision = (members - self.members_below) / called
         value = float(np.sum(precision * self.counts)) / members
         weight = self.counts / (called * members)
         dilution = -np.cumsum(weight * precision)
         own = (precision - value) / members + np.cumsum(weight) + dilution
-        return Figure(value, self._unsorted(self._spread(dilution, dilution), own))
+        return Figure(value, self._unsorted(self._spread(dilution, dilution), own, np.zeros(1)))
 
-    def _spread(self, on: Floats, above: Floats) -> Floats:
-        """A value for every prediction, from one for each rung with members and one for the gap above it."""
-        return np.repeat(np.append(0.0, np.column_stack([on, above])), self._stretches)
+    def _spread(self, on: Floats, above: "Floats | Ints") -> Floats:
+        """A value for each place, from one for each rung with members and one for the gap above it."""
+        values, edges = np.zeros(2 * len(on) + 1), np.zeros(2 * len(on) + 2, dtype=np.intp)
+        values[1::2], values[2::2] = on, above
+        edges[1:-1:2], edges[2::2], edges[-1] = self.bottom, self.top, len(self.order)
+        return np.repeat(values, np.diff(edges))
 
-    @cached_property
-    def _stretches(self) -> Ints:
-        return np.diff(np.column_stack([self.bottom, self.top]).ravel(), prepend=0, append=len(self.order))
-
-    def _unsorted(self, of_others: Floats, of_members: Floats) -> Floats:
+    def _unsorted(self, of_others: Floats, of_members: Floats, of_those_left_off: Floats) -> Floats:
         of_others[self.members] = np.repeat(of_members, self.counts)
-        values = np.empty_like(of_others)
+        values = np.repeat(of_those_left_off, self.sizes)
         values[self.order] = of_others
         return values
+
+
+def _edges(rises: Flags) -> Ints:
+    return np.flatnonzero(np.append(rises, True))
 
 
 def _rises(ordered: "Floats | Ints") -> Flags:
@@ -132,7 +158,7 @@ class Loss(NamedTuple):
             rest = np.einsum("ij,ij->i", probabilities, probabilities) - of_actual**2
             losses: Floats = rest + (1 - of_actual) ** 2
         else:
-            losses = (np.einsum("ij->i", probabilities) - of_actual) + (1 - of_actual)
+            losses = 2 * (1 - of_actual)
         losses *= self.largest(probabilities.shape[1]) / 2
         return losses
 

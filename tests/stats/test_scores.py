@@ -31,7 +31,7 @@ def test_only_pairs_within_a_part_count(case, size):
     part = np.arange(len(scores)) // size
     pairs = is_member[:, None] & ~is_member & (part[:, None] == part)
     wins = (np.sign(scores[:, None] - scores) + 1) / 2
-    figure = Ladder.of(scores, is_member).within(part, np.append(0, np.cumsum(np.bincount(part)))).auc()
+    figure = Ladder.of(scores, is_member).within(part, np.bincount(part)).auc()
     if not pairs.any():
         assert figure is None
         return

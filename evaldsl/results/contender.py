@@ -87,6 +87,13 @@ class Contender:
             self._resampled[resamples] = self._measured(totals)
         return self._resampled[resamples]
 
+    def units(self, resamples: Resamples) -> int:
+        """Those that the spread of the resamples rests on. A ranking's comes from the positive rows."""
+        found = self.test_set.predictions
+        if not isinstance(self.definition, Ranked) or found.positive is None:
+            return resamples.units
+        return min(resamples.units, int(np.count_nonzero(found.actual == found.positive)))
+
     def _sums(self, evidence: Evidence, part: Ints, parts: int) -> list[Any]:
         if isinstance(self.definition, Share | Agreement):
             return list(evidence.tally_by(part, parts))

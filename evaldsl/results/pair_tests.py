@@ -145,7 +145,9 @@ def _bootstrap(a: Contender, b: Contender, contest: Contest) -> Tested:
     for resamples in contest.resamples:
         first, second = a.resampled(resamples), b.resampled(resamples)
         gaps = first - second
-        findings.append(differences.bootstrap(float(gaps[0]), gaps[1:], resamples.units, contest.confidence))
+        findings.append(
+            differences.bootstrap(float(gaps[0]), gaps[1:], a.units(resamples), contest.confidence)
+        )
     # Groups never make the interval narrower than it is on rows.
     widest = max(findings, key=lambda each: np.ptp(each.ends) if each.ends else np.inf)
     return Tested(widest, (float(first[0]), float(second[0])), remarks=_grouping(a.test_set))

@@ -7,6 +7,7 @@ from scipy import special
 
 from evaldsl.arrays import Floats
 from evaldsl.stats.distributions import normal_quantile
+from evaldsl.stats.intervals import is_nearly_normal
 
 
 def exact(rate: Any, trials: Any, tail: float) -> tuple[Any, Any]:
@@ -54,9 +55,8 @@ def of_average(values: Floats, low: Floats, high: Floats, overlap: float = 1) ->
 
 
 def of_auc(auc: float, variance: float, scarcer_rows: float, tail: float) -> tuple[float, float]:
-    """DeLong's bounds. With no spread to go by, exact ones on the pairs that share no row."""
-    if variance < 1e-24 or scarcer_rows <= 1:
-        low, high = exact(auc, scarcer_rows, tail)
-        return float(low), float(high)
+    """From DeLong's variance. His normal interval is far too narrow when few rows are out of order."""
+    if variance < 1e-24 or not is_nearly_normal(auc, scarcer_rows):
+        return of_mean(auc, variance * scarcer_rows, scarcer_rows, (0.0, 1.0), tail)
     margin = float(normal_quantile(tail) * np.sqrt(variance))
-    return max(0.0, auc - margin), min(1.0, auc + margin)
+    return auc - margin, auc + margin

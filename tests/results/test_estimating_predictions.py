@@ -128,7 +128,7 @@ def test_a_fixed_model_has_the_same_figures_and_bounds_however_it_is_split():
 
 
 def test_proportions_have_exact_bounds_and_auc_has_delongs():
-    actual, p = scored(1, 90)
+    actual, p = scored(1, 300)
     found, (members, others) = estimate(predictions(actual, None, p)), placements(actual == 1, p[:, 1])
     (tn, fp), (fn, tp) = found.confusion
     for key, hits, misses in ("recall", tp, fn), ("precision", tp, fp), ("specificity", tn, fp):
@@ -203,3 +203,11 @@ def test_the_interval_covers_when_the_rows_of_a_group_err_together(groups):
     samples = (random.random(len(group)) < random.beta(0.25, 1, groups)[group] for _ in range(200))
     found = np.array([ends(estimate(erring(wrong, groups=group)).interval) for wrong in samples])
     assert np.mean((found[:, 0] <= 0.2) & (found[:, 1] >= 0.2)) >= 0.92
+
+
+def test_the_bounds_of_a_high_auc_cover_with_few_positive_rows():
+    random, actual = np.random.default_rng(1), np.arange(100) < 8
+    samples = (stats.norm.cdf(random.normal(size=100) + 2.5 * actual) for _ in range(100))
+    found = np.array([ends(estimate(predictions(actual, None, scores)).bounds["auc"]) for scores in samples])
+    truth = stats.norm.cdf(2.5 / np.sqrt(2))
+    assert np.mean((found[:, 0] <= truth) & (truth <= found[:, 1])) >= 0.93

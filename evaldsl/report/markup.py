@@ -10,6 +10,11 @@ from evaldsl.report.notation import Fenced, Fraction, Math, Power, Root, Row, Sy
 from evaldsl.report.wording import Run, prose, runs, words
 
 LONGEST_WHOLE_WORD = 18
+ITALICS = {
+    ord(first) + offset: start + offset
+    for first, start, letters in (("A", 0x1D434, 26), ("a", 0x1D44E, 26), ("α", 0x1D6FC, 25))
+    for offset in range(letters)
+} | {ord("h"): ord("ℎ")}
 
 
 def cell(content: Cell, language: str) -> Markup:
@@ -45,35 +50,38 @@ def listing(code: Code, language: str) -> Markup:
     return Markup("".join(coloured))
 
 
-def formula(math: Math, language: str) -> Markup:
-    return Markup(_set(math, language))
+def formula(math: Math, language: str, paged: bool = False) -> Markup:
+    def written(part: Math) -> str:
+        match part:
+            case Symbol(text):
+                return _symbol(text, paged)
+            case Row(parts):
+                return "".join(map(written, parts))
+            case Fraction(top, bottom):
+                return (
+                    f'<span class="fraction"><span class="top">{written(top)}</span>{written(bottom)}</span>'
+                )
+            case Root(body):
+                return f'<span class="root{" high" * _is_tall(body)}">{written(body)}</span>'
+            case Power(base, exponent):
+                return written(base) + ("²" if exponent == 2 else f"<sup>{written(exponent)}</sup>")
+            case Fenced(items, marks, name):
+                left, right = (
+                    f'<span class="tall">{mark}</span>' if _is_tall(part) else mark for mark in marks
+                )
+                return f"{written(name or '')}{left}{comma(language).join(map(written, items))}{right}"
+        return str(escape(linear(part, language)))
+
+    return Markup(written(math))
 
 
-def _set(math: Math, language: str) -> str:
-    match math:
-        case Symbol(text):
-            return _symbol(text)
-        case Row(parts):
-            return "".join(_set(part, language) for part in parts)
-        case Fraction(top, bottom):
-            halves = f'<span class="top">{_set(top, language)}</span>{_set(bottom, language)}'
-            return f'<span class="fraction">{halves}</span>'
-        case Root(body):
-            return f'<span class="root{" high" * _is_tall(body)}">{_set(body, language)}</span>'
-        case Power(base, exponent):
-            return f"{_set(base, language)}<sup>{_set(exponent, language)}</sup>"
-        case Fenced(items, marks, name):
-            left, right = (f'<span class="tall">{mark}</span>' if _is_tall(math) else mark for mark in marks)
-            inside = comma(language).join(_set(item, language) for item in items)
-            return f"{_symbol(name.text) if name else ''}{left}{inside}{right}"
-    return str(escape(linear(math, language)))
-
-
-def _symbol(text: str) -> str:
+def _symbol(text: str, paged: bool) -> str:
     """A single letter is a variable, and so in italics; a word such as TP is upright."""
-    base, _, subscript = map(escape, text.partition("_"))
-    name = f"<i>{base}</i>" if sum(map(str.isascii, base)) <= 1 or len(base) == 1 else str(base)
-    return f"{name}<sub>{subscript}</sub>" if subscript else name
+    base, _, subscript = (str(escape(part)) for part in text.partition("_"))
+    if sum(map(str.isalpha, base)) == 1:
+        # In print, the font's own italic letters spare the layout a box for each one.
+        base = base.translate(ITALICS) if paged else f"<i>{base}</i>"
+    return f"{base}<sub>{subscript}</sub>" if subscript else base
 
 
 def _is_tall(math: Math) -> bool:

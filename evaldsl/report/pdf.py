@@ -1,8 +1,10 @@
 """Sets documents as PDF with WeasyPrint, in the fonts that matplotlib ships."""
 
 import io
+import os
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,7 @@ FONTS = (
     ("Report Mono", "DejaVuSansMono", ""),
     ("DejaVu Sans", "DejaVuSans", ""),
 )
+EPOCH = "SOURCE_DATE_EPOCH"
 SYSTEMS = {"win32": "windows", "darwin": "macos"}
 
 
@@ -43,7 +46,21 @@ class Press:
     def pdf(self, document: Document) -> bytes:
         page = web.page(document, self._templates, paged=True)
         html = self._weasyprint.HTML(string=page, url_fetcher=self._fetcher)
-        return bytes(html.write_pdf(stylesheets=self._styles, font_config=self._fonts))
+        with _undated():
+            return bytes(html.write_pdf(stylesheets=self._styles, font_config=self._fonts))
+
+
+@contextmanager
+def _undated() -> Iterator[None]:
+    """Where HarfBuzz cannot subset fonts, fontTools does, and would stamp each with the time."""
+    if EPOCH in os.environ:
+        yield
+        return
+    os.environ[EPOCH] = "0"
+    try:
+        yield
+    finally:
+        os.environ.pop(EPOCH, None)
 
 
 def _weasyprint() -> Any:

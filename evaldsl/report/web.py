@@ -1,7 +1,7 @@
 """A document as HTML: a page for a browser, a fragment for a notebook, or what a PDF is set from."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -54,16 +54,16 @@ class _Writer:
         self.document, self.templates, self.prefix = document, templates, prefix
         self.counts: Counter[str] = Counter()
         self.sections: list[Section] = []
-        worders = {
+        worders: dict[str, Callable[..., object]] = {
             "text": markup.cell,
             "plain": words,
             "sentences": markup.sentences,
             "listing": markup.listing,
-            "formula": markup.formula,
+            "formula": partial(markup.formula, paged=paged),
             "is_long": markup.is_long,
         }
         self.context: dict[str, Any] = {
-            **{name: partial(worder, language=document.language) for name, worder in worders.items()},  # type: ignore[arg-type]
+            **{name: partial(worder, language=document.language) for name, worder in worders.items()},
             "title": document.title,
             "author": document.author,
             "language": document.language,

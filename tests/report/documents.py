@@ -1,0 +1,57 @@
+"""Documents made by hand, and ways to read what the renderers write."""
+
+import io
+import unicodedata
+
+from pypdf import PdfReader
+
+from evaldsl.diagnostics import Message
+from evaldsl.report.document import (
+    Beside,
+    Bullets,
+    Code,
+    Document,
+    Heading,
+    Matrix,
+    Number,
+    Range,
+    Table,
+    paragraph,
+)
+from evaldsl.report.working import worked
+from evaldsl.results.error_rates import Asked
+from evaldsl.results.estimating import from_fold_rates
+
+SIX_FOLDS = from_fold_rates([0.80, 0.90, 0.95, 0.70, 0.45, 0.80], Asked()).interval.working
+
+
+def document(*blocks, language="en", title="A title", numbered=False):
+    return Document(title, "An author", language, blocks, numbered)
+
+
+def everywhere(text):
+    """A document with this text in every place that can hold a user's."""
+    table = Table(
+        text, (text, text), ((text, Number(0.5, "percent", Range(0.25, 0.75, "percent"))),), (), (text,)
+    )
+    return Document(
+        text,
+        text,
+        "en",
+        (
+            Heading(text),
+            paragraph(text),
+            paragraph(Message("report.positive", label=text), tone="warning"),
+            Bullets((text,)),
+            Beside((table, Matrix(text, text, text, (text, "b"), ((1, 2), (3, 4))))),
+            Code((text,)),
+            Code((text,), is_script=True),
+            worked(SIX_FOLDS, text),
+        ),
+    )
+
+
+def pdf_pages(pdf):
+    """Each page's text, with one space between words and italic letters as plain ones."""
+    pages = PdfReader(io.BytesIO(pdf)).pages
+    return [" ".join(unicodedata.normalize("NFKC", page.extract_text()).split()) for page in pages]

@@ -1,1 +1,23 @@
 """How good is this classifier, really?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from evaldsl.version import VERSION
+
+if TYPE_CHECKING:
+    from evaldsl.api import Results, check, run
+    from evaldsl.diagnostics import EvaldslError
+    from evaldsl.notebook import load_ipython_extension
+
+__all__ = ["EvaldslError", "Results", "check", "load_ipython_extension", "run"]
+__version__ = VERSION
+
+_HOMES = {"EvaldslError": "diagnostics", "load_ipython_extension": "notebook"}
+
+
+def __getattr__(name: str) -> Any:
+    """Loads the package only when it is used, so that `evaldsl --help` answers at once."""
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(import_module(f"evaldsl.{_HOMES.get(name, 'api')}"), name)

@@ -25,3 +25,7 @@ SUBMISSION_BYTES = 500_000
 SUBMISSION_FILES = 100_000
 ALL_SUBMISSIONS_BYTES = 500_000_000
 """The text read from one zip or folder."""
+RULES = 5_000
+"""In one model."""
+STATEMENTS = 10_000
+REPEATS = 10_000

@@ -43,7 +43,7 @@ class Fault(NamedTuple):
         lines = [f"{self.place}: {cause}" if self.place else cause]
         lines += [f"    {line}" for line in self.place.excerpt()] if self.place else []
         lines += ["  " + say(Message("common.hint", hint=self.hint), language)] if self.hint else []
-        return "\n".join(line.translate(_VISIBLE) for line in lines)
+        return "\n".join(map(printable, lines))
 
 
 class Notice(NamedTuple):
@@ -73,3 +73,8 @@ class EvaldslError(Exception):
 
 def refusal(message: Message, hint: Message | None = None, place: Place | None = None) -> EvaldslError:
     return EvaldslError([Fault(message, hint, place)])
+
+
+def printable(text: str) -> str:
+    """With nothing in it that a terminal would obey."""
+    return text.translate(_VISIBLE)

@@ -28,3 +28,5 @@ class Predictions(NamedTuple):
     scores: "Floats | None" = None
     """A column per class, where they rank the rows but are not probabilities."""
     groups: "Ints | None" = None
+    choices: "Ints | None" = None
+    """Of each fold: which of its candidates a tuned learner chose."""

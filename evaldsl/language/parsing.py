@@ -28,6 +28,9 @@ def parse(text: str, name: str, first_line: int = 1) -> nodes.Script:
         first, last = piece.tokens[0], piece.tokens[-1]
         statements.append(nodes.Statement(node, source.place(first), source.between(first, last)))
         faults += found
+        if len(statements) > limits.STATEMENTS:
+            fault = Fault(Message("syntax.too_many", limit=limits.STATEMENTS), None, statements[-1].place)
+            return nodes.Script(name, "", (), (fault,))
         if len(faults) > limits.FAULTS:
             break
     return nodes.Script(name, source.text, tuple(statements), tuple(faults))

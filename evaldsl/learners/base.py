@@ -20,6 +20,8 @@ class Outputs(NamedTuple):
     """A row per row and a column per class."""
     scores: "Floats | None" = None
     """The same shape, from a model that ranks the rows for each class but has no probabilities."""
+    choices: "Ints | None" = None
+    """For each row, which of its candidates a tuned learner chose."""
 
     @staticmethod
     def most_probable(probabilities: Floats) -> "Outputs":
@@ -68,6 +70,8 @@ class Learner(ABC):
 
     refits_per_row = True
     """Whether leave-one-out costs a whole fit for each row."""
+    library: str | None = None
+    """The distribution that an outside learner comes from."""
 
     @abstractmethod
     def study(self, examples: Examples, fits: int = 1) -> Study:

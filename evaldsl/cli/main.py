@@ -1,0 +1,49 @@
+"""Starts a command, and turns whatever stops it into a message and an exit status."""
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+from evaldsl.cli.arguments import language_in, parse_arguments
+from evaldsl.cli.telling import FAULT, complain, tell
+from evaldsl.diagnostics import EvaldslError, Message, refusal
+
+INTERRUPTED = 130
+COLLECT_AFTER = 100_000
+
+
+def start() -> NoReturn:
+    gc.set_threshold(COLLECT_AFTER)  # Imports make many objects and no garbage.
+    status = main(sys.argv[1:])
+    if status == INTERRUPTED:
+        os._exit(status)  # Python would wait for the folds that are still running.
+    gc.freeze()
+    sys.exit(status)
+
+
+def main(arguments: Sequence[str]) -> int:
+    language = language_in(arguments)
+    try:
+        options = parse_arguments(arguments, language or "en")
+        status: int = import_module(f"evaldsl.cli.{options.command}").command(options)
+        sys.stdout.flush()
+        return status
+    except EvaldslError as error:
+        complain(error, language)
+    except KeyboardInterrupt:
+        tell(Message("call.stopped"), language or "en")
+        return INTERRUPTED
+    except MemoryError:
+        complain(refusal(Message("call.memory"), Message("call.less_work")), language)
+    except BrokenPipeError:
+        with suppress(OSError):
+            sys.stdout.close()
+    except Exception as error:
+        if os.environ.get("EVALDSL_DEBUG"):
+            raise
+        complain(refusal(Message("call.internal", reason=repr(error)), Message("call.report_it")), language)
+    return FAULT

@@ -1,0 +1,55 @@
+"""A progress bar for long work, on a terminal only."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Timer
+from typing import TYPE_CHECKING
+
+from evaldsl.diagnostics import Message, say
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+QUIET_SECONDS = 1.0
+
+
+class _Bar:
+    """Work that ends within the quiet time never loads it."""
+
+    def __init__(self, label: str) -> None:
+        self.label, self.done, self.total = label, 0, 1
+        self.display: Progress | None = None
+
+    def appear(self) -> None:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        display = Progress(
+            console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+        )
+        display.add_task(self.label, completed=self.done, total=self.total)
+        display.start()
+        self.display = display
+
+    def advance(self, done: int, total: int) -> None:
+        self.done, self.total = done, total
+        if self.display:
+            self.display.update(self.display.task_ids[0], completed=done, total=total)
+
+
+@contextmanager
+def progress_bar(label: Message, language: str) -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    bar = _Bar(say(label, language))
+    timer = Timer(QUIET_SECONDS, bar.appear)
+    timer.start()
+    try:
+        yield bar.advance
+    finally:
+        timer.cancel()
+        timer.join()
+        if bar.display:
+            bar.display.stop()

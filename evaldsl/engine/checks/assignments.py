@@ -1,0 +1,144 @@
+"""`vary` and `ask`."""
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import get_args, get_origin
+
+import numpy as np
+
+from evaldsl.data.dataset import Dataset, Roles
+from evaldsl.data.names import match
+from evaldsl.data.table import Examples
+from evaldsl.diagnostics import Message, refusal, suggestion
+from evaldsl.engine import plan, quantities, sources
+from evaldsl.engine.checks.data import current_datasets, labelled
+from evaldsl.engine.checks.other_table import like, options_for
+from evaldsl.engine.checks.references import resolve
+from evaldsl.engine.scope import RESERVED, Scope, at
+from evaldsl.language import nodes, numbers
+from evaldsl.language.nodes import Word
+from evaldsl.results.records import Bounds, Interval
+
+MOST_VALUES = 1000
+# Keywords that could stand where a number does.
+_BESIDE_NUMBERS = (
+    "accuracies",
+    "accuracy",
+    "confusion",
+    "error",
+    "errors",
+    "folds",
+    "from",
+    "lower",
+    "positive",
+    "train",
+    "upper",
+)
+
+
+def check_vary(scope: Scope, node: nodes.Vary) -> None:
+    if numbers.exact(node.name.text) is not None or not node.name.text.replace("_", "a").isalnum():
+        raise refusal(
+            Message("engine.vary.bad_name", name=node.name.text),
+            Message("engine.name.rename"),
+            node.name.place,
+        )
+    name = scope.declare(node.name, (*RESERVED, *_BESIDE_NUMBERS, *sources.READING))
+    length = quantities.whole(scope, node.length, 1, MOST_VALUES) if node.length else 1
+    low, high = quantities.number(scope, node.low), quantities.number(scope, node.high)
+    step = quantities.number(scope, node.step) if node.step else min(map(_last_place, (node.low, node.high)))
+    if low > high:
+        raise refusal(Message("engine.vary.backwards"), None, node.low.place)
+    if step <= 0 or (high - low) % step:
+        raise refusal(Message("engine.vary.bad_step"), None, (node.step or node.high).place)
+    scope.variables[name] = scope.dealer.values(name, length, low, step, int((high - low) / step))
+
+
+def _last_place(word: Word) -> Fraction:
+    """With no `step`, values have as many decimals as the ends are typed with."""
+    return Fraction(1, 10 ** (len(word.text.partition(".")[2]) + 2 * word.percent))
+
+
+def check_vary_seed(scope: Scope, _: nodes.VarySeed) -> None:
+    earlier = scope.script.statements[: len(scope.steps)]
+    scope.seed = scope.dealer.seed(sum(isinstance(each.node, nodes.VarySeed) for each in earlier) + 1)
+    scope.seed_stated = True
+
+
+def check_vary_sample(scope: Scope, node: nodes.VarySample) -> None:
+    dataset, *others = current_datasets(scope)
+    if others:
+        raise refusal(Message("engine.vary.many_tables"), Message("engine.predict.one_table"))
+    among = np.flatnonzero(~dataset.examples.target.missing()).tolist()
+    wanted = quantities.whole(scope, node.rows, 2, len(among))
+    rows = np.array(scope.dealer.rows(len(scope.samples) + 1, wanted, among))
+    if len(rows) != wanted or rows.max() >= len(dataset.table):
+        raise refusal(Message("engine.vary.not_dealt"), Message("engine.vary.restore"))
+    table = replace(dataset.table, columns=tuple(column.take(rows) for column in dataset.table.columns))
+    features, target, groups = dataset.examples
+    groups = None if groups is None else np.unique(groups[rows], return_inverse=True)[1]
+    examples = Examples(tuple(column.take(rows) for column in features), target.take(rows), groups)
+    sample = dataset._replace(table=table, examples=examples, notices=())
+    assert scope.current is not None
+    scope.current = scope.current._replace(datasets=(sample,))
+    scope.samples.append(table)
+    scope.draft.data.append(sources.used(sample))
+
+
+def check_ask(scope: Scope, node: nodes.Ask) -> plan.Question:
+    scope.draft.name = scope.declare(node.name)
+    points, text = Fraction(1), ""
+    with scope.noting(node.points.place):
+        points = quantities.number(scope, node.points)
+        if points <= 0 or node.points.percent:
+            raise refusal(Message("engine.ask.points"))
+    with scope.noting(node.text.place):
+        text = quantities.text(scope, node.text)
+    check_key = {"figure": _figure_key, "rules": _rules_key, "script": _script_key}.get(node.key.form)
+    return plan.Question(text, points, check_key(scope, node.key) if check_key else None)
+
+
+def _figure_key(scope: Scope, key: nodes.Key) -> plan.FigureKey:
+    assert key.reference is not None
+    reference, place = resolve(scope, key.reference), key.reference.whole.place
+    if not _can_be_typed(reference.kind):
+        raise refusal(
+            Message("engine.ask.not_figure", text=reference.text), Message("engine.reference.example"), place
+        )
+    action = scope.steps[reference.address.step].action
+    if reference.keys[0] == "interval" and hasattr(action, "asked") and action.asked.method is None:  # type: ignore[union-attr]
+        raise refusal(Message("engine.ask.no_method"), Message("engine.ask.add_method"), place)
+    within = None if key.amount is None else float(quantities.number(scope, key.amount))
+    if key.amount and within is not None and within < 0:
+        raise refusal(Message("engine.ask.within"), None, key.amount.place)
+    return plan.FigureKey(reference, within)
+
+
+def _can_be_typed(kind: object) -> bool:
+    if get_origin(kind) is tuple:
+        return get_args(kind)[0] in (int, float) or get_origin(get_args(kind)[0]) is tuple
+    return kind in (int, float, str, bool, Interval, Bounds)
+
+
+def _rules_key(scope: Scope, key: nodes.Key) -> plan.RulesKey:
+    assert key.subject is not None and key.amount is not None
+    training: Dataset | None = current_datasets(scope)[0] if scope.current else None
+    options = options_for(scope, key.clauses, training)
+    table = sources.read(scope, sources.one_source(scope, key.subject), options, key.subject)
+    with at(key.subject.place):
+        hidden = like(training, table) if training else labelled(scope, table, Roles())
+    return plan.RulesKey(hidden, quantities.share(scope, key.amount), training)
+
+
+def _script_key(scope: Scope, key: nodes.Key) -> plan.ScriptKey:
+    assert key.subject is not None
+    tests = {
+        step.name: step.action for step in scope.steps if step.name and isinstance(step.action, plan.Test)
+    }
+    names = list(tests)
+    if (position := match(key.subject.text, names)) is None:
+        hint = suggestion(key.subject.text, names) or Message(
+            "engine.reference.name_a_test", name=key.subject.text
+        )
+        raise scope.unknown(key.subject, Message("engine.ask.no_test", name=key.subject.text), hint)
+    return plan.ScriptKey(tests[names[position]])

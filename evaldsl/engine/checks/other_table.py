@@ -1,0 +1,85 @@
+"""A second table, on which models are tested or which they label."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evaldsl.data.dataset import Dataset, Roles, choose_positive, label
+from evaldsl.data.matching import as_classes
+from evaldsl.data.names import find_column, match, match_labels
+from evaldsl.data.nominal import label_counts
+from evaldsl.data.sources import ReadOptions
+from evaldsl.data.table import Column, Table
+from evaldsl.diagnostics import closest
+from evaldsl.engine import sources, survey
+from evaldsl.engine.binding import Stage, cost_matrix, source_of
+from evaldsl.engine.checks.data import current_datasets, labelled
+from evaldsl.engine.declarations import Declared, RuleList
+from evaldsl.engine.scope import Scope, at
+from evaldsl.language.nodes import Clauses, Word
+
+
+def options_for(scope: Scope, clauses: Clauses, training: Dataset | None) -> ReadOptions:
+    """Its cells are read as the training table's were, and labels stay labels even if they look like numbers."""
+    if scope.current is None or training is None:
+        return sources.read_options(scope, clauses)
+    nominal = tuple(column.name for column in training.table.columns if not column.is_numeric)
+    return sources.read_options(scope, clauses, scope.current.options._replace(nominal=nominal))
+
+
+def held_out_stages(
+    scope: Scope, word: Word, clauses: Clauses, models: Sequence[Declared], seed: int
+) -> list[tuple[Stage, Dataset]]:
+    """For `test on`: for each current table and each test table, the stage and the labelled test table."""
+    trains = any(source_of(model) == "trained" for model in models)
+    stages = []
+    for current in current_datasets(scope) if trains or scope.current else (None,):
+        for source in sources.sources(scope, word):
+            table = sources.read(scope, source, options_for(scope, clauses, current), word)
+            with at(word.place):
+                if current and (trains or match(current.examples.target.name, table.names) is not None):
+                    training, tested = current, like(current, table)
+                else:
+                    training = tested = _with_ruled_classes(labelled(scope, table, Roles()), models)
+            classes, judged = tested.examples.classes, ~tested.examples.target.missing()
+            stages.append(
+                (Stage(training, table, classes, judged, cost_matrix(scope, classes), seed, True), tested)
+            )
+    return stages
+
+
+def labelling_stage(scope: Scope, training: Dataset, table: Table) -> Stage:
+    """For `predict`: every row needs an answer."""
+    classes, every_row = training.examples.classes, np.ones(len(table), dtype=bool)
+    return Stage(training, table, classes, every_row, cost_matrix(scope, classes), scope.seed, True)
+
+
+def like(training: Dataset, table: Table) -> Dataset:
+    """The table labelled with the training table's target, classes and groups."""
+    target = find_column(table, training.examples.target.name)
+    group = training.group if training.group and match(training.group, table.names) is not None else None
+    tested = label(table, Roles(target.name, group=group))
+    examples = tested.examples._replace(target=as_classes(target, training.examples.classes, extend=True))
+    notices = tuple(notice for notice in tested.notices if notice.code == "rows-without-class")
+    positive = training.positive if len(examples.classes) == 2 else None
+    return tested._replace(examples=examples, positive=positive, notices=notices)
+
+
+def _with_ruled_classes(dataset: Dataset, models: Sequence[Declared]) -> Dataset:
+    """A small test table may lack a class that the rules give. One that looks like a slip is left to be refused."""
+    target, classes = dataset.examples.target, dataset.examples.classes
+    lists = [model.recipe.rules for model in models if isinstance(model.recipe, RuleList)]
+    given = list({rule.label.text: None for rules in lists for rule in survey.rules_in(rules) if rule.label})
+    found = match_labels(given, classes)
+    absent = [
+        name
+        for name, position in zip(given, found, strict=True)
+        if position is None and not closest(name, classes)
+    ]
+    if not absent or (len(absent) == len(given) and len(classes) + len(absent) > 2):
+        return dataset
+    target = Column(target.name, target.values, (*classes, *absent))
+    positive, guessed = choose_positive(target.labels or (), label_counts(target), None)
+    return dataset._replace(
+        examples=dataset.examples._replace(target=target), positive=positive, positive_guessed=guessed
+    )

@@ -1,0 +1,159 @@
+"""Runs a plan. It only dispatches: the arithmetic is in `results`, the wording in `report`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from evaldsl.diagnostics import EvaldslError, Notice
+from evaldsl.engine import plan
+from evaldsl.engine.plan import Address, Plan, Reference
+from evaldsl.evaluation.trials import Entrant, Showing, evaluate
+from evaldsl.evaluation.tuning import Tuned
+from evaldsl.evaluation.workers import Workers
+from evaldsl.results import estimating
+from evaldsl.results.records import Entry, Estimate, Outcome, Result
+from evaldsl.results.references import look_up
+
+
+def run(checked: Plan, workers: Workers) -> Outcome:
+    """The outcome has an entry for each step of the plan."""
+    state = Run(workers)
+    for step in checked.steps:
+        try:
+            given = (
+                list(ACTIONS[type(step.action)](state, step.action)) if type(step.action) in ACTIONS else []
+            )
+        except EvaldslError as error:
+            raise EvaldslError(error.at(step.place).faults, checked.language) from None
+        results = tuple(
+            replace(each, name=step.name, line=step.entry.line) for each in given if isinstance(each, Result)
+        )
+        notices = (*step.entry.notices, *(each for each in given if isinstance(each, Notice)))
+        state.entries.append(replace(step.entry, results=results, notices=notices))
+    texts = checked.script, checked.script_name, checked.language, checked.title, checked.author
+    return Outcome(*texts, tuple(state.entries), checked.libraries)
+
+
+def value_of(reference: Reference, entries: Sequence[Entry]) -> Any:
+    step, position = reference.address
+    return look_up(entries[step].results[position], reference.keys)
+
+
+class Run:
+    def __init__(self, workers: Workers) -> None:
+        self.workers = workers
+        self.entries: list[Entry] = []
+
+    def estimates(self, addresses: Sequence[Address]) -> list[Estimate]:
+        results = (self.entries[step].results[position] for step, position in addresses)
+        return [result for result in results if isinstance(result, Estimate)]
+
+
+def _test(state: Run, test: plan.Test) -> Iterator[Result | Notice]:
+    all_findings = evaluate([priced.trial for priced in test.trials], state.workers)
+    for priced, (showings, notices) in zip(test.trials, all_findings, strict=True):
+        # With several tables or shares, a warning about the splits must say whose they are.
+        own = notices if len(test.trials) > 1 else ()
+        yield from () if own else notices
+        for entrant, showing in zip(priced.trial.entrants, showings, strict=True):
+            estimate = _estimate(entrant, showing, priced, test.asked)
+            yield replace(estimate, notices=(*own, *estimate.notices))
+
+
+def _estimate(
+    entrant: Entrant, showing: Showing, priced: plan.PricedTrial, asked: estimating.Asked
+) -> Estimate:
+    predictions, design, learner = showing.predictions, entrant.design, entrant.contender.learner
+    estimate = estimating.from_predictions(
+        predictions,
+        design,
+        asked,
+        data=priced.data,
+        model=entrant.name,
+        costs=priced.costs,
+        companion=showing.companion,
+    )
+    curve = tuple(estimating.curve_point(each, design, asked) for each in showing.curve)
+    chosen = None
+    if isinstance(learner, Tuned) and predictions.choices is not None:
+        chosen = tuple(learner.settings[choice] for choice in predictions.choices)
+    return replace(estimate, curve=curve or None, chosen=chosen)
+
+
+def _sample_size(_: Run, action: plan.SampleSize) -> Iterator[Result]:
+    from evaldsl.results.planning import plan_rows
+
+    yield plan_rows(*action)
+
+
+def _compare_pairs(state: Run, action: plan.ComparePairs) -> Iterator[Result]:
+    from evaldsl.results.comparing import compare
+
+    for group in action.groups:
+        yield from compare(state.estimates(group), *action[1:])
+
+
+def _compare_across(state: Run, action: plan.CompareAcross) -> Iterator[Result]:
+    from evaldsl.results.ranking import compare_across
+
+    scores = action.scores
+    if isinstance(scores, tuple):
+        scores = np.array(
+            [[getattr(each, action.measure) for each in state.estimates(row)] for row in scores], dtype=float
+        )
+    yield compare_across(scores, *action[1:])
+
+
+def _describe_models(_: Run, action: plan.DescribeModels) -> Iterator[Result]:
+    from evaldsl.results.describing import describe
+
+    return (
+        describe(entrant.name, entrant.contender, dataset.table.name) for dataset, entrant in action.models
+    )
+
+
+def _describe_tables(_: Run, action: plan.DescribeTables) -> Iterator[Result]:
+    from evaldsl.results.summarising import summarise
+
+    return (summarise(each.table.name, each.table.columns, each.examples) for each in action.datasets)
+
+
+def _predict(_: Run, action: plan.Predict) -> Iterator[Result]:
+    from evaldsl.data.writing import write_labelled
+    from evaldsl.results.labelling import label_rows
+
+    prediction, columns = label_rows(action.model, action.contender, action.rows, action.file)
+    write_labelled(action.source, action.options, columns, action.path)
+    yield prediction
+
+
+def _require(state: Run, action: plan.Require) -> Iterator[Result]:
+    from evaldsl.results.requiring import require
+
+    reference, relation, bound = action
+    other, bar = (
+        (bound.text, value_of(bound, state.entries)) if isinstance(bound, Reference) else (None, bound)
+    )
+    yield require(reference.text, value_of(reference, state.entries), relation, bar, other)
+
+
+def _given(build: Callable[..., Estimate]) -> Callable[[Run, Any], list[Result]]:
+    return lambda _, action: [build(*action)]
+
+
+ACTIONS: dict[type, Callable[[Run, Any], Any]] = {
+    plan.Test: _test,
+    plan.GivenCounts: _given(estimating.from_counts),
+    plan.GivenRate: _given(estimating.from_rate),
+    plan.GivenFolds: _given(estimating.from_fold_rates),
+    plan.GivenMatrix: _given(estimating.from_confusion),
+    plan.SampleSize: _sample_size,
+    plan.ComparePairs: _compare_pairs,
+    plan.CompareAcross: _compare_across,
+    plan.DescribeModels: _describe_models,
+    plan.DescribeTables: _describe_tables,
+    plan.Predict: _predict,
+    plan.Require: _require,
+}

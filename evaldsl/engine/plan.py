@@ -1,0 +1,191 @@
+"""A checked script: every name, option and default resolved, and nothing yet computed."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from evaldsl.arrays import Floats, Ints
+from evaldsl.data.dataset import Dataset
+from evaldsl.data.sources import ReadOptions, Source
+from evaldsl.data.table import Table
+from evaldsl.diagnostics import Place
+from evaldsl.engine.declarations import Declared
+from evaldsl.evaluation.bench import Contender
+from evaldsl.evaluation.strategies import Strategy
+from evaldsl.evaluation.trials import Entrant, Trial
+from evaldsl.results.error_rates import Asked
+from evaldsl.results.records import Entry
+from evaldsl.results.references import Keys
+
+
+class Address(NamedTuple):
+    """Of a result: its step in the plan, and its position among that step's results."""
+
+    step: int
+    result: int = 0
+
+
+class Reference(NamedTuple):
+    text: str
+    address: Address
+    keys: Keys
+    kind: Any
+    """The type of what it leads to."""
+
+
+class PricedTrial(NamedTuple):
+    trial: Trial
+    data: str
+    costs: "Floats | None"
+
+
+class Test(NamedTuple):
+    strategies: tuple[Strategy, ...]
+    """One for each holdout share."""
+    seed_stated: bool
+    models: tuple[Declared, ...]
+    asked: Asked
+    trials: tuple[PricedTrial, ...]
+
+
+class GivenCounts(NamedTuple):
+    errors: int
+    rows: int
+    asked: Asked
+
+
+class GivenRate(NamedTuple):
+    error: float
+    rows: int
+    asked: Asked
+
+
+class GivenFolds(NamedTuple):
+    rates: tuple[float, ...]
+    asked: Asked
+
+
+class GivenMatrix(NamedTuple):
+    counts: Ints
+    classes: tuple[str, ...]
+    positive: int | None
+    costs: "Floats | None"
+    asked: Asked
+
+
+class SampleSize(NamedTuple):
+    margin: float
+    error: float
+    confidence: float
+
+
+class ComparePairs(NamedTuple):
+    """Each group of estimates is compared within itself."""
+
+    groups: tuple[tuple[Address, ...], ...]
+    labels: tuple[str, ...]
+    measure: str
+    method: str | None
+    confidence: float
+    seed: int
+
+
+class CompareAcross(NamedTuple):
+    """Models over many tables, with a row per table of given scores or of estimates."""
+
+    scores: "Floats | tuple[tuple[Address, ...], ...]"
+    tables: tuple[str, ...]
+    labels: tuple[str, ...]
+    measure: str
+    method: str | None
+    confidence: float
+
+
+class DescribeModels(NamedTuple):
+    models: tuple[tuple[Dataset, Entrant], ...]
+
+
+class DescribeTables(NamedTuple):
+    datasets: tuple[Dataset, ...]
+
+
+class Predict(NamedTuple):
+    model: str
+    contender: Contender
+    source: Source
+    options: ReadOptions
+    rows: int
+    path: Path
+    file: str
+
+
+class Require(NamedTuple):
+    reference: Reference
+    relation: str
+    bound: float | Reference
+
+
+class FigureKey(NamedTuple):
+    reference: Reference
+    within: float | None
+
+
+class RulesKey(NamedTuple):
+    hidden: Dataset
+    bar: Fraction
+    training: Dataset | None
+
+
+class ScriptKey(NamedTuple):
+    test: Test
+
+
+class Question(NamedTuple):
+    text: str
+    points: Fraction
+    key: FigureKey | RulesKey | ScriptKey | None
+    """None when marked by hand."""
+
+
+Action: TypeAlias = (
+    Test
+    | GivenCounts
+    | GivenRate
+    | GivenFolds
+    | GivenMatrix
+    | SampleSize
+    | ComparePairs
+    | CompareAcross
+    | DescribeModels
+    | DescribeTables
+    | Predict
+    | Require
+    | Question
+)
+
+
+class Step(NamedTuple):
+    place: Place
+    entry: Entry
+    """What is known of the statement before it runs."""
+    action: Action | None
+    name: str | None
+
+
+class Plan(NamedTuple):
+    script: str
+    script_name: str
+    language: str
+    title: str | None
+    author: str | None
+    steps: tuple[Step, ...]
+    inputs: tuple[Path, ...]
+    libraries: tuple[str, ...]
+    variables: Mapping[str, tuple[Fraction, ...]]
+    samples: tuple[Table, ...]
+    """The tables that `vary sample` drew."""
+
+    @property
+    def questions(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if isinstance(step.action, Question))

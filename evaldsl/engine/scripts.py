@@ -1,0 +1,18 @@
+"""Reads a script from its file."""
+
+from pathlib import Path
+
+from evaldsl import limits
+from evaldsl.data.text import decode, read_bytes
+from evaldsl.diagnostics import Message, refusal
+from evaldsl.language.nodes import Script
+from evaldsl.language.parsing import parse
+
+TABLE_SUFFIXES = (".arff", ".csv", ".tsv", ".xlsx", ".parquet", ".gz")
+
+
+def read_script(path: Path) -> Script:
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        raise refusal(Message("call.not_a_script", file=str(path)), Message("call.try_new", file=str(path)))
+    text, _ = decode(read_bytes(path, str(path), limits.SCRIPT_BYTES))
+    return parse(text, str(path))

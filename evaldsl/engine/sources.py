@@ -1,0 +1,111 @@
+"""From a SOURCE and its reading options to tables. Each is read once."""
+
+import os
+from pathlib import Path
+
+from evaldsl.data.dataset import Dataset
+from evaldsl.data.reading import read_table
+from evaldsl.data.sources import BUILT_IN, BuiltIn, Frame, Pasted, ReadOptions, Source, expand
+from evaldsl.data.table import Table
+from evaldsl.diagnostics import Message, closest, refusal, suggestion
+from evaldsl.engine import quantities
+from evaldsl.engine.scope import Scope, at, give_up
+from evaldsl.language.nodes import Clauses, Word
+from evaldsl.results.records import DataUsed
+
+DECIMAL_MARKS = {"comma": ",", "point": ".", ",": ",", ".": "."}
+SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+READING = ("sheet", "decimal", "separator", "header")
+
+
+def sources(scope: Scope, word: Word) -> list[Source]:
+    if scope.surroundings.sealed:
+        give_up()
+    if word.form == "table":
+        return [Pasted(word.text, word.place)]
+    if word.form == "quoted":
+        with at(word.place):
+            files = expand(word.text, scope.surroundings.folder)
+        if word.keyword not in BUILT_IN or files[0].path.exists():
+            scope.inputs += [file.path for file in files]
+            return list(files)
+    frames = scope.surroundings.frames
+    if word.text in frames:
+        return [Frame(frames[word.text], word.text)]
+    if word.keyword in BUILT_IN:
+        return [BuiltIn(word.keyword)]
+    names = [*BUILT_IN, *frames]
+    is_slip = closest(word.text, names) and not (scope.surroundings.folder / word.text[:200]).exists()
+    hint = suggestion(word.text, names) if is_slip else Message("engine.data.quote_path", name=word.text)
+    raise refusal(Message("engine.data.no_table", name=word.text), hint, word.place)
+
+
+def one_source(scope: Scope, word: Word) -> Source:
+    first, *others = sources(scope, word)
+    if others:
+        raise refusal(
+            Message("engine.data.many_files", pattern=word.text, count=len(others) + 1), None, word.place
+        )
+    return first
+
+
+def read(scope: Scope, source: Source, options: ReadOptions, word: Word) -> Table:
+    if (source, options) not in scope.tables:
+        with at(word.place):
+            scope.tables[source, options] = read_table(source, options)
+    return scope.tables[source, options]
+
+
+def texts(clauses: Clauses, keyword: str) -> tuple[str, ...]:
+    return tuple(word.text for word in clauses[keyword].values) if keyword in clauses else ()
+
+
+def read_options(scope: Scope, clauses: Clauses, base: ReadOptions | None = None) -> ReadOptions:
+    """What `base` says of the cells holds for this table too; how its file is laid out does not."""
+    word = {keyword: clauses[keyword].values[0] for keyword in READING if keyword in clauses}
+    cells = base or ReadOptions(texts(clauses, "nominal"), texts(clauses, "keep"), texts(clauses, "missing"))
+    return cells._replace(
+        sheet=word["sheet"].text if "sheet" in word else None,
+        decimal=_decimal_mark(word["decimal"]) if "decimal" in word else None,
+        separator=_separator(word["separator"]) if "separator" in word else None,
+        header=_header(scope, word["header"]) if "header" in word else None,
+    )
+
+
+def used(dataset: Dataset) -> DataUsed:
+    table, examples = dataset.table, dataset.examples
+    positive = None if dataset.positive is None else examples.classes[dataset.positive]
+    target = examples.target.name
+    return DataUsed(
+        table.name, len(table), len(table.columns), target, positive, table.origins, dataset.notices
+    )
+
+
+def used_unlabelled(table: Table) -> DataUsed:
+    return DataUsed(table.name, len(table), len(table.columns), None, None, table.origins)
+
+
+def _decimal_mark(word: Word) -> str:
+    if word.keyword not in DECIMAL_MARKS:
+        hint = Message("common.choices", names=["decimal comma", "decimal point"])
+        raise refusal(Message("engine.data.no_mark", word=word.text), hint, word.place)
+    return DECIMAL_MARKS[word.keyword]
+
+
+def _separator(word: Word) -> str:
+    separator = SEPARATORS.get(word.keyword, word.text)
+    if len(separator) != 1 or not separator.isascii() or separator.isalnum() or separator == '"':
+        hint = Message("common.choices", names=['separator ";"', 'separator ","', "separator tab"])
+        raise refusal(Message("engine.data.no_separator", word=word.text), hint, word.place)
+    return separator
+
+
+def _header(scope: Scope, word: Word) -> int:
+    return 0 if word.keyword in ("none", "no") else quantities.whole(scope, word)
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except (OSError, ValueError):  # One does not exist yet.
+        return os.path.normcase(os.path.realpath(one)) == os.path.normcase(os.path.realpath(other))

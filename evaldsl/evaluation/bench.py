@@ -1,0 +1,110 @@
+"""One table with its models and splits: all that a worker needs to do any fold."""
+
+from collections.abc import Sequence
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evaldsl.arrays import Floats, Ints
+from evaldsl.data.folds import Folds
+from evaldsl.data.table import Column, Examples
+from evaldsl.diagnostics import EvaldslError, Place
+from evaldsl.learners.base import Learner, Outputs, Study
+
+
+class Contender(NamedTuple):
+    """A model bound to a table."""
+
+    learner: Learner
+    examples: Examples
+    place: Place
+    """Of its declaration, for a fit that fails."""
+    new_features: tuple[Column, ...] | None = None
+    """Of a separate test table, which the splits then number."""
+
+
+class Task(NamedTuple):
+    contender: int
+    split: int
+    folds: range
+    portion: float = 1
+    """Of the training rows, for a learning curve."""
+
+
+class Bench:
+    """Each worker makes a model's study when it first needs it, and its threads share that."""
+
+    def __init__(
+        self,
+        contenders: Sequence[Contender],
+        splits: Sequence[Folds],
+        fits: int,
+        seniority: "Floats | None" = None,
+    ) -> None:
+        self.contenders, self.splits, self.fits, self.seniority = contenders, splits, fits, seniority
+        self._locks = [Lock() for _ in contenders]
+        self._studies: dict[int, Study] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bench, (self.contenders, self.splits, self.fits, self.seniority)
+
+    def work(self, task: Task) -> Outputs:
+        contender, split = self.contenders[task.contender], self.splits[task.split]
+        try:
+            study = self._study(task.contender)
+            if contender.new_features is None and task.portion == 1:
+                return study.cross(split, task.folds)
+            features = (
+                contender.examples.features if contender.new_features is None else contender.new_features
+            )
+            models = ((fold, study.fit(self.training_rows(task, fold))) for fold in task.folds)
+            return Outputs.joined([model.classify(features, split.test(fold)) for fold, model in models])
+        except EvaldslError as error:
+            raise error.at(contender.place) from None
+
+    def training_rows(self, task: Task, fold: int) -> Ints:
+        contender = self.contenders[task.contender]
+        target = contender.examples.target
+        whole = contender.new_features is not None
+        rows = np.arange(len(target.values)) if whole else self.splits[task.split].train(fold)
+        if task.portion == 1:
+            return rows
+        assert self.seniority is not None
+        rows = rows[target.values[rows] >= 0]
+        kept = int(portion_of(np.array(len(rows)), task.portion))
+        return np.sort(rows[np.argsort(self.seniority[rows], kind="stable")[:kept]])
+
+    def release(self, contender: int) -> None:
+        """Free a model's study once its last fold is done."""
+        self._studies.pop(contender, None)
+
+    def _study(self, position: int) -> Study:
+        with self._locks[position]:
+            if position not in self._studies:
+                contender = self.contenders[position]
+                self._studies[position] = contender.learner.study(contender.examples, self.fits)
+            return self._studies[position]
+
+
+def portion_of(rows: Ints, portion: float) -> Ints:
+    sizes: Ints = np.ceil(rows * portion - 1e-9).astype(np.int64)
+    return sizes
+
+
+def seniority(examples: Examples, seed: int) -> Floats:
+    """The order in which rows join a learning curve's nested training sets.
+
+    Groups join whole; single rows join in the proportions of their classes.
+    """
+    random = np.random.RandomState(seed % 2**32)
+    if examples.groups is not None:
+        by_group: Floats = random.random_sample(int(examples.groups.max()) + 1)[examples.groups]
+        return by_group
+    classes = examples.target.values + 1
+    counts = np.bincount(classes)
+    order = np.lexsort((random.random_sample(len(classes)), classes))
+    rank_in_class = np.empty(len(classes))
+    rank_in_class[order] = np.arange(len(classes)) - np.repeat(np.cumsum(counts) - counts, counts)
+    shares: Floats = rank_in_class / counts[classes]
+    return shares

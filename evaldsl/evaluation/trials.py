@@ -1,0 +1,133 @@
+"""Runs models on the splits of a strategy, and gathers what they said."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from evaldsl.data.dataset import Dataset
+from evaldsl.data.folds import Folds
+from evaldsl.data.table import Column, Examples
+from evaldsl.diagnostics import Notice
+from evaldsl.evaluation.bench import Bench, Contender, Task, seniority
+from evaldsl.evaluation.design import Design
+from evaldsl.evaluation.gathering import Layout, gathered, layout_of
+from evaldsl.evaluation.predictions import Predictions
+from evaldsl.evaluation.strategies import Strategy
+from evaldsl.evaluation.vetting import vet
+from evaldsl.evaluation.workers import Workers
+
+COMPANION_FOLDS = 10
+TASKS_PER_JOB = 5
+
+
+class Entrant(NamedTuple):
+    name: str
+    contender: Contender
+    design: Design
+
+
+class Trial(NamedTuple):
+    """Models, one table and one strategy."""
+
+    dataset: Dataset
+    strategy: Strategy
+    entrants: tuple[Entrant, ...]
+    column: Column | None = None
+    """That of `folds`."""
+    held_out: Examples | None = None
+    """The table of `on`: its classes, its groups, and its features where a model is trained."""
+    curve: int = 0
+    """The number of sizes on a trained model's learning curve."""
+    with_companion: bool = False
+    """Whether a trained model is also given ten folds, to widen its leave-one-out interval."""
+
+    @property
+    def tested(self) -> Examples:
+        return self.held_out or self.dataset.examples
+
+
+class Showing(NamedTuple):
+    """How one model did in a trial."""
+
+    predictions: Predictions
+    companion: Predictions | None
+    curve: tuple[Predictions, ...]
+    """By rising training size."""
+
+
+class Findings(NamedTuple):
+    showings: tuple[Showing, ...]
+    notices: tuple[Notice, ...]
+
+
+class _Pass(NamedTuple):
+    """One model going once over some of a bench's splits."""
+
+    entrant: int
+    layout: Layout
+    portion: float
+    tasks: list[Task]
+
+
+def evaluate(trials: Sequence[Trial], workers: Workers) -> Iterator[Findings]:
+    """All the trials' folds share the workers."""
+    prepared = [_prepared(trial, workers.jobs) for trial in trials]
+    calls = [(bench, task) for bench, passes in prepared for each in passes for task in each.tasks]
+    outputs = workers.run(calls)
+    outputs.reverse()  # Popping lets go of each part as soon as it is joined.
+    for trial, (bench, passes) in zip(trials, prepared, strict=True):
+        done = iter([gathered([outputs.pop() for _ in p.tasks], p.layout, p.portion) for p in passes])
+        showings = tuple(_showing(trial, entrant, done) for entrant in trial.entrants)
+        trained = [entrant.contender for entrant in trial.entrants if entrant.design.source == "trained"]
+        splits = bench.splits[: trial.strategy.repeats]
+        yield Findings(showings, tuple(vet(splits, trial.dataset.examples, trial.held_out, trained)))
+
+
+def _extras(trial: Trial, entrant: Entrant) -> tuple[bool, list[float]]:
+    """Whether the model has a companion run, and the portions of its curve short of the whole."""
+    trained = entrant.design.source == "trained"
+    return trained and trial.with_companion, [i / trial.curve for i in range(1, trial.curve) if trained]
+
+
+def _showing(trial: Trial, entrant: Entrant, done: Iterator[Predictions]) -> Showing:
+    has_companion, portions = _extras(trial, entrant)
+    whole = next(done)
+    companion = next(done) if has_companion else None
+    return Showing(whole, companion, (*islice(done, len(portions)), whole) if portions else ())
+
+
+def _prepared(trial: Trial, jobs: int) -> tuple[Bench, list[_Pass]]:
+    examples, positive = trial.dataset.examples, trial.dataset.positive
+    splits = trial.strategy.splits(trial.tested, trial.column)
+    main = range(len(splits))
+    layout = layout_of(splits, trial.tested, examples, positive)
+    if trial.with_companion:
+        folds = min(COMPANION_FOLDS, splits[0].size)
+        splits += Strategy("kfold", folds, seed=trial.strategy.seed).splits(examples)
+        companion_layout = layout_of(splits[-1:], examples, examples, positive)
+    passes = []
+    for position, entrant in enumerate(trial.entrants):
+        has_companion, portions = _extras(trial, entrant)
+        # A fixed model only looks its answers up, which is not worth a thread.
+        cuts = TASKS_PER_JOB * jobs if entrant.design.source == "trained" else 1
+        passes.append(_Pass(position, layout, 1, _tasks(position, splits, main, 1, cuts)))
+        if has_companion:
+            last = range(len(main), len(splits))
+            passes.append(_Pass(position, companion_layout, 1, _tasks(position, splits, last, 1, cuts)))
+        passes += [
+            _Pass(position, layout, part, _tasks(position, splits, main, part, cuts)) for part in portions
+        ]
+    fits = sum(split.size for split in splits) * max(1, trial.curve)
+    order = seniority(examples, trial.strategy.seed) if trial.curve else None
+    return Bench([entrant.contender for entrant in trial.entrants], splits, fits, order), passes
+
+
+def _tasks(contender: int, splits: Sequence[Folds], which: range, portion: float, cuts: int) -> list[Task]:
+    tasks = []
+    for split in which:
+        pieces = min(splits[split].size, -(-cuts // len(which)))
+        edges = (np.arange(pieces + 1) * splits[split].size // pieces).tolist()
+        tasks += [Task(contender, split, range(start, stop), portion) for start, stop in pairwise(edges)]
+    return tasks

@@ -1,0 +1,80 @@
+"""`k=best […]`: picks among candidates by cross-validation inside each training part."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from evaldsl.arrays import Floats, Ints
+from evaldsl.data.table import Column, Examples
+from evaldsl.diagnostics import Message
+from evaldsl.learners.base import Learner, Model, Outputs, Study
+from evaldsl.learners.portrait import Portrait
+from evaldsl.splits.strategies import kfold
+
+INNER_FOLDS = 5
+
+
+class Tuned(Learner):
+    """The candidate with the least inner cost wins, the first on a tie. `settings` are their tuned options."""
+
+    def __init__(
+        self,
+        candidates: Sequence[Learner],
+        settings: Sequence[Mapping[str, Any]],
+        seed: int,
+        costs: "Floats | None",
+    ) -> None:
+        self.candidates, self.settings, self.seed, self.costs = candidates, settings, seed, costs
+        self.library = candidates[0].library
+
+    @property
+    def fits_inside(self) -> int:
+        return len(self.candidates) * INNER_FOLDS + 1
+
+    def study(self, examples: Examples, fits: int = 1) -> Study:
+        return _TunedStudy(self, examples, fits)
+
+
+class _TunedStudy(Study):
+    def __init__(self, tuned: Tuned, examples: Examples, fits: int) -> None:
+        super().__init__(examples)
+        self.tuned, self.fits = tuned, fits * tuned.fits_inside
+
+    def fit(self, rows: Ints) -> Model:
+        training = _part(self.examples, rows)
+        studies = [candidate.study(training, self.fits) for candidate in self.tuned.candidates]
+        choice = self._choice(studies, training)
+        return _TunedModel(studies[choice].fit(np.arange(len(rows))), choice, self.tuned.settings[choice])
+
+    def _choice(self, studies: Sequence[Study], training: Examples) -> int:
+        classes = training.target.values
+        units = len(classes) if training.groups is None else int(training.groups.max()) + 1
+        if units < 2:
+            return 0
+        folds = kfold(classes, min(INNER_FOLDS, units), self.tuned.seed, groups=training.groups)
+        actual = classes[folds.tested]
+        known = actual >= 0
+        costs = 1 - np.eye(len(training.classes)) if self.tuned.costs is None else self.tuned.costs
+        answers = (study.cross(folds, range(folds.size)).predicted for study in studies)
+        return int(np.argmin([costs[actual[known], predicted[known]].sum() for predicted in answers]))
+
+
+class _TunedModel(Model):
+    def __init__(self, model: Model, choice: int, setting: Mapping[str, Any]) -> None:
+        self.model, self.choice, self.setting = model, choice, setting
+
+    def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
+        return self.model.classify(features, rows)._replace(choices=np.full(len(rows), self.choice))
+
+    def portrait(self) -> Portrait:
+        portrait = self.model.portrait()
+        chosen = [f"{name}={value}" for name, value in self.setting.items()]
+        return portrait._replace(summary=Message("rules.tuned", summary=portrait.summary, chosen=chosen))
+
+
+def _part(examples: Examples, rows: Ints) -> Examples:
+    groups = None if examples.groups is None else np.unique(examples.groups[rows], return_inverse=True)[1]
+    return Examples(
+        tuple(column.take(rows) for column in examples.features), examples.target.take(rows), groups
+    )

@@ -1,0 +1,110 @@
+"""Which rows of a table a condition holds for. A comparison with a missing cell is unknown, as in SQL."""
+
+import operator
+from collections.abc import Iterator
+from functools import reduce
+
+import numpy as np
+
+from evaldsl.arrays import Flags, Floats
+from evaldsl.data.names import find_column, find_label, match, match_labels
+from evaldsl.data.numbers import plain_number
+from evaldsl.data.table import Column, Table
+from evaldsl.diagnostics import EvaldslError, Fault, Message, closest, refusal
+from evaldsl.language.nodes import Check, Condition, Word
+
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def checks_in(condition: Condition) -> Iterator[Check]:
+    if isinstance(condition, Check):
+        yield condition
+    else:
+        for part in condition.parts:
+            yield from checks_in(part)
+
+
+class Judge:
+    """Judges conditions on a table, and keeps the faults that it meets.
+
+    A test table may lack a value that the rules name. With `lenient` that is no fault, provided
+    that the `known` table has the value or, failing such a table, that it looks like no typing slip.
+    """
+
+    def __init__(self, table: Table, lenient: bool = False, known: Table | None = None) -> None:
+        self.table, self.lenient, self.known = table, lenient, known
+        self.faults: list[Fault] = []
+        self.columns_read: dict[str, Word] = {}
+
+    def rows(self, condition: Condition, truth: bool = True) -> Flags:
+        """The rows for which the condition is known to be true or, if not `truth`, known to be false."""
+        if isinstance(condition, Check):
+            try:
+                return self._checked(condition, truth)
+            except EvaldslError as error:
+                self.faults += error.at(condition.column.place).faults
+                return np.zeros(len(self.table), dtype=bool)
+        if condition.operator == "not":
+            return self.rows(condition.parts[0], not truth)
+        combine = operator.and_ if (condition.operator == "and") == truth else operator.or_
+        return reduce(combine, (self.rows(part, truth) for part in condition.parts))
+
+    def _checked(self, check: Check, truth: bool) -> Flags:
+        column = find_column(self.table, check.column.text)
+        self.columns_read.setdefault(column.name, check.column)
+        holds: Flags
+        if check.relation == "missing":
+            return column.missing() if truth else ~column.missing()
+        if check.relation in ORDERS:
+            holds = ORDERS[check.relation](_numbers(column, check), _number(check.values[0], column))
+        elif column.is_numeric:
+            holds = np.isin(column.values, [self._code(word, column) for word in check.values])
+        else:
+            named = np.zeros(len(column.labels or ()) + 1, dtype=bool)
+            named[[at for word in check.values if (at := self._position(word, column)) is not None]] = True
+            holds = named.take(column.values)
+        return holds if truth else ~(holds | column.missing())
+
+    def _code(self, word: Word, column: Column) -> float:
+        """A number in a column that has no words: they may all be missing or absent from a test table."""
+        if plain_number(word.text) is None and self._may_lack(word, column):
+            return np.nan
+        return _number(word, column)
+
+    def _position(self, word: Word, column: Column) -> int | None:
+        try:
+            return find_label(column, word.text)
+        except EvaldslError as error:
+            if not self._may_lack(word, column):
+                self.faults += error.at(word.place).faults
+            return None
+
+    def _may_lack(self, word: Word, column: Column) -> bool:
+        if not self.lenient:
+            return False
+        if self.known and (at := match(column.name, self.known.names)) is not None:
+            labels = self.known.columns[at].labels
+            return labels is not None and match_labels([word.text], labels) != [None]
+        return (
+            column.missing().all().item() if column.labels is None else not closest(word.text, column.labels)
+        )
+
+
+def _number(word: Word, column: Column) -> float:
+    number = plain_number(word.text)
+    if number is None:
+        cause = Message("rules.not_a_number", column=column.name, word=word.text)
+        raise refusal(cause, Message("rules.write_number"), word.place)
+    return number
+
+
+def _numbers(column: Column, check: Check) -> Floats:
+    """Labels that are all numbers, such as grades declared nominal, have an order too."""
+    if column.labels is None:
+        return column.values
+    numbers = [plain_number(label) for label in column.labels]
+    if None in numbers:
+        word = column.labels[numbers.index(None)]
+        cause = Message("rules.no_order", column=column.name, relation=check.relation, word=word)
+        raise refusal(cause, Message("rules.use_in", column=column.name))
+    return np.array([*numbers, np.nan], dtype=np.float64).take(column.values)

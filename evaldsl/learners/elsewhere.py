@@ -1,0 +1,58 @@
+"""Predictions made elsewhere, held in a table as a column of classes, of scores, or both."""
+
+import numpy as np
+
+from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.data.matching import as_classes
+from evaldsl.data.numbers import plain_number
+from evaldsl.data.table import Column
+from evaldsl.diagnostics import Message, refusal
+from evaldsl.learners.base import Outputs
+
+DEFAULT_THRESHOLD = 0.5
+
+
+def predicted_classes(column: Column, classes: tuple[str, ...], judged: Flags) -> Ints:
+    _refuse_gaps(column, judged)
+    codes: Ints = as_classes(column, classes, extend=False).values
+    return codes
+
+
+def scored(
+    column: Column, positive: int, judged: Flags, predicted: "Ints | None", threshold: float | None
+) -> Outputs:
+    """The outputs of a two-class model whose score is higher for the positive class."""
+    _refuse_gaps(column, judged)
+    score = _scores(column)
+    are_probabilities = not ((score[judged] < 0) | (score[judged] > 1)).any()
+    if predicted is None:
+        if threshold is None and not are_probabilities:
+            raise refusal(
+                Message("rules.not_probabilities", column=column.name), Message("rules.give_threshold")
+            )
+        is_positive = score >= (DEFAULT_THRESHOLD if threshold is None else threshold)
+        predicted = np.where(is_positive, positive, 1 - positive)
+    by_class = np.empty((len(score), 2))
+    by_class[:, positive] = score
+    by_class[:, 1 - positive] = 1 - score if are_probabilities else -score
+    return Outputs(predicted, by_class) if are_probabilities else Outputs(predicted, scores=by_class)
+
+
+def _scores(column: Column) -> Floats:
+    if column.labels is None:
+        return column.values
+    numbers = [plain_number(label) for label in column.labels]
+    if None in numbers:
+        cause = Message(
+            "rules.score_not_numeric", column=column.name, word=column.labels[numbers.index(None)]
+        )
+        raise refusal(cause, Message("rules.use_column", column=column.name))
+    return np.array([*numbers, np.nan], dtype=np.float64).take(column.values)
+
+
+def _refuse_gaps(column: Column, judged: Flags) -> None:
+    """Leaving out the rows that a model did not answer would flatter it."""
+    gaps = np.flatnonzero(column.missing() & judged)
+    if len(gaps):
+        cause = Message("rules.no_prediction", column=column.name, count=len(gaps), row=int(gaps[0]) + 1)
+        raise refusal(cause, Message("rules.fill_predictions"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,8 @@ def callers_learner(estimator: Any, seed: int) -> "Outside":
             raise refusal(
                 Message("outside.not_a_classifier", name=name), Message("outside.classifier_methods")
             )
-        return Outside(clone(estimator), seed, is_callers=True)
+        # Cloning hands a frozen estimator back as it is.
+        return Outside(deepcopy(clone(estimator)), seed, is_callers=True)
 
 
 class Outside(Learner):
@@ -68,6 +70,7 @@ class _Study(Study):
     def __init__(self, examples: Examples, learner: Outside) -> None:
         super().__init__(examples)
         self._learner = learner
+        self._is_trusted = learner.library != "lightgbm"
 
     def fit(self, rows: Ints) -> Model:
         from sklearn.base import clone
@@ -85,14 +88,16 @@ class _Study(Study):
             prepare = (
                 frame if learner.diet is None else _encoder(estimator, Encoding(features, rows, learner.diet))
             )
-            table = prepare(features, rows)
-            is_doomed = learner.library == "lightgbm" and not _fits_a_sample(estimator, table, names[classes])
-            with without_native_errors() if is_doomed else nullcontext():
-                estimator.fit(table, names[classes])
+            self._train(estimator, prepare(features, rows), names[classes])
             _settle(estimator)
         return _Fitted(
             estimator, prepare, dict(zip(names[present].tolist(), present.tolist(), strict=True)), count
         )
+
+    def _train(self, estimator: Any, table: Any, labels: Any) -> None:
+        self._is_trusted = self._is_trusted or _fits_a_sample(estimator, table, labels)
+        with nullcontext() if self._is_trusted else without_native_errors():
+            estimator.fit(table, labels)
 
 
 class _Fitted(Model):

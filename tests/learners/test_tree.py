@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import entropy
 
 from evaldsl.data.reading import read_table
 from evaldsl.data.sources import BuiltIn, ReadOptions
@@ -133,6 +134,19 @@ def test_with_nothing_to_split_on_the_tree_is_a_leaf(features):
     portrait = model.portrait()
     assert (listing(portrait.tree), portrait.size, portrait.leaves) == (("v2", 8, 2), 1, 1)
     assert model.classify(features, np.array([3])).probabilities.tolist() == [[0.25, 0, 0.75]]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_faint_signal_is_cut_where_trying_every_cut_says(seed):
+    rows = np.arange(20_000)
+    classes = (np.random.default_rng(seed).random(20_000) < 0.45 + rows / 200_000).astype(int)
+    below = np.eye(2)[classes].cumsum(axis=0)
+    disorder = sum(
+        side.sum(axis=1) * entropy(side, base=2, axis=1) for side in (below[:-1], below[-1] - below[:-1])
+    )
+    with run_as(machine_code=True):
+        tree = trained(Tree(pruned=False), one_column(numeric("x", rows), classes)).portrait().tree
+    assert disorder[int(tree.branches[0][0].value)] == pytest.approx(disorder.min(), abs=1e-6 * len(rows))
 
 
 def test_with_no_class_to_learn_from_all_classes_are_equally_likely():

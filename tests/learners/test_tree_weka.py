@@ -22,12 +22,12 @@ SPLITS = {
 }
 
 
-def made_up(missing):
-    """600 noisy rows of three classes, with this share of cells missing, classes too."""
-    draw = Random(7).random
+def made_up(seed, missing):
+    """600 noisy rows of three classes. The share of cells missing is for all seven columns, or for each."""
+    draw = Random(seed).random
     cells = np.array([[draw() for _ in range(14)] for _ in range(600)]).T
     signal = cells[0] + cells[1] * (cells[3] > 0.5) + cells[4] / 2 + cells[6] * 0.8
-    blank = cells[7:] < missing
+    blank = cells[7:] < np.reshape(missing, (-1, 1))
     numbers = [numeric(f"x{i}", np.where(blank[i], np.nan, cells[i].round(i + 1))) for i in range(3)]
     words = [
         nominal(f"n{i}", np.where(blank[i], -1, (cells[i] * width).astype(int)), width)
@@ -48,20 +48,21 @@ def evaluate(learner, examples, folds):
 
 
 @pytest.mark.parametrize(
-    ("missing", "options", "errors", "mae", "leaves", "size"),
+    ("seed", "missing", "options", "errors", "mae", "leaves", "size"),
     [
-        (0, {}, 210, 0.2982920214, 5, 9),
-        (0, {"pruned": False}, 207, 0.2715258336, 1002, 1013),
-        (0, {"confidence_factor": 0.05, "min_leaf": 1}, 210, 0.2982920214, 5, 9),
-        (0, {"min_leaf": 30}, 175, 0.2823005364, 8, 15),
-        (0.15, {}, 261, 0.3947450711, 3, 5),
-        (0.15, {"pruned": False, "min_leaf": 1}, 279, 0.4010981370, 624, 716),
-        (0.15, {"confidence_factor": 0.5, "min_leaf": 5}, 218, 0.3572998325, 18, 26),
-        (0.15, {"confidence_factor": 0.7}, 275, 0.4002071215, 403, 409),
+        (7, 0, {}, 210, 0.2982920214, 5, 9),
+        (7, 0, {"pruned": False}, 207, 0.2715258336, 1002, 1013),
+        (7, 0, {"confidence_factor": 0.05, "min_leaf": 1}, 210, 0.2982920214, 5, 9),
+        (7, 0, {"min_leaf": 30}, 175, 0.2823005364, 8, 15),
+        (7, 0.15, {}, 261, 0.3947450711, 3, 5),
+        (7, 0.15, {"pruned": False, "min_leaf": 1}, 279, 0.4010981370, 624, 716),
+        (7, 0.15, {"confidence_factor": 0.5, "min_leaf": 5}, 218, 0.3572998325, 18, 26),
+        (7, 0.15, {"confidence_factor": 0.7}, 275, 0.4002071215, 403, 409),
+        (9, [0, 0, 0, 0, 0.3, 0, 0], {"confidence_factor": 0.4}, 217, 0.3132559615, 5, 9),
     ],
 )
-def test_five_folds_of_a_made_up_table(missing, options, errors, mae, leaves, size):
-    learner, examples = Tree(**options), made_up(missing)
+def test_five_folds_of_a_made_up_table(seed, missing, options, errors, mae, leaves, size):
+    learner, examples = Tree(**options), made_up(seed, missing)
     actual, predicted, misses = evaluate(learner, examples, kfold(examples.target.values, 5, 3))
     portrait = trained(learner, examples).portrait()
     assert ((actual != predicted).sum(), portrait.leaves, portrait.size) == (errors, leaves, size)

@@ -7,6 +7,7 @@ import numpy as np
 
 from evaldsl.arrays import Floats, Ints
 from evaldsl.data.table import Column, Examples
+from evaldsl.learners.ranks import ranked
 
 UNKNOWN = 0
 """The code of a missing cell. Labels and the ranks of numbers count from 1."""
@@ -86,11 +87,8 @@ def code_of(column: Column, rows: Ints, scale: "Floats | None") -> Ints:
 
 def _rank(values: Floats, codes: Ints, order: Ints) -> Floats:
     """Fill in a numeric column's codes and order, and return its scale."""
-    missing = np.isnan(values)
-    known = np.flatnonzero(~missing)
-    scale, ranks = np.unique(values[known], return_inverse=True)
-    codes[missing] = UNKNOWN
-    codes[known] = ranks + 1
+    scale, places = ranked(values, ~np.isnan(values))
+    codes[:] = places + 1
     order[:] = codes.astype(np.int64) << ROW_BITS | np.arange(len(values))
     order.sort()
     return scale

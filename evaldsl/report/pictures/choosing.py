@@ -16,9 +16,12 @@ from evaldsl.report.pictures.look import PENS, Pen
 from evaldsl.report.pictures.ranks import critical_difference
 from evaldsl.report.pictures.shares import by_share
 from evaldsl.report.pictures.tree import decision_tree
+from evaldsl.report.wording import shortened
 from evaldsl.results.records import Comparison, Description, Estimate, Ranking
 
 __all__ = ["bar_chart", "for_comparisons", "for_description", "for_estimates", "for_ranking"]
+
+FEWEST_FOR_CURVES = 20
 
 
 def for_estimates(estimates: Sequence[Estimate]) -> list[Picture]:
@@ -42,20 +45,23 @@ def for_ranking(ranking: Ranking) -> list[Picture]:
 
 def for_description(description: Description) -> list[Picture]:
     tree = description.portrait.tree
-    return [] if tree is None else decision_tree(description.model, tree)
+    return [] if tree is None else decision_tree(shortened(description.model), tree)
 
 
 def _in_detail(estimates: Sequence[Estimate]) -> list[Picture]:
     return [
         *heat_maps([each for each in estimates if len(each.confusion or ()) > LARGEST_SHADED]),
         *learning_curves(*_with_pens([each for each in estimates if each.curve], estimates)),
-        *score_curves(*_with_pens([each for each in estimates if _has_scores(each)], estimates)),
+        *score_curves(*_with_pens([each for each in estimates if _calls_for_curves(each)], estimates)),
     ]
 
 
-def _has_scores(estimate: Estimate) -> bool:
+def _calls_for_curves(estimate: Estimate) -> bool:
+    """A few scores that the user brought are a textbook's exercise; a few from a trained model are noise."""
     said = estimate.predictions
-    return said is not None and (said.probabilities is not None or said.scores is not None)
+    if said is None or (said.probabilities is None and said.scores is None):
+        return False
+    return estimate.design.source == "elsewhere" or (estimate.rows or 0) >= FEWEST_FOR_CURVES
 
 
 def _with_pens(

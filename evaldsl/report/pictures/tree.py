@@ -42,7 +42,10 @@ def decision_tree(model: str, tree: Node) -> list[Picture]:
     return [
         framed(
             partial(paint_outline, rows, range(*ends)),
-            [*caption, Message("pictures.tree.part", part=page, parts=pages)],
+            [
+                caption[0] if page == 1 else Message("pictures.tree.continued", model=model),
+                Message("pictures.tree.part", part=page, parts=pages),
+            ],
             description,
         )
         for page, ends in enumerate(pairwise(len(rows) * page // pages for page in range(pages + 1)), 1)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from evaldsl.report.pictures.sheet import Sheet
 
 DEEPEST = 18
-NAME_ROOM = 130.0
+NAME_ROOM = 150.0
 LEAF: dict[str, Any] = {"facecolor": BLUE, "alpha": 0.2}
 
 

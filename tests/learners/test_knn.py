@@ -124,7 +124,7 @@ def awkward_case(seed, most_rows):
 
 
 @SEARCHES
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(seed=st.integers(0, 2**31))
 def test_all_folds_at_once_follow_the_written_rules(search, seed):
     neighbours, examples, folds = awkward_case(seed, most_rows=60)

@@ -346,6 +346,16 @@ def test_class_weights_go_by_the_real_labels(labels, heavy):
     assert set(outputs_of(callers_learner(tree, 1), mixed(labels)).predicted) == {1}
 
 
+def test_a_script_sets_options_on_a_copy_of_the_callers_estimator():
+    pipeline = make_pipeline(StandardScaler(), SVC(C=2))
+    assert callers_learner(pipeline, 1, {"svc__C": 9}).estimator[-1].C == 9
+    assert callers_learner(pipeline[-1], 1, {"C": 7}).estimator.C == 7
+    assert pipeline[-1].C == 2
+    assert "did you mean `svc__C`" in complaint(callers_learner, pipeline, 1, {"svm__C": 9})
+    assert "'C' parameter" in complaint(callers_learner, pipeline, 1, {"svc__C": -1})
+    assert "files or other machines" in complaint(callers_learner, pipeline, 1, {"memory": "cache"})
+
+
 @pytest.mark.parametrize("has_pandas", [True, False])
 def test_a_pipeline_gets_real_names_and_labels(has_pandas, monkeypatch):
     if has_pandas:

@@ -22,7 +22,7 @@ _BOOSTERS = {"xgboost": ("XGBClassifier", "XGBRFClassifier"), "lightgbm": ("LGBM
 def outside_learner(path: str, options: Mapping[str, object], seed: int) -> Learner:
     """The learner for a path such as `sklearn.SVC` or `sklearn.svm.SVC`."""
     from evaldsl.learners.outside.learner import Outside
-    from evaldsl.learners.outside.options import configured
+    from evaldsl.learners.outside.options import built
     from evaldsl.learners.outside.quiet import quietly
 
     library = path.partition(".")[0]
@@ -32,7 +32,7 @@ def outside_learner(path: str, options: Mapping[str, object], seed: int) -> Lear
     _imported(library, "sklearn")
     package = _imported(library, library)
     with quietly():
-        estimator = configured(library, _find(path, package), options)
+        estimator = built(_find(path, package), options)
     return Outside(estimator, seed, is_callers=False)
 
 

@@ -1,6 +1,6 @@
 """Any estimator in the manner of scikit-learn, as a learner."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
 from typing import Any
@@ -14,6 +14,7 @@ from evaldsl.learners.base import Learner, Model, Outputs, Study
 from evaldsl.learners.outside.catalog import LIBRARIES
 from evaldsl.learners.outside.encoding import Code, Diet, Encoding
 from evaldsl.learners.outside.frames import frame, natural
+from evaldsl.learners.outside.options import configured
 from evaldsl.learners.outside.quiet import hushed, package_of, parts, quietly, reason, without_native_errors
 from evaldsl.learners.portrait import Portrait
 
@@ -30,8 +31,8 @@ _PREDICT_BY_SIGN = {"NuSVC", "SVC"}
 """Both kinds are slow to classify, and would do the same work again to predict."""
 
 
-def callers_learner(estimator: Any, seed: int) -> "Outside":
-    """The caller's estimator is cloned, and never changed."""
+def callers_learner(estimator: Any, seed: int, options: Mapping[str, object] | None = None) -> "Outside":
+    """The caller's estimator is cloned, and never changed. A script's options are set on the clone."""
     from sklearn.base import clone, is_classifier
 
     name = estimator.__name__ if isinstance(estimator, type) else type(estimator).__name__
@@ -46,7 +47,7 @@ def callers_learner(estimator: Any, seed: int) -> "Outside":
                 Message("outside.not_a_classifier", name=name), Message("outside.classifier_methods")
             )
         # Cloning hands a frozen estimator back as it is.
-        return Outside(deepcopy(clone(estimator)), seed, is_callers=True)
+        return Outside(configured(deepcopy(clone(estimator)), options or {}), seed, is_callers=True)
 
 
 class Outside(Learner):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evaldsl.diagnostics import EvaldslError, Fault, Message, refusal, suggestion
-from evaldsl.learners.outside.quiet import hushed, reason, without_native_errors
+from evaldsl.learners.outside.quiet import hushed, package_of, reason, without_native_errors
 
 _NAMES_FILE_OR_HOST = re.compile(
     r"file|path|(^|_)(dir|uri|url|host|port|model_(in|out))($|_)|machine|^(dmlc|federated|rabit|tracker)_"
@@ -36,25 +36,40 @@ _LIGHTGBM_WORD = re.compile(r"[\w.,:@()\[\]+-]*", re.ASCII)
 """LightGBM joins its options into one text, in which a space or `=` in a value would start another."""
 
 
-def configured(library: str, kind: Any, options: Mapping[str, object]) -> Any:
-    """An estimator of this class with these options, which its library has accepted."""
+def built(kind: Any, options: Mapping[str, object]) -> Any:
     if _needs_estimator(kind):
         raise refusal(Message("outside.needs_estimator", name=kind.__name__), Message("outside.use_python"))
-    own = list(kind().get_params())
+    return configured(kind(), options)
+
+
+def configured(estimator: Any, options: Mapping[str, object]) -> Any:
+    """Sets options that its library accepts. One written `step__option` goes to an estimator inside it."""
+    inside = estimator.get_params(deep=True)
+    by_part: dict[str, dict[str, object]] = {}
+    for option, value in options.items():
+        step, _, name = option.rpartition("__")
+        step, name = (step, name) if hasattr(inside.get(step), "get_params") else ("", option)
+        by_part.setdefault(step, {})[name] = value
+    for step, own in by_part.items():
+        _set(inside[step] if step else estimator, own)
+    return estimator
+
+
+def _set(estimator: Any, options: Mapping[str, object]) -> None:
+    library, kind, own = package_of(estimator), type(estimator), list(estimator.get_params(deep=True))
     main_names = _main_names(library, own)
     faults = [fault for name in options if (fault := _fault(library, kind, name, options[name], main_names))]
     if faults:
         raise EvaldslError(faults)
     settings = _under_own_names(options, main_names, own)
     try:
-        estimator = kind(**settings)
-        if library == "sklearn":
-            estimator._validate_params()
-        elif settings:
+        estimator.set_params(**settings)
+        if library in ("lightgbm", "xgboost"):
             _rehearse(kind, settings)
+        elif hasattr(estimator, "_parameter_constraints"):
+            estimator._validate_params()
     except Exception as error:
         raise refusal(Message("outside.invalid_option", name=kind.__name__, reason=reason(error))) from error
-    return estimator
 
 
 def _needs_estimator(kind: Any) -> bool:

@@ -8,7 +8,7 @@ from evaldsl.report.chapters import appendix, comparisons, descriptions, estimat
 from evaldsl.report.chapters.answers import overview
 from evaldsl.report.chapters.telling import Chapter, Telling, warnings
 from evaldsl.report.document import Block, Bullets, Document, Heading, Paragraph, paragraph
-from evaldsl.results.records import Entry, Outcome, Result
+from evaldsl.results.records import Entry, Estimate, Outcome, Result
 
 MOST_CONCLUSIONS = 4
 """Past this many, the estimates go in one table rather than a sentence each."""
@@ -30,7 +30,9 @@ Told = tuple[Entry, list[Chapter]]
 
 def compose(outcome: Outcome, brief: bool = False) -> Document:
     """The report. A brief one, for a terminal, has no pictures and no closing appendix."""
-    telling = Telling(brief)
+    telling = Telling(
+        brief, sum(isinstance(each.results[0], Estimate) for each in outcome.entries if each.results)
+    )
     told = [(entry, _chapters(entry, telling)) for entry in outcome.entries]
     chapters = [chapter for _, some in told for chapter in some]
     concluding = [chapter for chapter in chapters if chapter.concludes] or chapters

@@ -109,6 +109,12 @@ class Beside(NamedTuple):
     blocks: "tuple[Block, ...]"
 
 
+class Stack(NamedTuple):
+    """Blocks one under another, as one half of a `Beside`."""
+
+    blocks: "tuple[Block, ...]"
+
+
 class Undrawn(NamedTuple):
     """What stands in for a picture in the formats that have none."""
 
@@ -120,7 +126,18 @@ class PageBreak(NamedTuple):
 
 
 Block: TypeAlias = (
-    Heading | Paragraph | Bullets | Table | Matrix | Code | Equations | Picture | Beside | Undrawn | PageBreak
+    Heading
+    | Paragraph
+    | Bullets
+    | Table
+    | Matrix
+    | Code
+    | Equations
+    | Picture
+    | Beside
+    | Stack
+    | Undrawn
+    | PageBreak
 )
 
 
@@ -140,7 +157,7 @@ def paragraph(*sentences: Text, tone: Tone = "plain") -> Paragraph:
 def written(blocks: Iterable[Block]) -> Iterator[Block]:
     """The blocks one under another, for a format that has only text."""
     for block in blocks:
-        if isinstance(block, Beside | Undrawn):
+        if isinstance(block, Beside | Stack | Undrawn):
             yield from written(block.blocks)
         elif not isinstance(block, Picture | PageBreak):
             yield block

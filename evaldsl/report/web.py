@@ -17,12 +17,13 @@ from evaldsl.report.document import (
     Matrix,
     Number,
     Paragraph,
+    Stack,
     Table,
     Undrawn,
 )
 from evaldsl.report.picture import Picture
 from evaldsl.report.templating import Templates
-from evaldsl.report.wording import axis_labels, opening, words
+from evaldsl.report.wording import axis_labels, letters_across, opening, words
 
 FEWEST_IN_CONTENTS = 8
 SCREEN_STYLES = ("style.css", "screen.css", "custom.css")
@@ -87,6 +88,8 @@ class _Writer:
     def block(self, block: Block) -> Markup:
         if isinstance(block, Undrawn):
             return Markup()
+        if isinstance(block, Stack):
+            return Markup("\n").join(map(self.block, block.blocks))
         return self.fill(f"{type(block).__name__.lower()}.html", block=block, **self.extras(block))
 
     def extras(self, block: Block) -> dict[str, object]:
@@ -99,7 +102,8 @@ class _Writer:
             case Paragraph():
                 return {"opening": opening(block)}
             case Table():
-                return {**self.label("table", block.caption), "figures": block.figure_columns()}
+                shape = {"figures": block.figure_columns(), "letters": letters_across(block, language)}
+                return {**self.label("table", block.caption), **shape}
             case Matrix():
                 rows, columns = axis_labels(block, language)
                 return {

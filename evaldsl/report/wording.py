@@ -11,6 +11,8 @@ _ACTIVE = [*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 
 _INERT = dict.fromkeys([*_ACTIVE, *range(0xD800, 0xE000)], "\ufffd") | dict.fromkeys(
     map(ord, "\t\n\r\u2028\u2029"), " "
 )
+SYMBOLS = ("t ", "z ", "p-")
+"""A phrase that starts with one of these keeps its small letter."""
 LONGEST_LABEL = 60
 LONGEST_COLUMN_LABELS = 48
 """Of a matrix, all together. Past it the columns are numbered instead."""
@@ -32,7 +34,7 @@ def runs(cell: Cell, language: str) -> list[Run]:
         cell = Message("report.range", low=low, high=high)
     pieces = groupby((span for span in spans(cell, language) if span[0]), key=lambda span: span[1])
     found = [(inert("".join(text for text, _ in group)), is_code) for is_code, group in pieces]
-    if isinstance(cell, Capitalised) and not found[0][1]:
+    if isinstance(cell, Capitalised) and not found[0][1] and not found[0][0].startswith(SYMBOLS):
         found[0] = (found[0][0][0].upper() + found[0][0][1:], False)
     return found
 
@@ -56,6 +58,12 @@ def shortened(label: str, longest: int = LONGEST_LABEL) -> str:
     if len(label) <= longest:
         return label
     return f"{label[: longest - longest // 3 - 1]}…{label[-(longest // 3) :]}"
+
+
+def letters_across(table: Table, language: str) -> int:
+    """About how wide a table would be if no cell were folded."""
+    columns = zip(table.header, *table.rows, strict=True)
+    return sum(max(len(words(cell, language)) for cell in column) + 2 for column in columns)
 
 
 def axis_labels(matrix: Matrix, language: str) -> tuple[list[str], list[str]]:

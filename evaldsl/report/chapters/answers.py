@@ -5,7 +5,7 @@ from statistics import fmean
 
 from evaldsl.diagnostics import Message, Text
 from evaldsl.evaluation.design import Design
-from evaldsl.report.chapters.telling import Chapter, capped, grouped, headings
+from evaldsl.report.chapters.telling import Chapter, capped, grouped, headings, table_name
 from evaldsl.report.document import Capitalised, Cell, Number, Range, Table
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import Estimate, Interval
@@ -16,7 +16,8 @@ MOST_LISTED = 3
 
 def design_name(design: Design) -> Message:
     key = "_".join(filter(None, (design.strategy, design.manner)))
-    name = Message(f"report.design.{key}", folds=design.folds, share=design.share, against=design.against)
+    parts = {"against": design.against, "table": table_name(design.against or "")}
+    name = Message(f"report.design.{key}", folds=design.folds, share=design.share, **parts)
     if design.repeats > 1:
         return Message("report.design.repeated", design=name, repeats=design.repeats)
     return name
@@ -46,17 +47,33 @@ def interval_range(interval: Interval | None, style: str = "percent") -> Range |
     return Range(interval.low, interval.high, style) if interval else None
 
 
+def best_of(estimates: Sequence[Estimate]) -> Estimate:
+    return min(estimates, key=_loss)
+
+
+def _loss(estimate: Estimate) -> float:
+    """Where the script declares costs, they are what counts."""
+    return estimate.error if estimate.mean_cost is None else estimate.mean_cost
+
+
 def answer(estimates: Sequence[Estimate]) -> Message:
     by_model = grouped((subject(estimate), estimate) for estimate in estimates)
     if len(by_model) < len(estimates):
         return _over_cases(by_model, statement_name(estimates))
-    best = min(estimates, key=lambda estimate: estimate.error)
+    best = best_of(estimates)
     if len(estimates) == 1:
-        values = {"error": best.error, "evidence": _evidence(best), "claim": _claim(best)}
-        return Message("report.answer.single", model=subject(best), **values)
-    leaders = [subject(estimate) for estimate in estimates if estimate.error == best.error]
+        values = {
+            "error": best.error,
+            "evidence": _evidence(best),
+            "claim": _claim(best),
+            "cost": best.mean_cost,
+        }
+        key = "single" if best.mean_cost is None else "single_with_cost"
+        return Message(f"report.answer.{key}", model=subject(best), **values)
+    leaders = [subject(estimate) for estimate in estimates if _loss(estimate) == _loss(best)]
     return Message(
-        "report.answer.lowest",
+        "report.answer.lowest" if best.mean_cost is None else "report.answer.cheapest",
+        cost=best.mean_cost,
         count=len(leaders),
         leaders=leaders,
         models=len(estimates),
@@ -138,7 +155,7 @@ def _listed(chapter: Chapter) -> Iterator[tuple[Text, Estimate]]:
     estimates = [result for result in chapter.results if isinstance(result, Estimate)]
     has_cases = len(set(map(case, estimates))) > 1
     if len(estimates) > MOST_LISTED:
-        estimates = [min(estimates, key=lambda estimate: estimate.error)]
+        estimates = [best_of(estimates)]
     for position, estimate in enumerate(estimates):
         if has_cases:
             name = Message("report.design.on_table", design=design_name(estimate.design), table=estimate.data)

@@ -1,5 +1,6 @@
 """Tables of errors: by model, by fold, and by table or holdout share."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median
 
@@ -7,8 +8,8 @@ import numpy as np
 
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.chapters.answers import case, interval_heading, interval_range, subject
-from evaldsl.report.chapters.telling import Telling, capped, grouped, headings, measure_name
-from evaldsl.report.document import Capitalised, Cell, Number, Table
+from evaldsl.report.chapters.telling import Telling, abridged, capped, grouped, headings, measure_name
+from evaldsl.report.document import Capitalised, Cell, Number, Table, Undrawn
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import Estimate
 
@@ -61,11 +62,13 @@ def _by_model(estimates: Sequence[Estimate]) -> Table:
 
 def _by_fold(estimates: Sequence[Estimate]) -> Table | None:
     design, count = estimates[0].design, len(estimates[0].fold_rates or ())
+    if design.strategy == "loo":
+        return None
     if count <= MOST_FOLDS and (design.repeats == 1 or design.folds == 1):
         return _listed(estimates, "repetition" if design.repeats > 1 else "fold", 1)
     if 1 < design.repeats <= MOST_FOLDS and count == design.repeats * design.folds:
         return _listed(estimates, "repetition", design.folds)
-    return None if design.strategy == "loo" else _spread(estimates)
+    return _spread(estimates)
 
 
 def _listed(estimates: Sequence[Estimate], unit: str, together: int) -> Table:
@@ -106,13 +109,51 @@ def _spread(estimates: Sequence[Estimate]) -> Table:
 
 
 def explanations(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Message]:
-    if estimates[0].design.strategy == "loo" and len(estimates[0].fold_rates or ()) > MOST_FOLDS:
+    if estimates[0].design.strategy == "loo":
         yield from telling.once(Message("report.single_row_folds"))
+    yield from abridged([_choices(estimate) for estimate in estimates if estimate.chosen])
     for estimate in estimates:
         if estimate.fold_mean is not None and abs(estimate.fold_mean - estimate.error) >= VISIBLE_GAP:
             figures = {"pooled": estimate.error, "mean": estimate.fold_mean}
             yield Message("report.pooled_and_mean", model=subject(estimate), **figures)
             return
+
+
+def _choices(estimate: Estimate) -> Message:
+    """What a tuned model picked inside its training parts."""
+    settings = Counter(tuple(chosen.items()) for chosen in estimate.chosen or ())
+    picks = [
+        Message(
+            "report.picked",
+            setting=" ".join(f"{name}={_typed(value)}" for name, value in setting),
+            count=count,
+        )
+        for setting, count in settings.most_common()
+    ]
+    return Message("report.tuned", model=subject(estimate), picks=picks)
+
+
+def _typed(value: float | bool | str) -> str:
+    return (
+        ("yes" if value else "no")
+        if isinstance(value, bool)
+        else f"{value:g}"
+        if isinstance(value, float)
+        else str(value)
+    )
+
+
+def learning(estimates: Sequence[Estimate]) -> Iterator[Undrawn]:
+    """The learning curves as figures."""
+    curves = {subject(each): each.curve for each in estimates[:MOST_COLUMNS] if each.curve}
+    if curves:
+        rows = tuple(
+            (Number(points[0].rows), *(Number(point.error, "percent") for point in points))
+            for points in zip(*curves.values(), strict=True)
+        )
+        yield Undrawn(
+            (capped(Table(Message("report.caption.learning"), (*headings("training_rows"), *curves), rows)),)
+        )
 
 
 def grid(estimates: Sequence[Estimate]) -> Table:

@@ -1,16 +1,29 @@
 """The chapter of a `test` or a `given`: errors, matrices, measures, intervals, pictures, working."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from evaldsl.diagnostics import Message
+from evaldsl.diagnostics import Message, Notice
 from evaldsl.report.chapters import errors, intervals, matrices, measures, workings
 from evaldsl.report.chapters.answers import answer, case, statement_name, subject
-from evaldsl.report.chapters.telling import Chapter, Telling, abreast, aside, grouped, named, warnings
-from evaldsl.report.document import Block, paragraph
+from evaldsl.report.chapters.telling import (
+    Chapter,
+    Telling,
+    abreast,
+    aside,
+    grouped,
+    is_narrow,
+    named,
+    warnings,
+)
+from evaldsl.report.document import Beside, Block, Stack, Table, paragraph
 from evaldsl.results.records import Estimate
 
 MOST_DETAILED = 4
 """Estimates of one statement that get their own matrix and columns."""
+FEW_TESTS, FEW_ROWS = 4, 30
+TALL = 6
+RECALLED = ("no-better-than-majority", "normal-approximation")
 
 
 def chapter(estimates: Sequence[Estimate], telling: Telling) -> Chapter:
@@ -40,7 +53,7 @@ def _blocks(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block]:
     yield errors.grid(estimates)
     by_table = grouped((estimate.data, estimate) for estimate in estimates)
     if len(by_table) == 1:
-        yield from _warnings(estimates, "error", "measures", "interval")
+        yield from _warnings(estimates, telling, "error", "measures", "interval")
         yield from telling.pictures("for_estimates", estimates)
     elif len(estimates) <= MOST_DETAILED:
         for table, some in by_table.items():
@@ -52,31 +65,54 @@ def _blocks(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block]:
 
 
 def _one_case(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block]:
-    is_detailed = len(estimates) <= MOST_DETAILED
-    counts: list[Block] = [*errors.tables(estimates, is_detailed)]
-    confusions = [*matrices.confusions(estimates if is_detailed else ())]
-    costs = [*matrices.costs(estimates[0], telling)]
-    after_counts = [*aside([*errors.explanations(estimates, telling)]), *_warnings(estimates, "error")]
-    figures = [*measures.summary(estimates, is_detailed)]
-    by_class = [*measures.by_class(estimates if is_detailed else ()), *_warnings(estimates, "measures")]
-    bounds = [*intervals.table(estimates if is_detailed else ())]
-    after_bounds = [*aside(intervals.explanations(estimates, telling)), *_warnings(estimates, "interval")]
-    if len(estimates) > 1:
-        yield from [*counts, *after_counts, *abreast(confusions), *costs]
-        yield from [*figures, *by_class, *bounds, *after_bounds]
-    elif figures:
-        yield from [*abreast([*counts, *confusions, *costs]), *after_counts]
-        yield from [*abreast([*figures, *bounds]), *after_bounds, *by_class]
+    detailed = estimates if len(estimates) <= MOST_DETAILED else ()
+    counts = [*errors.tables(estimates, bool(detailed))]
+    squares = [*matrices.confusions(detailed), *matrices.costs(estimates[0], telling)]
+    bounds = [*intervals.table(detailed)]
+    if len(estimates) == 1:
+        yield from _packed([*counts, *squares, *bounds])
+        yield from aside(
+            [*errors.explanations(estimates, telling), *intervals.explanations(estimates, telling)]
+        )
+        yield from _warnings(estimates, telling, "error", "interval")
     else:
-        yield from [*abreast([*counts, *bounds]), *after_counts, *after_bounds, *by_class]
-    yield from telling.pictures("for_estimates", estimates)
-    yield from workings.blocks(estimates, telling)
+        yield from [*counts, *aside([*errors.explanations(estimates, telling)])]
+        yield from _warnings(estimates, telling, "error")
+        yield from [*abreast(squares), *bounds, *aside(intervals.explanations(estimates, telling))]
+        yield from _warnings(estimates, telling, "interval")
+    # Among many tests, one on a handful of rows is about its error rate: the rest would be noise.
+    is_slight = telling.tests > FEW_TESTS and (estimates[0].rows or 0) < FEW_ROWS and estimates[0].predictions
+    yield from measures.in_short(estimates) if is_slight or not detailed else measures.in_full(estimates)
+    yield from _warnings(estimates, telling, "measures")
+    yield from errors.learning(estimates)
+    drawn = [replace(each, predictions=None) for each in estimates] if is_slight else estimates
+    yield from telling.pictures("for_estimates", drawn)
+    yield from workings.blocks(estimates, telling, not is_slight)
 
 
-def _warnings(estimates: Sequence[Estimate], *places: str) -> Iterator[Block]:
+def _packed(tables: Sequence[Block]) -> list[Block]:
+    """A tall table of folds has room beside it for two more."""
+    first = tables[0]
+    if (
+        len(tables) > 2
+        and isinstance(first, Table)
+        and len(first.rows) >= TALL
+        and all(map(is_narrow, tables))
+    ):
+        return [Beside((first, Stack(tuple(tables[1:3])))), *tables[3:]]
+    return abreast(tables)
+
+
+def _warnings(estimates: Sequence[Estimate], telling: Telling, *places: str) -> Iterator[Block]:
+    """A warning that an earlier test has spelled out is only recalled."""
     notices = [(subject(each), notice) for each in estimates for notice in each.notices]
-    models = len(set(map(subject, estimates)))
-    return warnings([(name, notice) for name, notice in notices if _place(notice.about) in places], models)
+    here = [(name, notice) for name, notice in notices if _place(notice.about) in places]
+    known = [code for code in RECALLED if any(n.code == code for _, n in here) and not telling.is_new(code)]
+    recalled = [
+        (name, Notice("recalled", Message(f"report.again.{notice.code}")) if notice.code in known else notice)
+        for name, notice in here
+    ]
+    return warnings(recalled, len(set(map(subject, estimates))))
 
 
 def _place(about: str) -> str:

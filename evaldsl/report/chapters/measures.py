@@ -13,7 +13,7 @@ from evaldsl.report.chapters.telling import (
     measure_name,
     measure_style,
 )
-from evaldsl.report.document import Capitalised, Number, Range, Table
+from evaldsl.report.document import Beside, Block, Capitalised, Number, Range, Table
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import ClassFigures, Estimate
 from evaldsl.stats.measures import MEASURES
@@ -22,15 +22,38 @@ OF_A_CLASS = ("precision", "recall", "specificity", "f1")
 SHOWN = tuple(
     dict.fromkeys([*OF_A_CLASS, *(key for key, each in MEASURES.items() if each.needs != "errors")])
 )
-IN_SHORT = ("precision", "recall", "f1", "kappa", "auc")
+AVERAGED = (*OF_A_CLASS, "auc", "average_precision")
+IN_SHORT = ("precision", "recall", "specificity", "f1", "kappa", "auc")
 BOUNDED_BY_CLASS = ("precision", "recall")
 MOST_BOUNDED_CLASSES = 10
 MOST_NOTES = 5
 
 
-def summary(estimates: Sequence[Estimate], is_detailed: bool) -> Iterator[Table]:
-    if estimates[0].confusion is not None:
-        yield _in_full(estimates) if is_detailed else _in_short(estimates)
+def in_full(estimates: Sequence[Estimate]) -> Iterator[Block]:
+    """A column for each model. With two classes, only a single model is also told class by class."""
+    keys = _known(estimates, SHOWN)
+    of_scores = [key for key in keys if MEASURES[key].needs in ("scores", "probabilities")]
+    if len(estimates) == 1 and of_scores:
+        of_matrix = [key for key in keys if key not in of_scores]
+        yield Beside(
+            (_bounded("measures", estimates, of_matrix), _bounded("of_scores", estimates, of_scores))
+        )
+    elif keys:
+        yield _bounded("measures", estimates, keys)
+    for estimate in estimates:
+        classes = estimate.per_class or {}
+        if len(classes) > (0 if len(estimates) == 1 else 2):
+            yield _by_class(estimate, list(classes.items()), len(estimates))
+
+
+def in_short(estimates: Sequence[Estimate]) -> Iterator[Block]:
+    """A row for each model."""
+    keys = _known(estimates, IN_SHORT)
+    rows = tuple((subject(each), *(_figure(each, key, False) for key in keys)) for each in estimates)
+    notes = (*_notes(estimates, keys), *[Message("report.models_in_json")] * (len(estimates) > 1))
+    yield capped(
+        Table(Message("report.caption.measures"), (*headings("model"), *_names(keys)), rows, notes=notes)
+    )
 
 
 def _known(estimates: Sequence[Estimate], keys: Sequence[str]) -> list[str]:
@@ -46,29 +69,11 @@ def _names(keys: Sequence[str]) -> list[Message]:
     return [Capitalised(measure_name(key)) for key in keys]
 
 
-def _in_full(estimates: Sequence[Estimate]) -> Table:
-    keys = _known(estimates, SHOWN)
+def _bounded(title: str, estimates: Sequence[Estimate], keys: Sequence[str]) -> Table:
     rows = tuple((*_names([key]), *(_figure(each, key) for each in estimates)) for key in keys)
     names = headings("value") if len(estimates) == 1 else tuple(map(subject, estimates))
-    caption = _with_level(Message("report.caption.measures"), estimates)
+    caption = _with_level(Message(f"report.caption.{title}"), estimates)
     return Table(caption, (*headings("measure"), *names), rows, notes=_notes(estimates, keys))
-
-
-def _in_short(estimates: Sequence[Estimate]) -> Table:
-    keys = _known(estimates, IN_SHORT)
-    rows = tuple((subject(each), *(_figure(each, key, False) for key in keys)) for each in estimates)
-    notes = (*_notes(estimates, keys), Message("report.models_in_json"))
-    return capped(
-        Table(Message("report.caption.measures"), (*headings("model"), *_names(keys)), rows, notes=notes)
-    )
-
-
-def by_class(estimates: Sequence[Estimate]) -> Iterator[Table]:
-    """With two classes and several models, the table of measures has said enough."""
-    for estimate in estimates:
-        classes = estimate.per_class or {}
-        if len(classes) > (0 if len(estimates) == 1 else 2):
-            yield _by_class(estimate, list(classes.items()), len(estimates))
 
 
 def _by_class(estimate: Estimate, classes: list[tuple[str, ClassFigures]], models: int) -> Table:
@@ -82,7 +87,8 @@ def _by_class(estimate: Estimate, classes: list[tuple[str, ClassFigures]], model
     caption = _with_level(caption, [estimate]) if bounded else caption
     has_gaps = any(getattr(figures, key) is None for _, figures in classes for key in keys)
     notes = (Message("report.undefined_by_class"),) if has_gaps else ()
-    return capped(Table(caption, (*headings("class", "rows"), *_names(keys)), rows, notes=notes))
+    counted = "rows" if estimate.n == estimate.rows else "predictions"
+    return capped(Table(caption, (*headings("class", counted), *_names(keys)), rows, notes=notes))
 
 
 def _figure(figures: Estimate | ClassFigures, key: str, is_bounded: bool = True) -> Number:
@@ -99,12 +105,14 @@ def _with_level(caption: Message, estimates: Sequence[Estimate]) -> Message:
 
 def _notes(estimates: Sequence[Estimate], keys: Sequence[str]) -> tuple[Message, ...]:
     first = estimates[0]
-    if first.positive is None:
-        basis = Message("report.plain_mean", count=len(first.classes or ()))
+    if first.positive is not None:
+        basis = [Message("report.positive", label=shortened(first.positive))] * ("recall" in keys)
     else:
-        basis = Message("report.positive", label=shortened(first.positive))
+        averaged = [measure_name(key) for key in keys if key in AVERAGED]
+        basis = [Message("report.plain_mean", measures=averaged, count=len(first.classes or ()))]
+        basis += [Message("report.weighted_mean")] * ("pooled_auc" in keys)
     remarks = [(subject(each), remark) for each in estimates for remark in _remarks(each, keys)]
-    return (basis, *abridged(attributed(remarks, len(estimates)), MOST_NOTES))
+    return (*basis, *abridged(attributed(remarks, len(estimates)), MOST_NOTES))
 
 
 def _remarks(estimate: Estimate, keys: Sequence[str]) -> Iterator[Message]:

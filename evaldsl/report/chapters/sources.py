@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from evaldsl.data.reading import PASTED
 from evaldsl.diagnostics import Message
 from evaldsl.report.chapters.telling import Telling, abridged, aside, attributed, capped, headings, warnings
 from evaldsl.report.document import Block, Code, Number, Table, paragraph
@@ -11,13 +12,18 @@ from evaldsl.results.records import DataUsed, ModelUsed
 MOST_NOTES = 8
 MOST_MODEL_LINES = 12
 LONGEST_MODEL_LINE = 300
+BUILT_IN = "data.read.built_in"
+OBVIOUS = (BUILT_IN, "data.read.arff", "data.read.parquet")
+"""Notes on how a table was read that its name has given away."""
 
 
 def data_blocks(tables: Sequence[DataUsed]) -> Iterator[Block]:
     if not tables:
         return
     notes = [(table.name, note) for table in tables for origin in table.origins for note in origin.notes]
-    reading = abridged(attributed(notes, len(tables)), MOST_NOTES)
+    reading = abridged(
+        attributed([pair for pair in notes if pair[1].key not in OBVIOUS], len(tables)), MOST_NOTES
+    )
     if len(tables) == 1:
         yield paragraph(*_facts(tables[0]), *reading)
     else:
@@ -27,7 +33,10 @@ def data_blocks(tables: Sequence[DataUsed]) -> Iterator[Block]:
 
 
 def _facts(table: DataUsed) -> Iterator[Message]:
-    size = Message("report.data.size", table=table.name, count=table.rows, columns=table.columns)
+    is_built_in = any(note.key == BUILT_IN for origin in table.origins for note in origin.notes)
+    kind = "pasted" if table.name == PASTED else "built_in" if is_built_in else "file"
+    subject = Message(f"report.data.subject_{kind}", table=table.name)
+    size = Message("report.data.size", subject=subject, count=table.rows, columns=table.columns)
     if table.target is None:
         yield Message("report.data.plain", size=size)
     else:
@@ -53,7 +62,11 @@ def _table(tables: Sequence[DataUsed]) -> Table:
 def model_blocks(models: Sequence[ModelUsed], telling: Telling) -> Iterator[Block]:
     """How each model is declared, where it first appears. A terminal's reader has the script at hand."""
     fresh = [model for model in models if telling.is_new(model)]
-    lines = list(dict.fromkeys(text for model in fresh for text in model.statements))
+    lines = list(
+        dict.fromkeys(
+            text for model in fresh for text in model.statements if text.split() != ["model", model.name]
+        )
+    )
     lines = [shortened(line, LONGEST_MODEL_LINE) for text in lines for line in text.splitlines()]
     if lines and not telling.brief:
         yield Code((*lines[:MOST_MODEL_LINES], *["…"] * (len(lines) > MOST_MODEL_LINES)), is_script=True)

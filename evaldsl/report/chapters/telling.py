@@ -4,9 +4,11 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import NamedTuple, TypeVar
 
+from evaldsl.data.reading import PASTED
 from evaldsl.diagnostics import Message, Notice, Text
 from evaldsl.report.document import Beside, Block, Capitalised, Matrix, Paragraph, Table, Tone, paragraph
 from evaldsl.report.picture import Picture
+from evaldsl.report.wording import shortened
 from evaldsl.results.records import Result
 
 MOST_ROWS = 60
@@ -37,8 +39,8 @@ class Chapter(NamedTuple):
 class Telling:
     """The state of one report as it is composed."""
 
-    def __init__(self, brief: bool) -> None:
-        self.brief = brief
+    def __init__(self, brief: bool, tests: int) -> None:
+        self.brief, self.tests = brief, tests
         self._said: set[Hashable] = set()
 
     def is_new(self, subject: Hashable) -> bool:
@@ -62,14 +64,14 @@ def abreast(blocks: Iterable[Block]) -> list[Block]:
     """The blocks, with each two narrow neighbours side by side."""
     placed: list[Block] = []
     for block in blocks:
-        if placed and _is_narrow(placed[-1]) and _is_narrow(block):
+        if placed and is_narrow(placed[-1]) and is_narrow(block):
             placed[-1] = Beside((placed[-1], block))
         else:
             placed.append(block)
     return placed
 
 
-def _is_narrow(block: Block) -> bool:
+def is_narrow(block: Block) -> bool:
     match block:
         case Picture():
             return not block.wide
@@ -134,6 +136,10 @@ def capped(table: Table, most: int = MOST_ROWS) -> Table:
 
 def headings(*keys: str) -> tuple[Message, ...]:
     return tuple(Message(f"report.column.{key}") for key in keys)
+
+
+def table_name(name: str) -> Message:
+    return Message("report.data.pasted" if name == PASTED else "report.data.named", name=shortened(name))
 
 
 def measure_name(key: str) -> Message:

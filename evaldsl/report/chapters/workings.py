@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evaldsl.diagnostics import Message
 from evaldsl.formula import Working
-from evaldsl.report.chapters.answers import subject
+from evaldsl.report.chapters.answers import best_of, subject
 from evaldsl.report.chapters.intervals import classic
 from evaldsl.report.chapters.telling import Telling, method_name
 from evaldsl.report.document import Equation, Equations
@@ -17,13 +17,18 @@ MOST_WORKED = 2
 SYMMETRIC = ("wald", "t", "corrected-t")
 
 
-def blocks(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Equations]:
-    best = min(estimates, key=lambda estimate: estimate.error)
+def blocks(estimates: Sequence[Estimate], telling: Telling, has_measures: bool) -> Iterator[Equations]:
+    best = best_of(estimates)
     for estimate in estimates if len(estimates) <= MOST_WORKED else [best]:
         parts = list(_of_error(estimate))
         # The measures are worked out for a given matrix, and for the first test only.
         is_given = estimate.design.source == "given"
-        if estimate is best and "matrix" in best.workings and (is_given or telling.is_new("measures")):
+        if (
+            has_measures
+            and estimate is best
+            and "matrix" in best.workings
+            and (is_given or telling.is_new("measures"))
+        ):
             parts.append(worked(best.workings["matrix"], Message("report.working.measures")))
         for part in parts:
             title = Message("report.working.of", title=part.title, model=subject(estimate))

@@ -1,7 +1,6 @@
 """One model's side of a comparison. What several pairs need of it is worked out once."""
 
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from evaldsl.arrays import Floats, Ints
 from evaldsl.results.evidence import Evidence
 from evaldsl.results.records import Estimate
-from evaldsl.results.score_figures import ranking_figure
+from evaldsl.results.score_figures import ranking_by_fold, ranking_figure
 from evaldsl.stats.groups import generator, pooled
 from evaldsl.stats.matrix import Agreement, Share, Tally
 from evaldsl.stats.measures import MEASURES
@@ -74,9 +73,7 @@ class Contender:
             return 1 - rates if MEASURES[self.measure].more_is_better else rates
         evidence = self.evidence
         if isinstance(self.definition, Ranked):
-            folds = (evidence.part(slice(*ends)) for ends in pairwise(evidence.predictions.starts))
-            figures = (ranking_figure(self.definition, fold) for fold in folds)
-            return np.array([np.nan if figure is None else figure.value for figure in figures])
+            return ranking_by_fold(self.definition, evidence)
         return self._measured(self._sums(evidence, evidence.fold, len(evidence.fold_sizes)))
 
     def resampled(self, resamples: Resamples) -> Floats:

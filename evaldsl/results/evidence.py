@@ -62,12 +62,12 @@ class Evidence:
     def each_row_once(self) -> "Evidence":
         """As one test set. It is for a fixed model, which says the same of a row in every fold."""
         if self.rows == self.n:
-            return self.part(slice(None))
+            return self._part(slice(None))
         place = np.full(int(self.predictions.rows.max()) + 1, -1)
         place[self.predictions.rows] = np.arange(self.n)
-        return self.part(place[place >= 0])
+        return self._part(place[place >= 0])
 
-    def part(self, kept: "slice | Ints") -> "Evidence":
+    def _part(self, kept: "slice | Ints") -> "Evidence":
         """Some predictions of distinct rows, as one test set."""
         names = ("rows", "actual", "predicted", "probabilities", "scores", "groups")
         columns = {

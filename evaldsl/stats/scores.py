@@ -1,6 +1,6 @@
 """The measures that rest on scores: how well they rank a class, and how far probabilities miss."""
 
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -39,6 +39,9 @@ class Ladder:
         self.counts = self.members_up_to - self.members_below
         edges, held = _edges(rises), held[self.members_below]
         self.bottom, self.top = edges[held - 1], edges[held]
+        self.middle = (self.members_below + self.members_up_to) / 2
+        self.before = np.searchsorted(self.members, starts)
+        self.members_in = np.diff(self.before)
 
     @classmethod
     def of(cls, scores: Floats, is_member: Flags, whole: bool = False) -> "Ladder":
@@ -70,35 +73,50 @@ class Ladder:
 
     def auc(self) -> Figure | None:
         """Over the pairs that lie in one part, with DeLong's placements as the influence."""
-        before = np.searchsorted(self.members, self.starts)
-        members, shown = np.diff(before), np.diff(self.starts)
-        others = self.sizes - members
+        members, others = self.members_in, self.sizes - self.members_in
         pairs = int(members @ others)
         if not pairs:
             return None
-        rungs = np.diff(np.searchsorted(self.bottom, self.starts))
-        middle = (self.members_below + self.members_up_to) / 2
-        offset = self.sizes - shown - (self.starts - before)[:-1]
-        beaten = (self.bottom + self.top) / 2 - middle + np.repeat(offset, rungs)
+        beaten = self.beaten()
         auc = float(np.sum(beaten * self.counts)) / pairs
         scale = _unbiased(others.sum()) / pairs
-        of_others = np.repeat(before[1:] - auc * members, shown)
-        of_others -= self._spread(middle, self.members_up_to)
+        of_others = np.repeat(self.before[1:] - auc * members, np.diff(self.starts))
+        of_others -= self._spread(self.middle, self.members_up_to)
         of_others *= scale
-        own = (beaten - np.repeat(auc * others, rungs)) * (_unbiased(members.sum()) / pairs)
+        own = (beaten - self._by_rung(auc * others)) * (_unbiased(members.sum()) / pairs)
         return Figure(auc, self._unsorted(of_others, own, (1 - auc) * members * scale))
 
     def average_precision(self) -> Figure | None:
+        """Of a ladder with one part."""
         members = len(self.members)
         if members == self.sizes.sum():
             return None
-        called = len(self.order) - self.bottom
-        precision = (members - self.members_below) / called
+        precision = self.precision()
         value = float(np.sum(precision * self.counts)) / members
-        weight = self.counts / (called * members)
+        weight = self.counts / ((len(self.order) - self.bottom) * members)
         dilution = -np.cumsum(weight * precision)
         own = (precision - value) / members + np.cumsum(weight) + dilution
         return Figure(value, self._unsorted(self._spread(dilution, dilution), own, np.zeros(1)))
+
+    def beaten(self) -> Floats:
+        """The other rows of its part that a member on each rung outranks, ties counting half."""
+        offset = self.sizes - self.starts[1:] + self.before[:-1]
+        beaten: Floats = (self.bottom + self.top) / 2 - self.middle + self._by_rung(offset)
+        return beaten
+
+    def precision(self) -> Floats:
+        """Within its part, from each rung up."""
+        hits = self._by_rung(self.before[1:]) - self.members_below
+        precision: Floats = hits / (self._by_rung(self.starts[1:]) - self.bottom)
+        return precision
+
+    def mean_by_part(self, by_rung: Floats) -> Floats:
+        """Over the members. NaN for a part that holds no member, or nothing else."""
+        sums = np.bincount(self._by_rung(np.arange(len(self.sizes))), by_rung * self.counts, len(self.sizes))
+        return sums / np.where(self.members_in % self.sizes, self.members_in, np.nan)
+
+    def _by_rung(self, by_part: Any) -> Any:
+        return np.repeat(by_part, np.diff(np.searchsorted(self.bottom, self.starts)))
 
     def _spread(self, on: Floats, above: "Floats | Ints") -> Floats:
         """A value for each place, from one for each rung with members and one for the gap above it."""
@@ -139,6 +157,11 @@ class Ranked(NamedTuple):
 
     def of(self, ladder: Ladder) -> Figure | None:
         return ladder.auc() if self.is_auc else ladder.average_precision()
+
+    def by_part(self, ladder: Ladder) -> Floats:
+        if not self.is_auc:
+            return ladder.mean_by_part(ladder.precision())
+        return ladder.mean_by_part(ladder.beaten()) / (ladder.sizes - ladder.members_in)
 
 
 class Loss(NamedTuple):

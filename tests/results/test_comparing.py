@@ -172,7 +172,9 @@ def test_costs_under_resampling():
 @pytest.mark.parametrize(
     ("measure", "score"),
     [
-        ("auc", lambda actual, p: metrics.roc_auc_score(actual, p)),
+        ("auc", metrics.roc_auc_score),
+        ("pooled_auc", metrics.roc_auc_score),
+        ("average_precision", metrics.average_precision_score),
         ("f1", lambda actual, p: metrics.f1_score(actual, p > 0.5)),
         ("kappa", lambda actual, p: metrics.cohen_kappa_score(actual, p > 0.5)),
         ("rmse", metrics.root_mean_squared_error),
@@ -291,3 +293,12 @@ def test_the_verdict_goes_by_holms_p_value():
     found = compare(estimates, "abc", "error", None, 0.95, 1)
     assert [(each.a, each.b) for each in found] == [("a", "b"), ("a", "c"), ("b", "c")]
     assert (found[0].p < 0.05, found[0].p_adjusted, found[0].better) == (True, 3 * found[0].p, None)
+
+
+@pytest.mark.parametrize(("folds", "words"), [(4, "3 folds, out of 4"), (2, "Fewer than two folds")])
+def test_folds_in_which_the_measure_is_undefined_are_left_out_and_counted(folds, words):
+    actual = [0, 0, 0, 1, 1, 1, 0, 1][: 2 * folds]
+    pair = [
+        estimate(predictions(actual, each, sizes=[2] * folds), TEN_FOLD) for each in (actual, [0, 1] * folds)
+    ]
+    assert words in " ".join(say(remark, "en") for remark in compared(pair, "recall").remarks.values())

@@ -211,3 +211,19 @@ def test_the_bounds_of_a_high_auc_cover_with_few_positive_rows():
     found = np.array([ends(estimate(predictions(actual, None, scores)).bounds["auc"]) for scores in samples])
     truth = stats.norm.cdf(2.5 / np.sqrt(2))
     assert np.mean((found[:, 0] <= truth) & (truth <= found[:, 1])) >= 0.93
+
+
+@pytest.mark.parametrize(("method", "share"), [(None, 2 / 3), ("t", 2 / 3), ("exact", 1)])
+def test_bounds_rest_on_the_rows_that_the_headline_does(method, share):
+    found = estimate(with_fold_errors([2] * 10, [6] * 10), TEN_FOLD, method=method)
+    assert found.confusion[1] == (10, 20)
+    wanted = (
+        stats.beta.ppf(0.025, 20 * share, 10 * share + 1),
+        stats.beta.ppf(0.975, 20 * share + 1, 10 * share),
+    )
+    assert ends(found.bounds["recall"]) == pytest.approx(wanted)
+
+
+def test_the_bounds_of_a_mean_f1_allow_for_a_mistake_that_counts_in_two_classes():
+    found = estimate(erring(np.arange(2000) < 400, positive=None))
+    assert ends(found.bounds["f1"]) == pytest.approx(ends(found.per_class["a"].bounds["f1"]))

@@ -234,6 +234,16 @@ def test_compiling_depends_on_the_work_ahead_and_on_the_cache(seconds, cached, c
     assert runner.compiles == compiles
 
 
+@pytest.mark.parametrize("tracing", [False, True])
+def test_plain_work_adds_up_to_compiling_but_not_while_memory_is_measured(tracing):
+    runner = running.Runner(len)
+    with patch.object(running, "thread_time", side_effect=[0, 60]):
+        runner.run(len, "a minute's work")
+    with patch("tracemalloc.is_tracing", return_value=tracing), patch.object(running, "is_cached"):
+        runner.expect(0)
+    assert runner.compiles != tracing
+
+
 def test_ten_folds_of_a_small_table_do_not_import_numba(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     program = """

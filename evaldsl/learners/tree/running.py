@@ -1,5 +1,6 @@
 """Whether the kernels run as plain Python or as machine code. The answers are the same."""
 
+import tracemalloc
 from collections.abc import Callable
 from time import thread_time
 from typing import Any
@@ -24,7 +25,8 @@ class Runner:
 
     def expect(self, seconds: float) -> None:
         """Hear of work ahead that would take about this long in plain Python."""
-        seconds += self._plain_seconds
+        if not tracemalloc.is_tracing():  # Or a repeat run that measures memory would measure Numba's.
+            seconds += self._plain_seconds
         if not self.compiles and seconds > LOADING_SECONDS:
             cached = all(is_cached(kernel, allocates=False) for kernel in self._kernels)
             if cached or seconds > PATIENCE_SECONDS:
@@ -36,7 +38,8 @@ class Runner:
             return
         started = thread_time()
         kernel(*map(_plain, arguments))
-        self._plain_seconds += thread_time() - started
+        if not tracemalloc.is_tracing():
+            self._plain_seconds += thread_time() - started
 
 
 def _plain(value: Any) -> Any:

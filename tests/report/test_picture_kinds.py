@@ -52,11 +52,12 @@ def tree_pictures(tree):
         ([], []),
         ([given_rate("a", 0.2, 0.1, 0.3)], []),
         ([given_rate("a", 0.2, 0.1, 0.3, fold_rates=(0.1, 0.3))], ["folds"]),
+        ([given_rate("a", 0, 0, 0.3, fold_rates=(0, 0))], []),
         ([without_scores(estimate())], ["folds"]),
         ([estimate(), estimate("bayes")], ["intervals", "folds", *CURVES]),
         ([estimate(folds=200)], CURVES),
         ([estimate(rows=14, folds=2)], ["folds"]),
-        ([estimate(rows=40, folds=2)], ["folds", *CURVES[:2]]),
+        ([estimate(rows=40, folds=4)], ["folds", *CURVES[:2]]),
         ([replace(estimate(rows=10, folds=1), design=Design("all", "elsewhere"))], CURVES[:2]),
         ([estimate(curve=5)], ["folds", "learning", *CURVES]),
         ([estimate(classes=LETTERS[:12])], ["folds", *CURVES]),
@@ -113,6 +114,18 @@ def test_a_scale_of_rates_holds_them_all_and_stays_between_0_and_1(rates):
     assert 2 <= len(set(scale.ticks.values())) == len(scale.ticks) <= 8
 
 
+def test_folds_that_differ_only_in_size_do_not_fill_the_scale():
+    result = given_rate("a", 0.04, 0, 1, fold_rates=(4 / 100, 4 / 101), fold_sizes=(100, 101))
+    assert {"3%", "5%"} <= set(texts(choosing.for_estimates([result])[0]))
+
+
+def test_curves_of_the_training_rows_are_called_optimistic():
+    result = replace(estimate(folds=1), design=Design("resubstitution", "trained"))
+    assert ["optimistic" in say(each.caption, "en") for each in choosing.for_estimates([result])] == [
+        True
+    ] * 3
+
+
 def test_thinned_folds_keep_their_extremes():
     assert evenly(np.arange(101.0)[::-1], 5).tolist() == [0, 25, 50, 75, 100]
 
@@ -143,6 +156,11 @@ def test_many_scores_make_few_points_from_the_first_repetition():
     assert len(scored.scored(result.predictions).actual) == 110_000
     assert "first repetition" in say(roc.caption, "en")
     assert len(roc.draw("en", "p")) < 8000
+
+
+def test_the_mean_curve_of_very_many_classes_says_which_it_holds():
+    roc = choosing.for_estimates([estimate(classes=tuple(map(str, range(40))))])[-3]
+    assert "30 largest of the 40 classes" in say(roc.caption, "en")
 
 
 def test_a_model_keeps_its_colour_when_another_has_no_curve():

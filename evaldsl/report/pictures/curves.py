@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from evaldsl.report.picture import Picture
 from evaldsl.report.pictures import scored
 from evaldsl.report.pictures.framing import framed, name_of
 from evaldsl.report.pictures.look import GUIDE, Pen, Scale
+from evaldsl.report.wording import shortened
 from evaldsl.results.records import Estimate
 
 if TYPE_CHECKING:
@@ -39,38 +40,48 @@ def score_curves(estimates: Sequence[tuple[Estimate, Pen]], cut: Message | None)
     ]
     if not models:
         return []
-    first, rows = models[0].estimate, models[0].rows
-    classes = "two" if len(rows.classes) == 1 else "many"
-    fewer = classes == "many" and len(rows.classes) < rows.present
-    largest = (
-        Message("pictures.curves.largest", count=len(rows.classes), classes=rows.present) if fewer else None
-    )
-    once = Message("pictures.curves.first_repetition") if rows.first_repetition_only else None
-    pooled = any(model.estimate.design.trained and model.estimate.design.resampled for model in models)
-    pooling = "single" if first.design.strategy == "loo" else "pooled"
-    positive = (first.classes or ("",))[rows.classes[0]]
-
-    def picture(kind: str, shown: Sequence[Model], *notes: Message | None) -> Picture:
-        caption = [Message(f"pictures.{kind}.{classes}", positive=positive), *notes, once, cut]
-        description = Message(
-            f"pictures.{kind}.description", models=[name_of(each.estimate) for each in shown]
-        )
-        return framed(partial(_PAINTERS[kind], shown), caption, description, wide=False)
-
+    pooled, largest = _pooling(models), _largest(models[0].rows)
     pictures = [
-        picture("roc", models, Message(f"pictures.roc.{pooling}") if pooled else None, largest),
-        picture("precision_recall", models, Message("pictures.curves.pooled") if pooled else None, largest),
+        _picture("roc", models, pooled and Message(f"pictures.roc.{pooled}"), largest, cut),
+        _picture("precision_recall", models, pooled and Message("pictures.curves.pooled"), largest, cut),
     ]
-    probable = [
-        model
-        for model in models
-        if model.estimate.predictions and model.estimate.predictions.probabilities is not None
-    ]
-    if probable and (first.rows or 0) >= FEWEST_TO_CALIBRATE:
-        pictures.append(
-            picture("calibration", probable, Message("pictures.calibration.bins", count=FEWEST_IN_A_BIN))
-        )
+    probable = [model for model in models if model.rows.are_probabilities]
+    if probable and (probable[0].estimate.rows or 0) >= FEWEST_TO_CALIBRATE:
+        bins = Message("pictures.calibration.bins", count=FEWEST_IN_A_BIN)
+        pictures.append(_picture("calibration", probable, bins, cut))
     return pictures
+
+
+def _pooling(models: Sequence[Model]) -> Literal["single", "pooled"] | None:
+    """Whether the scores come from several fits, and whether each comes from a fit of its own."""
+    design = models[0].estimate.design
+    if not (design.resampled and _any_trained(models)):
+        return None
+    return "single" if design.strategy == "loo" else "pooled"
+
+
+def _any_trained(models: Sequence[Model]) -> bool:
+    return any(model.estimate.design.trained for model in models)
+
+
+def _largest(rows: scored.Scored) -> Message | None:
+    if rows.present <= scored.MOST_CLASSES:
+        return None
+    return Message("pictures.curves.largest", count=len(rows.classes), classes=rows.present)
+
+
+def _picture(kind: str, models: Sequence[Model], *notes: Message | None) -> Picture:
+    first, _, rows = models[0]
+    classes = "two" if len(rows.classes) == 1 else "many"
+    optimistic = first.design.strategy == "resubstitution" and _any_trained(models)
+    caption = [
+        Message(f"pictures.{kind}.{classes}", positive=shortened((first.classes or ())[rows.classes[0]])),
+        Message("pictures.curves.optimistic") if optimistic else None,
+        Message("pictures.curves.first_repetition") if rows.first_repetition_only else None,
+        *notes,
+    ]
+    description = Message(f"pictures.{kind}.description", models=[name_of(each.estimate) for each in models])
+    return framed(partial(_PAINTERS[kind], models), caption, description, wide=False)
 
 
 def _paint_roc(models: Sequence[Model], sheet: "Sheet") -> None:

@@ -24,11 +24,11 @@ MOST_DOTS_IN_ALL = 2000
 
 
 def fold_errors(estimates: Sequence[Estimate]) -> list[Picture]:
-    """Not of folds of one row, whose errors are all or nothing."""
+    """Not of folds that all agree, nor of folds of one row, whose errors are all or nothing."""
     folded = [
         each for each in estimates if len(each.fold_rates or ()) > 1 and max(each.fold_sizes or (2,)) > 1
     ]
-    if not folded:
+    if len({rate for each in folded for rate in each.fold_rates or ()}) < 2:
         return []
     shown, cut = best(folded, MOST_MODELS)
     rates = [np.array(estimate.fold_rates) for estimate in shown]
@@ -37,11 +37,12 @@ def fold_errors(estimates: Sequence[Estimate]) -> list[Picture]:
     description = Message(
         f"pictures.folds.{part}.description", count=count, low=np.min(rates), high=np.max(rates)
     )
+    ends = _ends(rates, max(shown[0].fold_sizes or (0,)))
     if len(shown) == 1 and count <= MOST_NUMBERED:
-        paint = partial(_paint_numbered, rates[0], Message(f"pictures.folds.{part}.axis"))
+        paint = partial(_paint_numbered, rates[0], ends, Message(f"pictures.folds.{part}.axis"))
         return [framed(paint, [Message(f"pictures.folds.{part}.numbered")], description)]
     thinned = Message("pictures.folds.thinned", count=most, folds=count) if count > most else None
-    paint = partial(_paint_strips, [name_of(estimate) for estimate in shown], rates, most)
+    paint = partial(_paint_strips, [name_of(estimate) for estimate in shown], rates, ends, most)
     return [framed(paint, [Message(f"pictures.folds.{part}.strips"), thinned, cut], description)]
 
 
@@ -51,19 +52,27 @@ def evenly(rates: Floats, most: int) -> Floats:
     return np.sort(rates)[places]
 
 
-def _paint_numbered(rates: Floats, title: Message, sheet: "Sheet") -> None:
+def _ends(rates: Sequence[Floats], fold_size: int) -> list[float]:
+    """At least one error either side of the mean, or folds of unequal size would seem far apart."""
+    mean, one_error = float(np.mean(rates)), 1 / fold_size if fold_size else 0
+    return [float(np.min(rates)), float(np.max(rates)), max(mean - one_error, 0), min(mean + one_error, 1)]
+
+
+def _paint_numbered(rates: Floats, ends: list[float], title: Message, sheet: "Sheet") -> None:
     numbers, mean = np.arange(1, len(rates) + 1), float(rates.mean())
     label = sheet.words(Message("pictures.folds.mean", mean=mean))
     across = Scale(title, 0.5, len(rates) + 0.5, {number: str(number) for number in numbers.tolist()}, False)
-    axes = sheet.axes(across, sheet.scale(ERROR_RATE, rates.tolist(), steps=4), 105, sheet.span(label) + 7)
+    axes = sheet.axes(across, sheet.scale(ERROR_RATE, ends, steps=4), 105, sheet.span(label) + 7)
     sheet.plot(axes, (across.low, across.high), (mean, mean), GUIDE)
     sheet.segments(axes, (numbers, numbers), (mean, rates), PENS[0].colour, lw=1)
     sheet.plot(axes, numbers, rates, PENS[0], ls="")
     sheet.text(sheet.width - 1, sheet.place(axes, 0, mean)[1], label, "right")
 
 
-def _paint_strips(names: Sequence[str], rates: Sequence[Floats], most: int, sheet: "Sheet") -> None:
-    scale = sheet.scale(ERROR_RATE, [np.min(rates), np.max(rates)], steps=7)
+def _paint_strips(
+    names: Sequence[str], rates: Sequence[Floats], ends: list[float], most: int, sheet: "Sheet"
+) -> None:
+    scale = sheet.scale(ERROR_RATE, ends, steps=7)
     means = [float(own.mean()) for own in rates]
     labels = [sheet.words(name, LABEL_ROOM) for name in names]
     few = len(rates[0]) <= MOST_NUMBERED

@@ -26,6 +26,7 @@ class Scored(NamedTuple):
     present: int
     """How many classes there are among the rows."""
     first_repetition_only: bool
+    are_probabilities: bool
 
 
 def scored(predictions: Predictions) -> Scored | None:
@@ -46,7 +47,8 @@ def scored(predictions: Predictions) -> Scored | None:
     classes = np.argsort(-counts, kind="stable")[: min(present, MOST_CLASSES)]
     if len(predictions.classes) == 2:
         classes = np.array([predictions.positive or 0])
-    return Scored(predictions.actual[:end], scores[:end], classes, present, end < len(scores))
+    probable = predictions.probabilities is not None
+    return Scored(predictions.actual[:end], scores[:end], classes, present, end < len(scores), probable)
 
 
 def roc(rows: Scored) -> tuple[Floats, Floats, float]:

@@ -9,7 +9,7 @@ from evaldsl.diagnostics import Message, Notice
 from evaldsl.evaluation.design import Design
 from evaldsl.results.error_rates import Rate
 from evaldsl.results.records import Interval
-from evaldsl.stats.intervals import FEWEST_FOR_NORMAL, is_nearly_normal
+from evaldsl.stats.intervals import FEWEST_FOR_NORMAL, NO_VARIATION, is_nearly_normal
 
 
 def interval_notices(rate: Rate, design: Design, headline: Interval | None) -> Iterator[Notice]:
@@ -27,6 +27,8 @@ def interval_notices(rate: Rate, design: Design, headline: Interval | None) -> I
         yield Notice("normal-approximation", message, "interval")
     if headline.method == "t" and design.repeats > 1:
         yield Notice("overconfident", Message("stats.overconfident_interval"), "interval")
+    elif headline.method in ("t", "corrected-t") and headline.margin < NO_VARIATION:
+        yield Notice("overconfident", Message("stats.equal_folds"), "interval")
     if design.trained and design.strategy == "loo":
         yield Notice("unstable", Message("stats.unstable_loo"), "interval")
     elif design.trained and design.folds == 2:

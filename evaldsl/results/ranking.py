@@ -11,7 +11,7 @@ from evaldsl.diagnostics import Message, Notice, refusal
 from evaldsl.results.comparing import comparison_of
 from evaldsl.results.comparison_methods import method_across
 from evaldsl.results.records import Comparison, Ranking
-from evaldsl.stats.differences import NO_VARIATION
+from evaldsl.stats.intervals import NO_VARIATION
 from evaldsl.stats.measures import MEASURES
 from evaldsl.stats.ranks import friedman, wilcoxon
 

@@ -18,9 +18,8 @@ from evaldsl.stats.distributions import (
     z_step,
 )
 from evaldsl.stats.groups import sum_of_squares
-from evaldsl.stats.intervals import FOLDS, PREDICTIONS, ROWS, around, corrected_error
+from evaldsl.stats.intervals import FOLDS, NO_VARIATION, PREDICTIONS, ROWS, around, corrected_error
 
-NO_VARIATION = 1e-12
 RESAMPLED_VARIANCE = 2
 """How many times the variance of McNemar's difference is counted when fits share training rows."""
 
@@ -113,7 +112,8 @@ def mcnemar(only: tuple[int, int], n: int, rows: float, confidence: float, sign:
     first: Term = ONLY_A if rows == n else Step("counted_a", "b", ONLY_A * ROWS / PREDICTIONS)
     second: Term = ONLY_B if rows == n else Step("counted_b", "c", ONLY_B * ROWS / PREDICTIONS)
     fewer = Step("statistic", "x", Lookup("min", min, first, second))
-    tail = Lookup("binomcdf", binomial_at_most, fewer, Step("disagreements", "m", first + second), 0.5)
+    tosses = Step("disagreements", "m", first + second)
+    tail = Step("one_sided_p", "P", Lookup("binomcdf", binomial_at_most, fewer, tosses, 0.5))
     difference = Step("difference", "d", _net(sign) / PREDICTIONS)
     working = work(difference, Step("p", "p", Lookup("min", min, 1, 2 * tail)), inputs=inputs)
     ends = _discordant_ends(only[::sign], n, rows, (1 - confidence) / 2)

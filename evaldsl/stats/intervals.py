@@ -11,6 +11,7 @@ from evaldsl.stats.distributions import degrees_step, t_step, z_step
 RESAMPLED_SHARE = 2 / 3
 """Of the rows, that count as evidence when the fits share training rows. Chosen by simulation."""
 FEWEST_FOR_NORMAL = 10
+NO_VARIATION = 1e-12
 
 ERRORS, PREDICTIONS = Input("errors", "e"), Input("n", "n")
 ROWS = Input("rows", "N")

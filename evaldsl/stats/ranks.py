@@ -4,7 +4,7 @@ import numpy as np
 
 from evaldsl.arrays import Floats
 from evaldsl.formula import Input, Lookup, Step, Working, sqrt, total, work
-from evaldsl.stats.differences import NO_VARIATION, Finding
+from evaldsl.stats.differences import Finding
 from evaldsl.stats.distributions import (
     chi_square_tail,
     degrees_step,
@@ -13,6 +13,7 @@ from evaldsl.stats.distributions import (
     range_quantile,
     tail_step,
 )
+from evaldsl.stats.intervals import NO_VARIATION
 
 MOST_FOR_EXACT = 25
 DECIMALS = 12
@@ -25,6 +26,11 @@ _RANGE = Step("quantile", "q", Lookup("q", range_quantile, tail_step("upper"), _
 CRITICAL_DIFFERENCE = Step(
     "critical_difference", "CD", _RANGE * sqrt(_MODELS * (_MODELS + 1) / (6 * _TABLES))
 )
+
+_HALF_TIED = total(Input("tied_ranks", "r_0")) / 2
+_ABOVE = Step("positive_rank_sum", "R_+", total(Input("positive_ranks", "r_+")) + _HALF_TIED)
+_BELOW = Step("negative_rank_sum", "R_−", total(Input("negative_ranks", "r_−")) + _HALF_TIED)
+WILCOXON = Step("statistic", "T", Lookup("min", min, _ABOVE, _BELOW))
 
 
 def ranked(values: Floats) -> Floats:
@@ -48,13 +54,16 @@ def wilcoxon(differences: Floats, confidence: float) -> Finding:
     if np.ptp(differences) < NO_VARIATION:
         return Finding(mean)
     signs, ranks = np.sign(differences.round(DECIMALS)), ranked(np.abs(differences))
-    above, below, tied = (float(ranks[signs == sign].sum()) for sign in (1, -1, 0))
+    sides = {"positive_ranks": 1, "negative_ranks": -1, "tied_ranks": 0}
+    working = work(WILCOXON, inputs={name: np.sort(ranks[signs == sign]) for name, sign in sides.items()})
+    lean, untied = working.value(_ABOVE.name) - working.value(_BELOW.name), ranks[signs != 0]
     if len(ranks) <= MOST_FOR_EXACT:
-        tail = _at_most(2 * ranks[signs != 0])[round(2 * min(above, below))]
+        # Doubled, so that the half ranks of ties are whole.
+        tail = _at_most(2 * untied)[round(untied.sum() - abs(lean))]
     else:
-        tail = normal_tail(abs(above - below) / np.sqrt(ranks @ ranks))
+        tail = normal_tail(abs(lean) / np.sqrt(ranks @ ranks))
     ends = _walsh_ends(differences, (1 - confidence) / 2)
-    return Finding(mean, min(above, below) + tied / 2, min(1.0, 2 * float(tail)), ends, lean=above - below)
+    return Finding(mean, working.value("statistic"), min(1.0, 2 * float(tail)), ends, working, lean)
 
 
 def _at_most(ranks: Floats) -> Floats:

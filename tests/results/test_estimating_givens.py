@@ -86,6 +86,13 @@ def test_a_changed_step_carries_through_to_the_ends(change, margin):
     assert work(*working.goals, inputs=working.inputs, **change).value("high") == printed(23 / 30 + margin)
 
 
+def test_equal_folds_give_a_point_and_a_warning():
+    assert (codes(from_fold_rates([0.2] * 3, Asked())), codes(from_fold_rates(LECTURE, Asked()))) == (
+        ["overconfident"],
+        [],
+    )
+
+
 def test_one_fold_is_refused():
     with pytest.raises(EvaldslError, match="two folds"):
         from_fold_rates([0.2], Asked())

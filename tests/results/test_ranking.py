@@ -31,6 +31,7 @@ def test_wilcoxon():
     found = across(SCORES[:, :2])
     # Of the 4,096 ways to sign the twelve differences that are not zero, 16 give so low a sum.
     assert (found.method, found.statistic, found.p, found.better) == ("wilcoxon", 12, 2 * 16 / 4096, "m")
+    assert found.working.value("negative_rank_sum") == 93
     assert across(SCORES[:, :2], "error").better == "base"
 
 

@@ -91,7 +91,7 @@ def _only_token(cell: str, is_last: bool) -> str | None:
         found = [*tokens(cell), "next"] if is_last else tokens(f"{cell} next")
     except EvaldslError:
         return None
-    return found[0] if found[1:] == ["next"] and found[0] not in "{}" and "\r" not in cell else None
+    return found[0] if found[1:] == ["next"] and found[0] not in "{}" else None
 
 
 def _column(cells: Column, attribute: Attribute, as_typed: bool, place: Callable[[int], Place]) -> Column:

@@ -1,5 +1,7 @@
-"""Splits large text into columns with polars. It decides nothing: what looks irregular is left to the caller."""
+"""Splits large text into columns with polars. What looks irregular is left to the caller."""
 
+import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -23,6 +25,11 @@ def split(
     content: bytes, guesses: Sequence[Numbers | None], missing: Collection[str], **dialect: Any
 ) -> list[Column] | None:
     """Numeric columns where the guess holds, the others as typed. Cells that a short row lacks are empty."""
+    # polars would not see a lone CR as a line end, and would drop a mark at the start of the rows.
+    if (b"\r" in content and re.search(rb"\r(?!\n)", content)) or (
+        b"\xef" in content and BOM_UTF8 in content
+    ):
+        return None
     if content.endswith((b"\n\n", b"\n\r\n")):
         content = content.rstrip(b"\r\n")
     schema = dict.fromkeys(map(str, range(len(guesses))), pl.String)
@@ -63,6 +70,7 @@ def _collect(
 def _parsed(name: str, guess: Numbers, missing: list[str]) -> tuple[pl.Expr, pl.Expr]:
     """The numbers, and which cells are neither numbers nor missing."""
     cell = pl.col(name).str.strip_chars(" ") if guess.padded else pl.col(name)
+    digits: pl.Expr
     if guess.mark == ",":
         digits = pl.when(~cell.str.contains(".", literal=True)).then(cell.str.replace(",", ".", literal=True))
     else:

@@ -189,7 +189,7 @@ def _plain_mark(cells: tuple[str, ...], assumed: str | None) -> str | None:
 def _is_whole(columns: list[Column], text: _Text, first_line: int) -> bool:
     """Whether polars padded no short row, and met no quote that it reads in its own way."""
     cells = [cell for column in columns for cell in column.labels or ()]
-    if not len(columns[0].values) or any("\r" in cell or cell.lstrip(" ")[:1] == '"' for cell in cells):
+    if not len(columns[0].values) or any(cell.lstrip(" ")[:1] == '"' for cell in cells):
         return False
     last = columns[-1]
     if not (last.missing().any() if last.labels is None else "" in last.labels):

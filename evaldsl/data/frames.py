@@ -38,7 +38,7 @@ def read_frame(frame: Any, request: Request) -> Grid:
         raise refusal(Message("data.not_a_frame", kind=type(frame).__name__))
     if not len(frame.columns):
         raise refusal(Message("data.empty"), place=request.place())
-    check_size(*frame.shape, request.place())
+    check_size(len(frame), len(frame.columns), request.place())
     if library == "polars":
         found = [_from_polars(series) for series in frame.get_columns()]
     else:

@@ -1,6 +1,7 @@
 """Finds the header of a table among the first rows of a file or sheet."""
 
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -69,7 +70,7 @@ def _after_titles(rows: list[Row], filled: list[int]) -> int:
     sizes = {position: sum(map(bool, rows[position].cells)) for position in filled}
     usual = Counter(sizes[position] for position in reversed(filled[len(filled) // 2 :])).most_common(1)[0][0]
     start = min(_indent(rows[position].cells) for position in filled[len(filled) // 2 :])
-    gaps = [above for above, below in zip(filled, filled[1:], strict=False) if below > above + 1]
+    gaps = [above for above, below in pairwise(filled) if below > above + 1]
     # A short block that a blank line sets apart from a longer one describes the table.
     block = filled.index(gaps[0]) + 1 if 0 < len(gaps) < len(filled) // 3 else 0
     is_preamble = 0 < 2 * block < len(filled) and all(sizes[p] < usual for p in filled[:block])

@@ -52,7 +52,7 @@ def without_missing(column: Column, markers: Sequence[str]) -> Column:
     """The values that the `missing` option names, made missing."""
     if not markers:
         return column
-    numbers = {plain_number(marker) for marker in markers} - {None}
+    numbers = {number for number in map(plain_number, markers) if number is not None}
     if column.labels is None:
         return Column(column.name, np.where(np.isin(column.values, list(numbers)), np.nan, column.values))
     words = set(map(folded, markers))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 EXACT_INTEGERS = 10**15
 """Longer whole numbers are codes: as floats, different ones would become equal."""
 CURRENCIES = "$€£¥"
-_SIGNS = str.maketrans("−–\u00a0\u202f\u2009’", "--   '")
+_SIGNS = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．－", "--   '0123456789.-")
 
 
 class Reading(NamedTuple):
@@ -110,6 +110,8 @@ def _bare(cell: str) -> tuple[str, str]:
         sign, cell = "-", cell[1:-1]
     elif cell.startswith("-"):
         sign, cell = "-", cell[1:]
+    elif cell.endswith("-") and not cell[:-1].isdigit():  # `5-` is more often a mark or a range.
+        sign, cell = "-", cell[:-1]
     if cell.endswith("%"):
         return sign + cell[:-1].rstrip(), "e-2"
     return sign + cell.strip(CURRENCIES).strip(), ""

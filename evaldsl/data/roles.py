@@ -14,6 +14,8 @@ ROW_NAMES = "row.names"
 FEWEST_ROWS = 20
 """In a smaller table, a column may differ in every row by chance."""
 NEARLY_ALL = 0.9
+_FEWEST_NUMBERS = 6
+"""Fewer, with a word among them, are more likely a scale such as `2, 4, more`."""
 _SAMPLED_LABELS = 1000
 _ROW_NAMES = r"row\.names|Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1"
 _DATE = (
@@ -53,7 +55,7 @@ def doubt(column: Column) -> tuple[str, Message] | None:
         if np.isinf(column.values).any():
             return "infinite-value", Message("data.notice.infinite", column=column.name)
         return None
-    if len(column.labels) < FEWEST_ROWS // 2:
+    if len(column.labels) < _FEWEST_NUMBERS:
         return None
     labels = column.labels[:_SAMPLED_LABELS]
     words = [label for label in labels if plain_number(label) is None]

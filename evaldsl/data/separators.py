@@ -79,4 +79,5 @@ def _has_decimal_commas(rows: list[list[str]], lines: int) -> bool:
 
 def _is_aligned_by_hand(tables: dict[str, list[list[str]]], regular: dict[str, list[list[str]]]) -> bool:
     """Runs of tabs that line the columns up leave ragged rows, which blanks of any length part evenly."""
-    return len(regular["\t"]) < len(regular[" "]) == len(tables[" "]) > len(regular["\t"]) + 1
+    has_runs = any("" in row[1:-1] for row in tables["\t"])
+    return has_runs and len(regular["\t"]) < len(regular[" "]) == len(tables[" "])

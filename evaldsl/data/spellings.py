@@ -4,40 +4,11 @@ import unicodedata
 from collections.abc import Iterable
 
 ALWAYS_MISSING = ("", "?")
-MISSING_AMONG_NUMBERS = frozenset(
-    [
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "null",
-        "none",
-        "nil",
-        "<na>",
-        "nd",
-        "n/d",
-        "n.d.",
-        "s/d",
-        "\\n",
-        "-",
-        "--",
-        "–",
-        "—",
-        ".",
-        "#n/a",
-        "#n/d",
-        "#div/0!",
-        "#¡div/0!",
-        "#value!",
-        "#¡valor!",
-        "#num!",
-        "#¡num!",
-        "#ref!",
-        "#¡ref!",
-        "#null!",
-        "#¡nulo!",
-    ]
-)
+MISSING_AMONG_NUMBERS = frozenset({
+    "na", "n/a", "n.a.", "nan", "null", "none", "nil", "<na>", "nd", "n/d", "n.d.", "s/d", "\\n",
+    "-", "--", "–", "—", ".",
+    "#n/a", "#n/d", "#div/0!", "#¡div/0!", "#value!", "#¡valor!", "#num!", "#¡num!", "#ref!", "#¡ref!",
+})  # fmt: skip
 _SHORT_WORDS = ("no", "sí")
 _UNSEEN = {0x200B: None, 0xFEFF: None, 0xA0: " ", 0x202F: " "}
 

@@ -12,7 +12,7 @@ from evaldsl.arrays import Flags, Ints
 from evaldsl.data.nominal import compacted
 from evaldsl.data.numbers import plain_number
 from evaldsl.data.roles import ROW_NAMES, is_row_names
-from evaldsl.data.spellings import trimmed
+from evaldsl.data.spellings import means_missing, trimmed
 from evaldsl.data.table import Column
 from evaldsl.diagnostics import Message, Place, folded, refusal
 
@@ -40,8 +40,9 @@ def tidied(names: Sequence[str], cells: Sequence[Column], header: Place) -> Tidy
         blank | repeats | _in_all(columns, lambda _, cell: re.fullmatch(_RULE, cell.strip()) is not None)
     )
     footer = _footer(columns, blank, dropped)
-    dropped[footer] = True
-    counts = {"repeated_headers": int(repeats.sum()), "footer": len(footer)}
+    units = _units(columns, dropped)
+    dropped[footer + units] = True
+    counts = {"units": len(units), "repeated_headers": int(repeats.sum()), "footer": len(footer)}
     rows = np.flatnonzero(~dropped)
     counts["blank_rows"] = int(blank[rows[0] : rows[-1]].sum()) if len(rows) else 0
     if dropped.any():
@@ -99,13 +100,27 @@ def _footer(columns: list[Column], blank: Flags, dropped: Flags) -> list[int]:
         if not others and plain_number(first) is None:
             notes.append(row)
             # Without a gap above, a lone cell might be a row that was cut short.
-            if blank[row - 1] or first.startswith("#") or re.search(r":\s|\s\S+\s\S+\s", first):
+            if blank[row - 1] or first.startswith(("#", "```")) or re.search(r":\s|\s\S+\s\S+\s", first):
                 footer, notes = footer + notes, []
         elif not notes and _is_total(columns, row, first, others):
             footer.append(row)
         else:
             break
     return footer
+
+
+def _units(columns: list[Column], dropped: Flags) -> list[int]:
+    """The first row, if it has only units above numbers: in brackets, or with no class beside them."""
+    rows = np.flatnonzero(~dropped[:LONGEST_FOOTER]).tolist()
+    if len(rows) < 2:
+        return []
+    pairs = [(cell, _cell(column, rows[1])) for column in columns if (cell := _cell(column, rows[0]))]
+    if any(plain_number(cell) is not None or plain_number(below) is None for cell, below in pairs):
+        return []
+    has_no_class = _cell(columns[-1], rows[0]) in ("", "-")
+    if all(cell == "-" or cell[0] in "([" or (has_no_class and not means_missing(cell)) for cell, _ in pairs):
+        return rows[:1]
+    return []
 
 
 def _is_total(columns: list[Column], row: int, first: str, others: list[str]) -> bool:

@@ -28,7 +28,7 @@ PathLike = str | os.PathLike[str]
 
 
 class Results(Sequence[Result]):
-    """What a script gave, in the order of the JSON. It prints as the report, and shows itself in a notebook."""
+    """What a script gave, in the order of the JSON. It prints as the report, in a notebook too."""
 
     def __init__(self, plan: Plan, outcome: Outcome) -> None:
         self._plan, self._outcome = plan, outcome

@@ -21,3 +21,11 @@ def shared():
     if not folder.is_dir():
         pytest.skip("there is no ../shared folder with real data")
     return folder
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working folder, in which a failure of the program itself is raised rather than told."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("EVALDSL_DEBUG", "1")
+    return tmp_path

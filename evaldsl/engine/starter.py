@@ -11,7 +11,7 @@ FOLDS = 10
 MOST_ROWS_REPEATED = 5_000
 MOST_CLASSES_GUESSED = 20
 _BARE = re.compile(r"\w+(?:[.+/-]\w+)*")
-_MARKS = ('""', "''", "“”", "«»")
+_MARKS = (('"', '"'), ("'", "'"), ("“", "”"), ("«", "»"))
 
 
 def starter(table: Table, path: str, language: str) -> str:

@@ -73,7 +73,7 @@ class Cluster(Workers):
                 self._await_workers(RESTART_SECONDS)
 
     def _send(self, bench: Bench) -> list[Any]:
-        """The futures of a bench without its columns, and of those. Every worker gets a copy, so any may die."""
+        """The futures of a bench without its columns, and of those. Each worker gets all, so any may die."""
         packer = _Packer()
         packer.dump(bench)
         if new := [column for column in packer.columns if column not in self._sent]:

@@ -16,7 +16,7 @@ INNER_FOLDS = 5
 
 
 class Tuned(Learner):
-    """The candidate with the least inner cost wins, the first on a tie. `settings` are their tuned options."""
+    """The candidate of least inner cost wins, the first on a tie. `settings` are their tuned options."""
 
     def __init__(
         self,

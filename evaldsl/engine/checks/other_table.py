@@ -20,7 +20,7 @@ from evaldsl.language.nodes import Clauses, Word
 
 
 def options_for(scope: Scope, clauses: Clauses, training: Dataset | None) -> ReadOptions:
-    """Its cells are read as the training table's were, and labels stay labels even if they look like numbers."""
+    """Its cells are read as the training table's were: labels stay labels, even if they look like numbers."""
     if scope.current is None or training is None:
         return sources.read_options(scope, clauses)
     nominal = tuple(column.name for column in training.table.columns if not column.is_numeric)
@@ -66,7 +66,7 @@ def like(training: Dataset, table: Table) -> Dataset:
 
 
 def _with_ruled_classes(dataset: Dataset, models: Sequence[Declared]) -> Dataset:
-    """A small test table may lack a class that the rules give. One that looks like a slip is left to be refused."""
+    """A small test table may lack a class that the rules give. A likely slip is left to be refused."""
     target, classes = dataset.examples.target, dataset.examples.classes
     lists = [model.recipe.rules for model in models if isinstance(model.recipe, RuleList)]
     given = list({rule.label.text: None for rules in lists for rule in survey.rules_in(rules) if rule.label})

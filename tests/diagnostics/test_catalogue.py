@@ -1,0 +1,96 @@
+import ast
+import re
+from string import Formatter
+
+import pytest
+
+from evaldsl.diagnostics import LANGUAGES, Message, say, spans
+from evaldsl.diagnostics.catalogue import LOCALES, section
+
+SOURCES = {path: path.read_text(encoding="utf-8") for path in LOCALES.parent.rglob("*.py")}
+
+
+def entries(language):
+    def flattened(prefix, table):
+        for key, entry in table.items():
+            if isinstance(entry, dict) and set(entry) != {"one", "other"}:
+                yield from flattened(f"{prefix}.{key}", entry)
+            else:
+                yield f"{prefix}.{key}", list(entry.values()) if isinstance(entry, dict) else [entry]
+
+    areas = (path.stem for path in (LOCALES / language).glob("*.toml"))
+    return {key: texts for area in areas for key, texts in flattened(area, section(area, language))}
+
+
+def placeholders(texts):
+    return {name for text in texts for _, name, _, _ in Formatter().parse(text) if name}
+
+
+def literal_messages():
+    for path, source in SOURCES.items():
+        for node in ast.walk(ast.parse(source)):
+            is_message = isinstance(node, ast.Call) and getattr(node.func, "id", None) == "Message"
+            if is_message and isinstance(node.args[0], ast.Constant):
+                yield path.name, node.args[0].value, {keyword.arg for keyword in node.keywords}
+
+
+ENGLISH = entries("en")
+
+
+@pytest.mark.parametrize("language", LANGUAGES[1:])
+def test_catalogues_have_the_same_keys_and_placeholders(language):
+    other = entries(language)
+    assert other.keys() == ENGLISH.keys()
+    assert {key: placeholders(other[key]) for key in other} == {
+        key: placeholders(ENGLISH[key]) for key in other
+    }
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_code_marks_come_in_pairs(language):
+    assert [
+        key for key, texts in entries(language).items() if any(text.count("`") % 2 for text in texts)
+    ] == []
+
+
+def test_every_message_in_the_code_exists_and_gets_its_values():
+    wanting = [
+        (file, key)
+        for file, key, given in literal_messages()
+        if key not in ENGLISH or (None not in given and not placeholders(ENGLISH[key]) <= given)
+    ]
+    assert wanting == []
+
+
+def test_every_entry_is_used():
+    code = "\n".join(
+        [
+            *SOURCES.values(),
+            *(
+                p.read_text("utf-8")
+                for p in (LOCALES.parents[1] / "templates").rglob("*.*")
+                if p.suffix != ".pyc"
+            ),
+        ]
+    )
+    words = set(re.findall(r"[\w.-]+", code))
+    built_from = tuple(re.findall(r'f"([a-z_]+\.[\w.]*)\{', code))
+    assert [key for key in ENGLISH if key not in words and not key.startswith((*built_from, "common."))] == []
+
+
+def test_backticks_in_a_value_are_plain_text():
+    message = Message("common.did_you_mean", name="a`b{c}")
+    assert [piece for piece in spans(message, "en") if piece[1]] == [("a`b{c}", True)]
+
+
+@pytest.mark.parametrize(
+    ("names", "language", "expected"),
+    [
+        (["a"], "en", "use `a`"),
+        (["a", "b", "c"], "en", "use `a`, `b` or `c`"),
+        (["a", "b"], "es", "usa `a` o `b`"),
+        (list("abcdefghijklm"), "en", "use `a`, `b`, `c`, `d`, `e`, `f`, `g`, `h`, `i`, `j` or 3 more"),
+    ],
+)
+def test_lists(names, language, expected):
+    assert say(Message("common.choices", names=names), language) == expected

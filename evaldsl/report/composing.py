@@ -5,10 +5,10 @@ from typing import Any
 
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.chapters import appendix, comparisons, descriptions, estimates, outcomes, sources
-from evaldsl.report.chapters.answers import overview
-from evaldsl.report.chapters.telling import Chapter, Telling, warnings
+from evaldsl.report.chapters.overview import is_one_case, overview
+from evaldsl.report.chapters.telling import Chapter, Telling, grouped, warnings
 from evaldsl.report.document import Block, Bullets, Document, Heading, Paragraph, paragraph
-from evaldsl.results.records import Entry, Estimate, Outcome, Result
+from evaldsl.results.records import Entry, Estimate, Outcome
 
 MOST_CONCLUSIONS = 4
 """Past this many, the estimates go in one table rather than a sentence each."""
@@ -22,8 +22,8 @@ CHAPTERS: dict[str, Callable[[Any, Telling], Chapter]] = {
     "prediction": outcomes.prediction_chapter,
     "requirement": outcomes.requirement_chapter,
 }
-# Conclusions come in this order, and otherwise in that of the script.
-URGENCY = ("requirement", "ranking", "comparison")
+URGENCY = {"ranking": 1, "comparison": 1, "requirement": 2}
+ROUTINE = 3
 
 Told = tuple[Entry, list[Chapter]]
 
@@ -33,7 +33,7 @@ def compose(outcome: Outcome, brief: bool = False) -> Document:
     telling = Telling(
         brief, sum(isinstance(each.results[0], Estimate) for each in outcome.entries if each.results)
     )
-    told = [(entry, _chapters(entry, telling)) for entry in outcome.entries]
+    told = list(_told(outcome.entries, telling))
     chapters = [chapter for _, some in told for chapter in some]
     concluding = [chapter for chapter in chapters if chapter.concludes] or chapters
     alone = concluding[0] if len(concluding) == 1 else None
@@ -47,11 +47,19 @@ def _title(outcome: Outcome, brief: bool) -> Text | None:
     return outcome.title or (None if brief else Message("report.title"))
 
 
-def _chapters(entry: Entry, telling: Telling) -> list[Chapter]:
-    kinds: dict[str, list[Result]] = {}
-    for result in entry.results:
-        kinds.setdefault(result.kind, []).append(result)
-    return [CHAPTERS[kind](results, telling) for kind, results in kinds.items()]
+def _told(entries: Sequence[Entry], telling: Telling) -> Iterator[Told]:
+    section = None
+    for entry in entries:
+        section = _section(entry) or section
+        kinds = grouped((result.kind, result) for result in entry.results)
+        yield (
+            entry,
+            [CHAPTERS[kind](results, telling)._replace(section=section) for kind, results in kinds.items()],
+        )
+
+
+def _section(entry: Entry) -> str | None:
+    return entry.passage.text if entry.passage and entry.passage.kind == "section" else None
 
 
 def _opening(chapters: Sequence[Chapter]) -> Iterator[Block]:
@@ -65,23 +73,31 @@ def _opening(chapters: Sequence[Chapter]) -> Iterator[Block]:
 
 
 def _conclusions(chapters: Sequence[Chapter]) -> Iterator[Block]:
-    tested = [chapter for chapter in chapters if chapter.kind == "estimate"]
-    if len(chapters) <= MOST_CONCLUSIONS or len(tested) <= 2:
+    tabled = list(filter(is_one_case, chapters))
+    if len(chapters) <= MOST_CONCLUSIONS or len(tabled) <= 2:
         yield from _sentences(chapters)
         return
-    yield from _sentences([chapter for chapter in chapters if chapter.kind in URGENCY])
-    yield overview(tested)
-    yield from _sentences([chapter for chapter in chapters if chapter.kind not in (*URGENCY, "estimate")])
+    yield from _sentences([chapter for chapter in chapters if _urgency(chapter) < ROUTINE])
+    yield overview(tabled)
+    yield from _sentences([each for each in chapters if _urgency(each) == ROUTINE and not is_one_case(each)])
 
 
 def _sentences(chapters: Sequence[Chapter]) -> Iterator[Block]:
-    answers = tuple(chapter.answer for chapter in sorted(chapters, key=_urgency))
+    """Answers from different sections say which they come from."""
+    names_section = len({chapter.section for chapter in chapters}) > 1
+    answers = tuple(
+        Message("report.in_section", section=each.section, answer=each.answer)
+        if names_section and each.section
+        else each.answer
+        for each in sorted(chapters, key=_urgency)
+    )
     if answers:
         yield Bullets(answers) if len(answers) > 1 else Paragraph(answers)
 
 
 def _urgency(chapter: Chapter) -> int:
-    return URGENCY.index(chapter.kind) if chapter.kind in URGENCY else len(URGENCY)
+    """Missed requirements come first, then verdicts, then met requirements."""
+    return 0 if chapter.tone == "bad" else URGENCY.get(chapter.kind, ROUTINE)
 
 
 def _body(told: Sequence[Told], alone: Chapter | None, telling: Telling) -> Iterator[Block]:
@@ -89,14 +105,13 @@ def _body(told: Sequence[Told], alone: Chapter | None, telling: Telling) -> Iter
     titled = sum(chapter.title is not None for _, chapters in told for chapter in chapters)
     level, follows_conclusions = 1, alone is None and titled > 0
     for entry, chapters in told:
-        is_section = entry.passage is not None and entry.passage.kind == "section"
-        preamble = list(_preamble(entry, telling))
-        if is_section and entry.passage:
-            yield Heading(entry.passage.text)
+        section, preamble = _section(entry), list(_preamble(entry, telling))
+        if section:
+            yield Heading(section)
             level = 2
         elif follows_conclusions and preamble and not chapters:
             yield Heading(Message("report.setting"))
-        follows_conclusions &= not (is_section or preamble or chapters)
+        follows_conclusions &= not (section or preamble or chapters)
         for chapter in chapters:
             if chapter.title and (titled > 1 or alone is None):
                 yield Heading(chapter.title, level)
@@ -113,4 +128,5 @@ def _preamble(entry: Entry, telling: Telling) -> Iterator[Block]:
         yield from (Paragraph((part,)) for part in entry.passage.text.split("\n\n") if part.strip())
     yield from sources.data_blocks(entry.data)
     yield from sources.model_blocks(entry.models, telling)
+    yield from sources.typed_blocks(entry, telling)
     yield from warnings([("", notice) for notice in entry.notices])

@@ -3,7 +3,7 @@
 Nothing here is worded yet: a renderer turns messages and numbers into the document's language.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from evaldsl.diagnostics import Message, Text
@@ -35,6 +35,7 @@ class Range(NamedTuple):
 
 
 Cell: TypeAlias = Text | Number | Range
+Rows: TypeAlias = list[list[Cell]]
 
 
 class Heading(NamedTuple):
@@ -56,11 +57,11 @@ class Table(NamedTuple):
     """The first cell of a row names it. A column that holds figures is set to the right."""
 
     caption: Text | None
-    header: tuple[Text, ...]
-    rows: tuple[tuple[Cell, ...], ...]
-    strong: tuple[int, ...] = ()
+    header: Sequence[Text]
+    rows: Sequence[Sequence[Cell]]
+    strong: Sequence[int] = ()
     """The rows to stress, such as a total."""
-    notes: tuple[Text, ...] = ()
+    notes: Sequence[Text] = ()
 
     def figure_columns(self) -> list[bool]:
         columns = list(zip(*self.rows, strict=True)) or [()] * len(self.header)

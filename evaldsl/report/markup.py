@@ -84,5 +84,5 @@ def _symbol(text: str, paged: bool) -> str:
     return f"{base}<sub>{subscript}</sub>" if subscript else base
 
 
-def _is_tall(math: Math) -> bool:
+def _is_tall(math: object) -> bool:
     return isinstance(math, Fraction) or (isinstance(math, tuple) and any(map(_is_tall, math)))

@@ -5,7 +5,7 @@ from typing import TextIO
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console, RenderableType
+from rich.console import Console, JustifyMethod, RenderableType
 from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text as Styled
@@ -109,9 +109,9 @@ class _Printer:
         for chosen in _fitting(widths, self.console.width):
             grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="")
             for index in chosen:
-                side = "right" if figures[index] else "left"
+                side: JustifyMethod = "right" if figures[index] else "left"
                 width = widths[index] if figures[index] else None
-                grid.add_column(columns[index][0], justify=side, overflow="fold", width=width)  # type: ignore[arg-type]
+                grid.add_column(columns[index][0], justify=side, overflow="fold", width=width)
             for row in range(len(table.rows)):
                 style = "bold" if row in table.strong else ""
                 grid.add_row(*(columns[index][row + 1] for index in chosen), style=style)

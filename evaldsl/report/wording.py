@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from evaldsl.diagnostics import Message, Text, numeral, spans
-from evaldsl.report.document import Capitalised, Cell, Matrix, Number, Paragraph, Range, Table
+from evaldsl.report.document import Capitalised, Cell, Matrix, Number, Paragraph, Range, Rows, Table
 
 # Control codes and direction overrides would act on a terminal or reorder the figures near them.
 _ACTIVE = [*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFFFE, 0xFFFF]
@@ -78,8 +78,8 @@ def axis_labels(matrix: Matrix, language: str) -> tuple[list[str], list[str]]:
 def as_table(matrix: Matrix, language: str) -> Table:
     """A matrix for the formats whose tables have one row of headings."""
     row_labels, column_labels = axis_labels(matrix, language)
-    rows = tuple(
-        (label, *map(Number, values)) for label, values in zip(row_labels, matrix.values, strict=True)
-    )
+    rows: Rows = [
+        [label, *map(Number, values)] for label, values in zip(row_labels, matrix.values, strict=True)
+    ]
     corner = Message("report.corner", rows=matrix.row_axis, columns=matrix.column_axis)
     return Table(matrix.caption, (corner, *column_labels), rows)

@@ -1,6 +1,6 @@
 """Sets out a formula's working: each step as formula, numbers put in, and result."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,11 +8,12 @@ import numpy as np
 from evaldsl.diagnostics import Message, Text
 from evaldsl.formula import Constant, Input, Lookup, Operation, Step, Term, Working, evaluated
 from evaldsl.report.document import Capitalised, Equation, Equations
-from evaldsl.report.notation import Fenced, Fraction, Math, Power, Root, Row, Symbol
+from evaldsl.report.notation import Fenced, Fraction, Math, Power, Root, Row, Symbol, linear
 
 SIGNS = {"+": " + ", "-": " − ", "*": " · "}
-MOST_NUMBERS = 10
-"""In a sum or a list that is written out; a longer one shows its first terms and its last."""
+LONGEST_SUM = 68
+"""In characters. A longer sum or list shows its first items and its last."""
+MOST_ITEMS, FIRST_ITEMS = 12, 3
 SUM, PRODUCT, QUOTIENT, ATOM = range(4)
 
 Bound = tuple[Math, int]
@@ -94,29 +95,36 @@ def _argument(term: Term, values: Mapping[str, Any] | None) -> Math:
 def _sum(term: Term, values: Mapping[str, Any] | None) -> Bound:
     if values is None:
         return Row(("Σ ", _held(_set(term, None), PRODUCT))), PRODUCT
-    leaves = [leaf.name for leaf in _leaves(term)]
-    lists = {name: np.ravel(values[name]) for name in leaves if np.ndim(values[name])}
-    length = max(map(len, lists.values()), default=1)
-    parts: list[Math] = []
-    for position in _shown(length, MOST_NUMBERS // len(leaves)):
-        if position is None:
-            parts += [SIGNS["+"], "…"]
-        else:
-            one_term = {**values, **{name: items[position] for name, items in lists.items()}}
-            parts += [SIGNS["+"], _held(_set(term, one_term), PRODUCT)]
-    return (Row(tuple(parts[1:])), SUM) if parts else (0.0, ATOM)
+    lists = {leaf.name: np.ravel(values[leaf.name]) for leaf in _leaves(term) if np.ndim(values[leaf.name])}
+
+    def one_term(position: int) -> Math:
+        return _held(
+            _set(term, {**values, **{name: items[position] for name, items in lists.items()}}), PRODUCT
+        )
+
+    terms = _abridged(one_term, max(map(len, lists.values()), default=1))
+    parts = tuple(part for each in terms for part in (SIGNS["+"], each))
+    return (Row(parts[1:]), SUM) if parts else (0.0, ATOM)
 
 
-def _shown(length: int, room: int) -> list[int | None]:
-    """The positions to write out, with None for those left out."""
-    if length <= max(3, room - 2):
-        return list(range(length))
-    return [*range(max(2, room // 2 - 2)), None, length - 1]
+def _abridged(item: Callable[[int], Math], length: int) -> list[Math]:
+    """All the items if they fit a line, or else the first ones and the last."""
+    if length <= MOST_ITEMS and (_fit(whole := [item(at) for at in range(length)]) or length <= 2):
+        return whole
+    shown: list[Math] = [item(0), "…", item(length - 1)]
+    for position in range(1, min(FIRST_ITEMS, length - 2)):
+        if not _fit(longer := [*shown[:-2], item(position), *shown[-2:]]):
+            break
+        shown = longer
+    return shown
+
+
+def _fit(items: list[Math]) -> bool:
+    return sum(len(linear(item, "en")) + len(SIGNS["+"]) for item in items) <= LONGEST_SUM
 
 
 def _value(value: Any) -> Bound:
     if np.ndim(value):
         items = np.ravel(value)
-        shown = ("…" if at is None else float(items[at]) for at in _shown(len(items), MOST_NUMBERS))
-        return Fenced(tuple(shown)), ATOM
+        return Fenced(tuple(_abridged(lambda at: float(items[at]), len(items)))), ATOM
     return float(value), SUM if value < 0 else ATOM

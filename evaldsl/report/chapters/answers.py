@@ -1,17 +1,13 @@
-"""What a test found, in one sentence, and what many tests found, in one table."""
+"""What a test was, and what it found, in one sentence."""
 
-from collections.abc import Iterator, Sequence
-from statistics import fmean
+from collections.abc import Sequence
 
-from evaldsl.diagnostics import Message, Text
+from evaldsl.diagnostics import Message
 from evaldsl.evaluation.design import Design
-from evaldsl.report.chapters.telling import Chapter, capped, grouped, headings, table_name
-from evaldsl.report.document import Capitalised, Cell, Number, Range, Table
+from evaldsl.report.chapters.telling import grouped, heading, table_name
+from evaldsl.report.document import Range
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import Estimate, Interval
-
-MOST_LISTED = 3
-"""Models of one statement that get a row each in the overview."""
 
 
 def design_name(design: Design) -> Message:
@@ -40,7 +36,7 @@ def case(estimate: Estimate) -> tuple[str | None, float | None]:
 
 def interval_heading(estimates: Sequence[Estimate]) -> Message:
     levels = [estimate.interval.confidence for estimate in estimates if estimate.interval]
-    return Message("report.column.interval_at", confidence=levels[0]) if levels else headings("interval")[0]
+    return Message("report.column.interval_at", confidence=levels[0]) if levels else heading("interval")
 
 
 def interval_range(interval: Interval | None, style: str = "percent") -> Range | None:
@@ -85,7 +81,7 @@ def answer(estimates: Sequence[Estimate]) -> Message:
 
 def _over_cases(by_model: dict[str, list[Estimate]], design: Message) -> Message:
     """Several tables, or several holdout shares."""
-    means = {model: fmean(each.error for each in some) for model, some in by_model.items()}
+    means = {model: sum(each.error for each in some) / len(some) for model, some in by_model.items()}
     best = min(means, key=means.__getitem__)
     errors = [estimate.error for estimate in by_model[best]]
     tables = len({estimate.data for estimate in by_model[best]})
@@ -120,45 +116,3 @@ def _claim(estimate: Estimate) -> Message:
     return Message(
         f"report.claim.{interval.side}", confidence=interval.confidence, low=interval.low, high=interval.high
     )
-
-
-def overview(chapters: Sequence[Chapter]) -> Table:
-    """The error rates of many statements."""
-    listed = [pair for chapter in chapters for pair in _listed(chapter)]
-    levels = {(each.interval.confidence, each.interval.side) for _, each in listed if each.interval}
-    rows: list[tuple[Cell, ...]] = []
-    for title, estimate in listed:
-        interval = estimate.interval
-        model = "" if estimate.design.source == "given" else subject(estimate)
-        level = [Number(interval.confidence if interval else None, "level")] if len(levels) > 1 else []
-        rows.append(
-            (
-                title,
-                model,
-                Number(estimate.error, "percent"),
-                interval_range(interval) or Number(None),
-                *level,
-            )
-        )
-    last = (
-        headings("interval", "confidence")
-        if len(levels) > 1
-        else (interval_heading([each for _, each in listed]),)
-    )
-    is_cut = any(len(chapter.results) > MOST_LISTED for chapter in chapters)
-    notes = (Message("report.overview_lowest", most=MOST_LISTED),) if is_cut else ()
-    header = (*headings("test", "model", "error"), *last)
-    return capped(Table(Message("report.caption.overview"), header, tuple(rows), notes=notes))
-
-
-def _listed(chapter: Chapter) -> Iterator[tuple[Text, Estimate]]:
-    estimates = [result for result in chapter.results if isinstance(result, Estimate)]
-    has_cases = len(set(map(case, estimates))) > 1
-    if len(estimates) > MOST_LISTED:
-        estimates = [best_of(estimates)]
-    for position, estimate in enumerate(estimates):
-        if has_cases:
-            name = Message("report.design.on_table", design=design_name(estimate.design), table=estimate.data)
-            yield Capitalised(name), estimate
-        else:
-            yield "" if position else chapter.title or "", estimate

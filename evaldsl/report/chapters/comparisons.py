@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from math import inf
+
+import numpy as np
 
 from evaldsl.diagnostics import Message
 from evaldsl.report.chapters.answers import interval_range
@@ -24,6 +26,7 @@ from evaldsl.report.document import Block, Capitalised, Cell, Matrix, Number, Ta
 from evaldsl.report.wording import shortened
 from evaldsl.report.working import worked
 from evaldsl.results.records import Comparison, Ranking
+from evaldsl.stats.measures import MEASURES
 
 MOST_PAIRS = 15
 MOST_COLUMNS = 6
@@ -38,7 +41,7 @@ def pairs_chapter(pairs: Sequence[Comparison], telling: Telling) -> Chapter:
     if len(pairs) == 1 and first.agreement:
         blocks.append(_agreement(first, first.agreement))
     blocks += telling.pictures("for_comparisons", pairs)
-    blocks += _workings(first)
+    blocks += _workings(min(pairs, key=_joint_loss))
     title = named(Message("report.comparison", measure=measure_name(first.measure)), first.name)
     return Chapter(title, _verdict(first) if len(pairs) == 1 else _joint_verdict(pairs), blocks, pairs)
 
@@ -192,13 +195,20 @@ def _agreement(pair: Comparison, counts: tuple[tuple[int, int], tuple[int, int]]
     return Matrix(caption, shortened(pair.a), shortened(pair.b), headings("right", "wrong"), counts, False)
 
 
+def _joint_loss(pair: Comparison) -> float:
+    """Least for the two best models, whose comparison is the one to work out."""
+    if pair.values[0] is None or pair.values[1] is None:
+        return inf
+    return (pair.values[0] + pair.values[1]) * (-1 if MEASURES[pair.measure].more_is_better else 1)
+
+
 def _workings(pair: Comparison) -> Iterator[Block]:
     for test in filter(None, (pair, pair.beside)):
         if test.working:
             names = {"a": shortened(pair.a), "b": shortened(pair.b)}
-            yield worked(
-                test.working, Message("report.working.test", method=method_name(test.method), **names)
-            )
+            title = Message("report.working.test", method=method_name(test.method), **names)
+            # Beside a test that has its own working, the classic one is worked only as far as p.
+            yield worked(test.working, title, "p" if test is not pair and pair.working else None)
 
 
 def ranking_chapter(rankings: Sequence[Ranking], telling: Telling) -> Chapter:
@@ -225,7 +235,7 @@ def _ranking_blocks(ranking: Ranking, telling: Telling) -> Iterator[Block]:
 
 
 def _ranks(ranking: Ranking) -> Table:
-    means = dict(zip(ranking.ranks, map(fmean, zip(*ranking.scores, strict=True)), strict=True))
+    means = dict(zip(ranking.ranks, np.mean(ranking.scores, axis=0), strict=True))
     wins = Counter(winner for winner, _ in ranking.differing)
     losses = Counter(loser for _, loser in ranking.differing)
     rows = tuple(

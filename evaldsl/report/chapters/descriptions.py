@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from evaldsl.diagnostics import Message, Text
 from evaldsl.learners.portrait import Figures, Node, Rule, Test
 from evaldsl.report.chapters.telling import MOST_ROWS, Chapter, Telling, aside, capped, headings, warnings_of
-from evaldsl.report.document import Block, Cell, Code, Number, Table, Undrawn, paragraph
+from evaldsl.report.document import Block, Cell, Code, Number, Rows, Table, Undrawn, paragraph
 from evaldsl.report.picture import LARGEST_WHOLE_TREE
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import Description, TableSummary
@@ -44,23 +44,17 @@ def _name(model: Description, among: Sequence[Description]) -> str:
 
 
 def _costs(models: Sequence[Description]) -> Table:
-    rows = tuple(
-        (
-            _name(model, models),
-            Number(model.size),
-            Number(model.leaves),
-            *(
-                Number(_scaled(seconds, 1000), "1")
-                for seconds in (model.learn_seconds, model.classify_seconds)
-            ),
-            *(Number(_scaled(size, 1 / KILOBYTE), "0") for size in (model.learn_bytes, model.classify_bytes)),
-        )
-        for model in models
+    rows: Rows = []
+    for model in models:
+        times = [Number(_scaled(each, 1000), "1") for each in (model.learn_seconds, model.classify_seconds)]
+        memory = [
+            Number(_scaled(each, 1 / KILOBYTE), "0") for each in (model.learn_bytes, model.classify_bytes)
+        ]
+        rows.append([_name(model, models), Number(model.size), Number(model.leaves), *times, *memory])
+    uses = headings("learn_time", "classify_time", "learn_memory", "classify_memory")
+    return capped(
+        Table(Message("report.caption.resources"), headings("model", "size", "leaves") + uses, rows)
     )
-    header = headings(
-        "model", "size", "leaves", "learn_time", "classify_time", "learn_memory", "classify_memory"
-    )
-    return capped(Table(Message("report.caption.resources"), header, rows))
 
 
 def _scaled(value: float | None, factor: float) -> float | None:
@@ -153,17 +147,20 @@ def _leaves(root: Node) -> int:
 def _figures(tables: Sequence[Figures], model: Description) -> Table:
     """All of a model's tables as one, since they share their columns."""
     rows: tuple[tuple[Cell, ...], ...] = tuple(
-        ("" if position else table.title, label, *(Number(value, "4") for value in values[:MOST_CLASSES]))
+        ("" if position else table.title, label, *_numbers(values[:MOST_CLASSES]))
         for table in tables
         for position, (label, values) in enumerate(table.rows)
     )
     classes = [shortened(label, 24) for label in model.classes[:MOST_CLASSES]]
     notes = (Message("report.more_classes", shown=MOST_CLASSES, total=len(model.classes)),)
     caption = Message("report.caption.figures", model=shortened(model.model))
-    header = (*headings("column", "value"), *classes)
-    return capped(
-        Table(caption, header, rows, notes=notes if len(model.classes) > MOST_CLASSES else ()), 2 * MOST_ROWS
-    )
+    table = Table(caption, [*headings("column", "value"), *classes], rows)
+    return capped(table._replace(notes=notes) if len(model.classes) > MOST_CLASSES else table, 2 * MOST_ROWS)
+
+
+def _numbers(values: Sequence[float]) -> list[Number]:
+    style = "" if all(float(value).is_integer() for value in values) else "4"
+    return [Number(value, style) for value in values]
 
 
 def tables_chapter(tables: Sequence[TableSummary], telling: Telling) -> Chapter:
@@ -223,16 +220,10 @@ def _columns(table: TableSummary) -> Table:
 
 
 def _sizes(tables: Sequence[TableSummary]) -> Table:
-    rows = tuple(
-        (
-            shortened(table.data),
-            *map(Number, (table.rows, len(table.columns), len(table.class_counts))),
-            Number(sum(column.missing for column in table.columns)),
-        )
-        for table in tables
-    )
-    return capped(
-        Table(
-            Message("report.caption.tables"), headings("table", "rows", "columns", "classes", "missing"), rows
-        )
-    )
+    rows: Rows = []
+    for table in tables:
+        missing = sum(column.missing for column in table.columns)
+        counts = (table.rows, len(table.columns), len(table.class_counts), missing)
+        rows.append([shortened(table.data), *map(Number, counts)])
+    header = headings("table", "rows", "columns", "classes", "missing")
+    return capped(Table(Message("report.caption.tables"), header, rows))

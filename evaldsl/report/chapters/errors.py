@@ -1,29 +1,26 @@
-"""Tables of errors: by model, by fold, and by table or holdout share."""
+"""The errors of one test on one table: by model and by fold."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from statistics import fmean, median
 
 import numpy as np
 
 from evaldsl.diagnostics import Message, Text
-from evaldsl.report.chapters.answers import case, interval_heading, interval_range, subject
-from evaldsl.report.chapters.telling import Telling, abridged, capped, grouped, headings, measure_name
-from evaldsl.report.document import Capitalised, Cell, Number, Table, Undrawn
-from evaldsl.report.wording import shortened
+from evaldsl.report.chapters.answers import interval_heading, interval_range, subject
+from evaldsl.report.chapters.telling import Telling, abridged, capped, heading, headings, measure_name
+from evaldsl.report.document import Capitalised, Number, Rows, Table, Undrawn
 from evaldsl.results.records import Estimate
 
 MOST_FOLDS = 20
-MOST_BOUNDED_COLUMNS = 3
-MOST_COLUMNS = 6
+MOST_CURVES = 6
 VISIBLE_GAP = 0.0005
-
-Row = tuple[Cell, ...]
+QUANTILES = {"lowest": 0.0, "median": 0.5, "highest": 1.0}
 
 
 def tables(estimates: Sequence[Estimate], is_detailed: bool) -> Iterator[Table]:
     first = estimates[0]
-    folds = _by_fold(estimates) if is_detailed and len(first.fold_rates or ()) > 1 else None
+    has_folds = is_detailed and len(first.fold_rates or ()) > 1 and first.design.strategy != "loo"
+    folds = _by_fold(estimates) if has_folds else None
     if len(estimates) > 1:
         yield _by_model(estimates)
     elif folds is None or (first.n and not folds.strong):
@@ -33,63 +30,67 @@ def tables(estimates: Sequence[Estimate], is_detailed: bool) -> Iterator[Table]:
 
 
 def _totals(estimate: Estimate) -> Table:
-    counts = {"rows_tested": estimate.rows, "errors": estimate.errors}
-    if estimate.n != estimate.rows:
-        counts = {"rows_tested": estimate.rows, "predictions": estimate.n, "errors": estimate.errors}
-    rows: list[Row] = [(*headings(key), Number(count)) for key, count in counts.items() if count is not None]
-    rows += [(*headings(key), Number(getattr(estimate, key), "percent")) for key in ("error", "accuracy")]
-    return Table(Message("report.caption.errors"), headings("figure", "value"), tuple(rows), (len(rows) - 2,))
+    predictions = None if estimate.n == estimate.rows else estimate.n
+    counts = {"rows_tested": estimate.rows, "predictions": predictions, "errors": estimate.errors}
+    rows: Rows = [[heading(key), Number(count)] for key, count in counts.items() if count is not None]
+    rows += [[heading(key), Number(getattr(estimate, key), "percent")] for key in ("error", "accuracy")]
+    return Table(Message("report.caption.errors"), headings("figure", "value"), rows, [len(rows) - 2])
 
 
 def _by_model(estimates: Sequence[Estimate]) -> Table:
-    first, has_costs = estimates[0], estimates[0].costs is not None
-    rows = tuple(
-        (
+    first = estimates[0]
+    header = [*headings("model", "errors", "error"), interval_heading(estimates), heading("accuracy")]
+    rows: Rows = [
+        [
             subject(estimate),
             Number(estimate.errors),
             Number(estimate.error, "percent"),
             interval_range(estimate.interval) or Number(None),
             Number(estimate.accuracy, "percent"),
-            *([Number(estimate.mean_cost, "3")] if has_costs else []),
-        )
+        ]
         for estimate in estimates
-    )
-    header = (*headings("model", "errors", "error"), interval_heading(estimates), *headings("accuracy"))
-    header += (Capitalised(measure_name("mean_cost")),) if has_costs else ()
+    ]
+    if first.costs is not None:
+        header.append(Capitalised(measure_name("mean_cost")))
+        rows = [[*row, Number(each.mean_cost, "3")] for row, each in zip(rows, estimates, strict=True)]
     key = "by_model" if first.n == first.rows else "by_model_repeated"
     return capped(Table(Message(f"report.caption.{key}", rows=first.rows, n=first.n), header, rows))
 
 
-def _by_fold(estimates: Sequence[Estimate]) -> Table | None:
-    design, count = estimates[0].design, len(estimates[0].fold_rates or ())
-    if design.strategy == "loo":
-        return None
-    if count <= MOST_FOLDS and (design.repeats == 1 or design.folds == 1):
-        return _listed(estimates, "repetition" if design.repeats > 1 else "fold", 1)
+def _by_fold(estimates: Sequence[Estimate]) -> Table:
+    """A row for each fold, else for each repetition, else a summary. The first two end in a total."""
+    first = estimates[0]
+    design, count = first.design, len(first.fold_rates or ())
+    if count <= MOST_FOLDS and design.repeats == 1:
+        return _listed(estimates, "fold", 1) if first.fold_sizes else _given(first)
     if 1 < design.repeats <= MOST_FOLDS and count == design.repeats * design.folds:
         return _listed(estimates, "repetition", design.folds)
     return _spread(estimates)
 
 
+def _numbered(count: int, last: str) -> list[Text]:
+    return [*map(str, range(1, count + 1)), heading(last)]
+
+
+def _given(estimate: Estimate) -> Table:
+    rates = [*(estimate.fold_rates or ()), estimate.fold_mean]
+    labels = _numbered(len(rates) - 1, "mean")
+    rows: Rows = [[label, Number(rate, "percent")] for label, rate in zip(labels, rates, strict=True)]
+    return Table(Message("report.caption.by_fold"), headings("fold", "error"), rows, [len(rows) - 1])
+
+
 def _listed(estimates: Sequence[Estimate], unit: str, together: int) -> Table:
-    """A row for each run of `together` folds."""
-    first = estimates[0]
-    caption = Message(f"report.caption.by_{unit}")
-    if first.fold_sizes is None:
-        rates = [*(first.fold_rates or ()), first.fold_mean]
-        labels = [*map(str, range(1, len(rates))), *headings("mean")]
-        given = tuple((label, Number(rate, "percent")) for label, rate in zip(labels, rates, strict=True))
-        return Table(caption, headings(unit, "error"), given, (len(given) - 1,))
-    sizes = _summed(first.fold_sizes, together)
+    """A row for each run of `together` folds. A single model has room for its counts too."""
+    is_single = len(estimates) == 1
+    sizes = _summed(estimates[0].fold_sizes or (), together)
     wrong = [_summed(estimate.fold_errors or (), together) for estimate in estimates]
-    rows: list[Row] = []
-    for at, label in enumerate([*map(str, range(1, len(sizes))), *headings("total")]):
-        shares = [Number(counts[at] / sizes[at], "percent") for counts in wrong]
-        rows.append((label, Number(sizes[at]), *([Number(wrong[0][at])] if len(wrong) == 1 else []), *shares))
-    names = headings("errors", "error") if len(wrong) == 1 else tuple(map(subject, estimates))
-    if len(wrong) > 1:
-        caption = Message(f"report.caption.rates_by_{unit}")
-    return Table(caption, (*headings(unit, "rows"), *names), tuple(rows), (len(rows) - 1,))
+    rows: Rows = []
+    for label, size, *counts in zip(_numbered(len(sizes) - 1, "total"), sizes, *wrong, strict=True):
+        rates = [Number(count / size, "percent") for count in counts]
+        rows.append([label, Number(size), *map(Number, counts if is_single else ()), *rates])
+    names = headings("errors", "error") if is_single else tuple(map(subject, estimates))
+    caption = Message(f"report.caption.{'by' if is_single else 'rates_by'}_{unit}")
+    return Table(caption, [*headings(unit, "rows"), *names], rows, [len(rows) - 1])
 
 
 def _summed(counts: Sequence[int], together: int) -> list[int]:
@@ -98,14 +99,15 @@ def _summed(counts: Sequence[int], together: int) -> list[int]:
 
 
 def _spread(estimates: Sequence[Estimate]) -> Table:
-    summaries = {"lowest": min, "median": median, "mean": fmean, "highest": max}
-    rows = tuple(
-        (*headings(key), *(Number(summary(each.fold_rates or ()), "percent") for each in estimates))  # type: ignore[operator]
-        for key, summary in summaries.items()
-    )
-    caption = Message("report.caption.spread", count=len(estimates[0].fold_rates or ()))
-    header = (*headings("fold"), *map(subject, estimates))
-    return Table(caption, header, rows, notes=(Message("report.folds_in_json"),))
+    rates = np.array([estimate.fold_rates for estimate in estimates])
+    rows: Rows = [
+        [heading(key), *(Number(rate, "percent") for rate in np.quantile(rates, share, axis=1))]
+        for key, share in QUANTILES.items()
+    ]
+    rows.append([heading("mean"), *(Number(estimate.fold_mean, "percent") for estimate in estimates)])
+    caption = Message("report.caption.spread", count=rates.shape[1])
+    notes = [Message("report.folds_in_json")]
+    return Table(caption, [heading("fold"), *map(subject, estimates)], rows, notes=notes)
 
 
 def explanations(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Message]:
@@ -121,79 +123,25 @@ def explanations(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Me
 
 def _choices(estimate: Estimate) -> Message:
     """What a tuned model picked inside its training parts."""
-    settings = Counter(tuple(chosen.items()) for chosen in estimate.chosen or ())
-    picks = [
-        Message(
-            "report.picked",
-            setting=" ".join(f"{name}={_typed(value)}" for name, value in setting),
-            count=count,
-        )
-        for setting, count in settings.most_common()
-    ]
+    settings = Counter(" ".join(map(_typed, chosen.items())) for chosen in estimate.chosen or ())
+    picks = [Message("report.picked", setting=each, count=count) for each, count in settings.most_common()]
     return Message("report.tuned", model=subject(estimate), picks=picks)
 
 
-def _typed(value: float | bool | str) -> str:
-    return (
-        ("yes" if value else "no")
-        if isinstance(value, bool)
-        else f"{value:g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+def _typed(option: tuple[str, float | bool | str]) -> str:
+    name, value = option
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    return f"{name}={value}"
 
 
 def learning(estimates: Sequence[Estimate]) -> Iterator[Undrawn]:
     """The learning curves as figures."""
-    curves = {subject(each): each.curve for each in estimates[:MOST_COLUMNS] if each.curve}
-    if curves:
-        rows = tuple(
-            (Number(points[0].rows), *(Number(point.error, "percent") for point in points))
-            for points in zip(*curves.values(), strict=True)
-        )
-        yield Undrawn(
-            (capped(Table(Message("report.caption.learning"), (*headings("training_rows"), *curves), rows)),)
-        )
-
-
-def grid(estimates: Sequence[Estimate]) -> Table:
-    """The error rate of each model on each table, or at each holdout share."""
-    cases = grouped((case(each), each) for each in estimates)
-    models = grouped((subject(each), each) for each in estimates)
-    if len(models) > MOST_COLUMNS:
-        return _across_cases(models, len(cases))
-    has_tables, has_shares = (len(set(axis)) > 1 for axis in zip(*cases, strict=True))
-    is_bounded = len(models) <= MOST_BOUNDED_COLUMNS
-    rows = []
-    for (table, share), some in cases.items():
-        found = {subject(each): each for each in some}
-        labels: list[Cell] = [shortened(table or "")] * has_tables + [Number(share, "level")] * has_shares  # type: ignore[list-item]
-        cells = (_rate(found.get(model), is_bounded) for model in models)
-        rows.append((*labels, Number(some[0].rows), *cells))
-    header: tuple[Text, ...] = (
-        *headings(*["table"] * has_tables, *["share"] * has_shares, "rows_tested"),
-        *models,
-    )
-    levels = [each.interval.confidence for each in estimates if each.interval and is_bounded]
-    caption = (
-        Message("report.caption.grid_bounded", confidence=levels[0])
-        if levels
-        else Message("report.caption.grid")
-    )
-    return capped(Table(caption, header, tuple(rows)))
-
-
-def _rate(estimate: Estimate | None, is_bounded: bool) -> Number:
-    if estimate is None:
-        return Number(None)
-    return Number(estimate.error, "percent", interval_range(estimate.interval) if is_bounded else None)
-
-
-def _across_cases(models: dict[str, list[Estimate]], cases: int) -> Table:
-    rows = []
-    for model, some in models.items():
-        rates = [each.error for each in some]
-        rows.append((model, *(Number(rate, "percent") for rate in (fmean(rates), min(rates), max(rates)))))
-    header = headings("model", "mean", "lowest", "highest")
-    caption = Message("report.caption.across", count=cases)
-    return capped(Table(caption, header, tuple(rows), notes=(Message("report.rest_in_json"),)))
+    curves = {subject(each): each.curve for each in estimates[:MOST_CURVES] if each.curve}
+    rows: Rows = [
+        [Number(points[0].rows), *(Number(point.error, "percent") for point in points)]
+        for points in zip(*curves.values(), strict=True)
+    ]
+    if rows:
+        table = Table(Message("report.caption.learning"), [heading("training_rows"), *curves], rows)
+        yield Undrawn((capped(table),))

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from evaldsl.diagnostics import Message, Notice
+from evaldsl.diagnostics import Message, Notice, numeral
 from evaldsl.report.chapters import errors, intervals, matrices, measures, workings
 from evaldsl.report.chapters.answers import answer, case, statement_name, subject
+from evaldsl.report.chapters.grid import grid
 from evaldsl.report.chapters.telling import (
     Chapter,
     Telling,
@@ -23,6 +24,8 @@ MOST_DETAILED = 4
 """Estimates of one statement that get their own matrix and columns."""
 FEW_TESTS, FEW_ROWS = 4, 30
 TALL = 6
+ONLY_OF_THE_CLASSIC = "stats.classic_not_normal"
+"""A warning about an interval that a grid does not show."""
 RECALLED = ("no-better-than-majority", "normal-approximation")
 
 
@@ -50,18 +53,36 @@ def _blocks(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block]:
     if len(set(map(case, estimates))) == 1:
         yield from _one_case(estimates, telling)
         return
-    yield errors.grid(estimates)
+    yield grid(estimates)
     by_table = grouped((estimate.data, estimate) for estimate in estimates)
-    if len(by_table) == 1:
-        yield from _warnings(estimates, telling, "error", "measures", "interval")
-        yield from telling.pictures("for_estimates", estimates)
-    elif len(estimates) <= MOST_DETAILED:
+    if len(by_table) > 1 and len(estimates) <= MOST_DETAILED:
         for table, some in by_table.items():
             yield paragraph(Message("report.on_table", table=table), tone="label")
             yield from _blocks(some, telling)
-    else:
-        notices = [(each.data or "", notice) for each in estimates for notice in each.notices]
-        yield from warnings(notices, len(by_table))
+        return
+    cases = grouped((case(estimate), estimate) for estimate in estimates)
+    yield from warnings(
+        [pair for some in cases.values() for pair in _of_case(some, len(by_table) > 1)], len(estimates)
+    )
+    if len(by_table) == 1:
+        yield from telling.pictures("for_estimates", estimates)
+
+
+def _of_case(estimates: Sequence[Estimate], names_table: bool) -> Iterator[tuple[str, Notice]]:
+    """The warnings of one row of the grid, each under that row's name, and its model's unless all have it."""
+    table, share = case(estimates[0])
+    place = table or "" if names_table else numeral(share, "level", "en")
+    for notice, models in grouped((notice, name) for name, notice in _notices(estimates)).items():
+        if notice.message.key != ONLY_OF_THE_CLASSIC:
+            names = [place] if len(models) == len(estimates) else [f"{model} ({place})" for model in models]
+            yield from ((name, notice) for name in names)
+
+
+def _notices(estimates: Sequence[Estimate]) -> Iterator[tuple[str, Notice]]:
+    for estimate in estimates:
+        for notice in estimate.notices:
+            if not (notice.code == "no-better-than-majority" and estimate.model in ("majority", "ZeroR")):
+                yield subject(estimate), notice
 
 
 def _one_case(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block]:
@@ -105,14 +126,13 @@ def _packed(tables: Sequence[Block]) -> list[Block]:
 
 def _warnings(estimates: Sequence[Estimate], telling: Telling, *places: str) -> Iterator[Block]:
     """A warning that an earlier test has spelled out is only recalled."""
-    notices = [(subject(each), notice) for each in estimates for notice in each.notices]
-    here = [(name, notice) for name, notice in notices if _place(notice.about) in places]
+    here = [(name, notice) for name, notice in _notices(estimates) if _place(notice.about) in places]
     known = [code for code in RECALLED if any(n.code == code for _, n in here) and not telling.is_new(code)]
     recalled = [
         (name, Notice("recalled", Message(f"report.again.{notice.code}")) if notice.code in known else notice)
         for name, notice in here
     ]
-    return warnings(recalled, len(set(map(subject, estimates))))
+    return warnings(recalled, len(estimates))
 
 
 def _place(about: str) -> str:

@@ -66,9 +66,6 @@ def _reasons(estimate: Estimate) -> Iterator[Message]:
         return
     if max(abs(headline.low - textbook.low), abs(headline.high - textbook.high)) < VISIBLE_GAP:
         return
-    if estimate.groups:
-        yield Message("report.why.groups")
-        return
     repeated = "_repeated" if textbook.method == "t" and estimate.design.repeats > 1 else ""
     yield Message(f"report.why.{textbook.method}{repeated}")
     yield Message(f"report.why.{headline.method}")

@@ -13,15 +13,13 @@ from evaldsl.report.chapters.telling import (
     measure_name,
     measure_style,
 )
-from evaldsl.report.document import Beside, Block, Capitalised, Number, Range, Table
+from evaldsl.report.document import Beside, Block, Capitalised, Number, Range, Rows, Table
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import ClassFigures, Estimate
 from evaldsl.stats.measures import MEASURES
 
 OF_A_CLASS = ("precision", "recall", "specificity", "f1")
-SHOWN = tuple(
-    dict.fromkeys([*OF_A_CLASS, *(key for key, each in MEASURES.items() if each.needs != "errors")])
-)
+SHOWN = tuple(dict.fromkeys(["accuracy", *OF_A_CLASS, *(key for key in MEASURES if key != "error")]))
 AVERAGED = (*OF_A_CLASS, "auc", "average_precision")
 IN_SHORT = ("precision", "recall", "specificity", "f1", "kappa", "auc")
 BOUNDED_BY_CLASS = ("precision", "recall")
@@ -31,7 +29,7 @@ MOST_NOTES = 5
 
 def in_full(estimates: Sequence[Estimate]) -> Iterator[Block]:
     """A column for each model. With two classes, only a single model is also told class by class."""
-    keys = _known(estimates, SHOWN)
+    keys = _known(estimates, SHOWN) if estimates[0].confusion else []
     of_scores = [key for key in keys if MEASURES[key].needs in ("scores", "probabilities")]
     if len(estimates) == 1 and of_scores:
         of_matrix = [key for key in keys if key not in of_scores]
@@ -49,7 +47,7 @@ def in_full(estimates: Sequence[Estimate]) -> Iterator[Block]:
 def in_short(estimates: Sequence[Estimate]) -> Iterator[Block]:
     """A row for each model."""
     keys = _known(estimates, IN_SHORT)
-    rows = tuple((subject(each), *(_figure(each, key, False) for key in keys)) for each in estimates)
+    rows: Rows = [[subject(each), *(_figure(each, key, False) for key in keys)] for each in estimates]
     notes = (*_notes(estimates, keys), *[Message("report.models_in_json")] * (len(estimates) > 1))
     yield capped(
         Table(Message("report.caption.measures"), (*headings("model"), *_names(keys)), rows, notes=notes)
@@ -70,7 +68,7 @@ def _names(keys: Sequence[str]) -> list[Message]:
 
 
 def _bounded(title: str, estimates: Sequence[Estimate], keys: Sequence[str]) -> Table:
-    rows = tuple((*_names([key]), *(_figure(each, key) for each in estimates)) for key in keys)
+    rows: Rows = [[*_names([key]), *(_figure(each, key) for each in estimates)] for key in keys]
     names = headings("value") if len(estimates) == 1 else tuple(map(subject, estimates))
     caption = _with_level(Message(f"report.caption.{title}"), estimates)
     return Table(caption, (*headings("measure"), *names), rows, notes=_notes(estimates, keys))
@@ -79,10 +77,10 @@ def _bounded(title: str, estimates: Sequence[Estimate], keys: Sequence[str]) -> 
 def _by_class(estimate: Estimate, classes: list[tuple[str, ClassFigures]], models: int) -> Table:
     keys = (*OF_A_CLASS, "auc") if any(figures.auc is not None for _, figures in classes) else OF_A_CLASS
     bounded = BOUNDED_BY_CLASS if len(classes) <= MOST_BOUNDED_CLASSES else ()
-    rows = tuple(
-        (shortened(label), Number(figures.rows), *(_figure(figures, key, key in bounded) for key in keys))
+    rows: Rows = [
+        [shortened(label), Number(figures.rows), *(_figure(figures, key, key in bounded) for key in keys)]
         for label, figures in classes
-    )
+    ]
     caption = Message("report.caption.per_class" + ("" if models == 1 else "_of"), model=subject(estimate))
     caption = _with_level(caption, [estimate]) if bounded else caption
     has_gaps = any(getattr(figures, key) is None for _, figures in classes for key in keys)
@@ -112,6 +110,12 @@ def _notes(estimates: Sequence[Estimate], keys: Sequence[str]) -> tuple[Message,
         basis = [Message("report.plain_mean", measures=averaged, count=len(first.classes or ()))]
         basis += [Message("report.weighted_mean")] * ("pooled_auc" in keys)
     remarks = [(subject(each), remark) for each in estimates for remark in _remarks(each, keys)]
+    unscored = [
+        subject(each)
+        for each in estimates
+        if "auc" in keys and each.auc is None and "auc" not in each.remarks
+    ]
+    basis += [Message("report.unscored", models=unscored, count=len(unscored))] * bool(unscored)
     return (*basis, *abridged(attributed(remarks, len(estimates)), MOST_NOTES))
 
 

@@ -7,11 +7,11 @@ from evaldsl.diagnostics import Message
 from evaldsl.report.chapters.telling import Telling, abridged, aside, attributed, capped, headings, warnings
 from evaldsl.report.document import Block, Code, Number, Table, paragraph
 from evaldsl.report.wording import shortened
-from evaldsl.results.records import DataUsed, ModelUsed
+from evaldsl.results.records import DataUsed, Entry, ModelUsed
 
 MOST_NOTES = 8
-MOST_MODEL_LINES = 12
-LONGEST_MODEL_LINE = 300
+MOST_LINES = 18
+LONGEST_LINE = 300
 BUILT_IN = "data.read.built_in"
 OBVIOUS = (BUILT_IN, "data.read.arff", "data.read.parquet")
 """Notes on how a table was read that its name has given away."""
@@ -22,7 +22,7 @@ def data_blocks(tables: Sequence[DataUsed]) -> Iterator[Block]:
         return
     notes = [(table.name, note) for table in tables for origin in table.origins for note in origin.notes]
     reading = abridged(
-        attributed([pair for pair in notes if pair[1].key not in OBVIOUS], len(tables)), MOST_NOTES
+        attributed([pair for pair in notes if not _is_obvious(pair[1])], len(tables)), MOST_NOTES
     )
     if len(tables) == 1:
         yield paragraph(*_facts(tables[0]), *reading)
@@ -30,6 +30,17 @@ def data_blocks(tables: Sequence[DataUsed]) -> Iterator[Block]:
         yield _table(tables)
         yield from aside(reading)
     yield from warnings([(table.name, notice) for table in tables for notice in table.notices], len(tables))
+
+
+def _is_obvious(note: Message) -> bool:
+    return note.key in OBVIOUS or note.values.get("encoding") == "UTF-8"
+
+
+def typed_blocks(entry: Entry, telling: Telling) -> Iterator[Block]:
+    """A short table that is typed in the script is worth seeing where it is used."""
+    lines = entry.statement.splitlines()
+    if not telling.brief and len(lines) <= MOST_LINES and any(each.name == PASTED for each in entry.data):
+        yield Code(tuple(shortened(line, LONGEST_LINE) for line in lines), is_script=True)
 
 
 def _facts(table: DataUsed) -> Iterator[Message]:
@@ -67,6 +78,6 @@ def model_blocks(models: Sequence[ModelUsed], telling: Telling) -> Iterator[Bloc
             text for model in fresh for text in model.statements if text.split() != ["model", model.name]
         )
     )
-    lines = [shortened(line, LONGEST_MODEL_LINE) for text in lines for line in text.splitlines()]
+    lines = [shortened(line, LONGEST_LINE) for text in lines for line in text.splitlines()]
     if lines and not telling.brief:
-        yield Code((*lines[:MOST_MODEL_LINES], *["…"] * (len(lines) > MOST_MODEL_LINES)), is_script=True)
+        yield Code((*lines[:MOST_LINES], *["…"] * (len(lines) > MOST_LINES)), is_script=True)

@@ -30,6 +30,8 @@ class Chapter(NamedTuple):
     concludes: bool = True
     """Whether the answer belongs among the report's conclusions."""
     tone: Tone = "plain"
+    section: str | None = None
+    """The script's own, in which it stands."""
 
     @property
     def kind(self) -> str:
@@ -78,14 +80,12 @@ def is_narrow(block: Block) -> bool:
         case Matrix():
             return len(block.labels) <= NARROW_COLUMNS and _letters(block.labels) <= NARROW_LETTERS
         case Table():
-            is_short = len(block.rows) <= NARROW_ROWS
-            return (
-                is_short and len(block.header) <= NARROW_COLUMNS and _letters(block.header) <= NARROW_LETTERS
-            )
+            is_small = len(block.rows) <= NARROW_ROWS and len(block.header) <= NARROW_COLUMNS
+            return is_small and max(map(_letters, (block.header, *block.rows))) <= NARROW_LETTERS
     return False
 
 
-def _letters(labels: Iterable[Text]) -> int:
+def _letters(labels: Iterable[object]) -> int:
     return sum(len(label) for label in labels if isinstance(label, str))
 
 
@@ -107,9 +107,25 @@ def attributed(remarks: Iterable[tuple[str, Message]], subjects: int = 1) -> lis
 
 
 def warnings(notices: Iterable[tuple[str, Notice]], subjects: int = 1) -> Iterator[Paragraph]:
-    """A paragraph for each kind of warning, given who each one concerns."""
-    for alike in grouped((notice.code, (name, notice.message)) for name, notice in notices).values():
-        yield Paragraph(tuple(abridged(attributed(alike, subjects))), "warning")
+    """A paragraph for each code of warning, given who each one concerns."""
+    for same_code in grouped((notice.code, (name, notice.message)) for name, notice in notices).values():
+        kinds = grouped((message.key, (name, message)) for name, message in same_code)
+        yield Paragraph(
+            tuple(text for alike in kinds.values() for text in _likewise(alike, subjects)), "warning"
+        )
+
+
+def _likewise(alike: Sequence[tuple[str, Message]], subjects: int) -> list[Message]:
+    """Of warnings that differ only in their figures or their column, the first and who else has one."""
+    spelled = attributed(alike, subjects)
+    first = alike[0][1]
+    others = (
+        ": ".join(filter(None, (name if subjects > 1 else "", str(message.values.get("column", "")))))
+        for name, message in alike
+        if message != first
+    )
+    names = list(dict.fromkeys(filter(None, others)))
+    return [spelled[0], Message("report.likewise", names=names)] if names else abridged(spelled)
 
 
 def warnings_of(results: Iterable[Result]) -> Iterator[Paragraph]:
@@ -134,8 +150,12 @@ def capped(table: Table, most: int = MOST_ROWS) -> Table:
     return table._replace(rows=table.rows[:most], notes=(*table.notes, note))
 
 
+def heading(key: str) -> Message:
+    return Message(f"report.column.{key}")
+
+
 def headings(*keys: str) -> tuple[Message, ...]:
-    return tuple(Message(f"report.column.{key}") for key in keys)
+    return tuple(map(heading, keys))
 
 
 def table_name(name: str) -> Message:

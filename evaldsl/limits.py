@@ -14,8 +14,8 @@ UNPACKED_BYTES = 1_000_000_000
 COLUMNS = 100_000
 CELLS = 500_000_000
 """Rows × columns."""
-SHEET_CELLS = 50_000_000
-"""Rows × columns of the rectangle that holds the filled cells of a sheet."""
+SHEET_CELLS = 5_000_000
+"""Rows × columns of the rectangle round the filled cells of a sheet, when nearly all of it is empty."""
 FAULTS = 50
 """Listed for one script."""
 ROSTER_BYTES = 100_000_000

@@ -8,10 +8,9 @@ from typing import TypeVar
 import numpy as np
 
 from evaldsl import limits
-from evaldsl.data import grid
 from evaldsl.data.arff_dates import milliseconds, strptime_format
 from evaldsl.data.arff_syntax import OMITTED, Attribute, read_header, read_row, tokens, unquoted
-from evaldsl.data.grid import Grid, Request, check_size
+from evaldsl.data.grid import Grid, Request, check_size, is_bulk
 from evaldsl.data.nominal import from_rows, relabelled
 from evaldsl.data.table import Column
 from evaldsl.data.text import lines_of
@@ -28,7 +27,7 @@ def read_arff(content: bytes, request: Request) -> Grid:
         check_size(content.count(b"\n{"), len(attributes), request.place())
     as_typed = request.as_typed([attribute.name for attribute in attributes])
     place = partial(_place, content, request.file)
-    cells = _in_bulk(content, attributes, as_typed, place) if len(content) > grid.BULK_BYTES else None
+    cells = _in_bulk(content, attributes, as_typed, place) if is_bulk(content, len(attributes)) else None
     cells = cells or from_rows(_rows(lines, len(attributes), request.file), len(attributes))
     columns = [_column(*parts, place) for parts in zip(cells, attributes, as_typed, strict=True)]
     notes = [Message("data.read.arff")]

@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 
 from evaldsl import limits
-from evaldsl.data import grid, separators
-from evaldsl.data.grid import Grid, Request, check_size
+from evaldsl.data import separators
+from evaldsl.data.grid import Grid, Request, check_size, is_bulk
 from evaldsl.data.header import HEAD_ROWS, Header, Row, find_header
 from evaldsl.data.nominal import from_rows, label_counts
 from evaldsl.data.numbers import survey
@@ -75,9 +75,7 @@ def read_delimited(content: bytes, request: Request) -> Grid:
     names = ["", *header.names] if _has_row_names(header, sample, text) else header.names
     check_size(content.count(b"\n") if len(content) > limits.CELLS else 0, len(names), request.place())
     short: dict[int, Row] = {}
-    cells, marks = (
-        _in_bulk(text, names, sample) if len(content) > grid.BULK_BYTES else (None, frozenset[str]())
-    )
+    cells, marks = _in_bulk(text, names, sample) if is_bulk(content, len(names)) else (None, frozenset[str]())
     lines: list[int] = []
     if cells is None:
         cells, marks = from_rows(_fitted(text, header, names, lines, short), len(names)), frozenset()
@@ -188,8 +186,8 @@ def _plain_mark(cells: tuple[str, ...], assumed: str | None) -> str | None:
 
 def _is_whole(columns: list[Column], text: _Text, first_line: int) -> bool:
     """Whether polars padded no short row, and met no quote that it reads in its own way."""
-    cells = [cell for column in columns for cell in column.labels or ()]
-    if not len(columns[0].values) or any(cell.lstrip(" ")[:1] == '"' for cell in cells):
+    cells = "".join("\0" + "\0".join(column.labels or ()) for column in columns)
+    if not len(columns[0].values) or ('"' in cells and re.search('\0 *"', cells)):
         return False
     last = columns[-1]
     if not (last.missing().any() if last.labels is None else "" in last.labels):

@@ -1,5 +1,6 @@
 """A table as it was typed, before anyone decides what its cells mean."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ from evaldsl.diagnostics import Message, Place, refusal
 
 BULK_BYTES = 3_000_000
 """Smaller text is read in less time than it takes to import polars."""
+BULK_COLUMNS = 2_000
+"""polars has a cost for each column, which wider tables do not repay."""
+_POLARS_ADDRESSES = 4_000_000_000
+"""polars reserves far more addresses than it uses, and aborts the process when it cannot."""
 
 
 class Grid(NamedTuple):
@@ -49,6 +54,18 @@ class Request(NamedTuple):
 def named_in(option: Sequence[str], names: Sequence[str]) -> list[bool]:
     positions = set(match_names(option, names))
     return [position in positions for position in range(len(names))]
+
+
+def is_bulk(content: bytes, columns: int) -> bool:
+    """Whether polars should split this text."""
+    if len(content) <= BULK_BYTES or columns > BULK_COLUMNS:
+        return False
+    if sys.platform == "win32":
+        return True
+    import resource
+
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return cap == resource.RLIM_INFINITY or cap > _POLARS_ADDRESSES + 10 * len(content)
 
 
 def check_size(rows: int, columns: int, place: Place) -> None:

@@ -49,7 +49,10 @@ def find_header(head: list[Row], request: Request) -> Header:
     if at is None:
         raise refusal(Message("data.header.not_there", line=wanted), place=request.place())
     line, names = rows[at]
-    if wanted is None and _looks_like_data(names, [rows[p].cells for p in filled if p > at]):
+    below = [rows[position].cells for position in filled if position > at]
+    if wanted is None and _is_unsplit([names, *below]):
+        raise refusal(Message("data.header.unsplit"), Message("data.header.split_it"), request.place(line))
+    if wanted is None and _looks_like_data(names, below):
         raise refusal(
             Message("data.header.absent"), Message("data.header.settle", line=line), request.place(line)
         )
@@ -77,7 +80,7 @@ def _after_titles(rows: list[Row], filled: list[int]) -> int:
     for position in filled[block if is_preamble and (block > 1 or sizes[filled[0]] < usual - 1) else 0 : -1]:
         cells, size = rows[position].cells, sizes[position]
         lacks_only_row_names = size == usual - 1 and (_indent(cells) == start + 1 or size > 1)
-        is_comment = cells[0].startswith("#") and size != usual
+        is_comment = cells[0].startswith("#") and (size < usual or len(cells) != len(rows[filled[-1]].cells))
         if not is_comment and (2 * size > usual or lacks_only_row_names):
             return position
     return filled[0]
@@ -87,9 +90,16 @@ def _indent(cells: list[str]) -> int:
     return next(position for position, cell in enumerate(cells) if cell)
 
 
+def _is_unsplit(rows: list[list[str]]) -> bool:
+    """A spreadsheet that expects another separator puts each whole line in one cell."""
+    if any(sum(map(bool, row)) > 1 for row in rows):
+        return False
+    return any(all(separator in "".join(row) for row in rows) for separator in ",;")
+
+
 def _looks_like_data(names: list[str], rows: list[list[str]]) -> bool:
     rows = [row for row in rows if len(row) == len(names)]
-    others = [row for row in rows if row != names]
+    others = [row for row in rows if row != names] or rows
     numbers: list[float] = []
     recurring: list[bool] = []
     for position, (name, *cells) in enumerate(zip(names, *others, strict=True) if others else ()):

@@ -9,7 +9,7 @@ from evaldsl.data.grid import Grid, named_in
 from evaldsl.data.nominal import relabelled
 from evaldsl.data.numbers import EXACT_INTEGERS, Survey, plain_number, read_number, survey, values_of
 from evaldsl.data.sources import ReadOptions
-from evaldsl.data.spellings import ALWAYS_MISSING, is_code, means_missing, trimmed, variants
+from evaldsl.data.spellings import ALWAYS_MISSING, all_trimmed, is_code, means_missing, variants
 from evaldsl.data.table import Column
 from evaldsl.diagnostics import EvaldslError, Message, Place, folded, refusal
 
@@ -66,20 +66,28 @@ def without_missing(column: Column, markers: Sequence[str]) -> Column:
 
 
 def _draft(cells: Column, nominal: bool, markers: Sequence[str]) -> _Draft:
-    missing = {*ALWAYS_MISSING, *map(folded, markers)}
-    words: list[str | None] = [
-        None if (folded(word) if markers else word) in missing else word
-        for word in map(trimmed, cells.labels or ())
-    ]
-    present = [word for word in words if word is not None and not means_missing(word)]
-    numbers = None if nominal or (any(words) and not present) else survey(present)
+    words = [None if word in ALWAYS_MISSING else word for word in all_trimmed(cells.labels or ())]
+    if missing := set(map(folded, markers)):
+        words = [None if word is None or folded(word) in missing else word for word in words]
+    if nominal or not _starts_with_a_number(words):
+        return _Draft(cells, words, None)
+    numerals = [word if word and (word[0].isdigit() or not means_missing(word)) else None for word in words]
+    present = list(filter(None, numerals))
+    numbers = survey(present)
     if numbers is None or _are_long_codes(present, numbers):
         return _Draft(cells, words, None)
-    return _Draft(cells, [None if word is None or means_missing(word) else word for word in words], numbers)
+    return _Draft(cells, numerals, numbers)
+
+
+def _starts_with_a_number(words: list[str | None]) -> bool:
+    """An empty column counts as numeric; one with only `NA` does not."""
+    first = next((word for word in words if word and not means_missing(word)), None)
+    return not any(words) if first is None else read_number(first) is not None
 
 
 def _are_long_codes(cells: list[str], numbers: Survey) -> bool:
-    return numbers.plain == "" and any(cell.isdigit() and float(cell) >= EXACT_INTEGERS for cell in cells)
+    longest = max(cells, key=len, default="") if numbers.plain == "" else ""
+    return longest.isdigit() and float(longest) >= EXACT_INTEGERS
 
 
 def _mark(draft: _Draft, numbers: Survey, table_marks: frozenset[str], grid: Grid) -> str:
@@ -108,8 +116,8 @@ def _place(draft: _Draft, word: str, grid: Grid) -> Place:
 
 def _numeric(draft: _Draft, numbers: Survey, mark: str) -> Column:
     lookup = np.full(len(draft.words), np.nan)
-    present = np.array([word is not None for word in draft.words], dtype=bool)
-    lookup[present] = values_of([word for word in draft.words if word is not None], numbers, mark)
+    present = np.fromiter(map(bool, draft.words), dtype=bool)
+    lookup[present] = values_of(list(filter(None, draft.words)), numbers, mark)
     return Column(draft.cells.name, lookup.take(draft.cells.values))
 
 
@@ -130,7 +138,7 @@ def _merged(draft: _Draft, grid: Grid, notes: list[Message]) -> list[str | None]
     """Words that differ only in case take the first spelling."""
     name = draft.cells.name
     first: dict[str | None, str] = {}
-    for spellings in variants(word for word in dict.fromkeys(draft.words) if word is not None):
+    for spellings in variants(dict.fromkeys(filter(None, draft.words))):
         if is_code(spellings[0]):
             message = Message("data.ambiguous_case", column=name, spellings=spellings)
             raise refusal(message, Message("data.keep_case", column=name), _place(draft, spellings[1], grid))

@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count, islice
+from typing import cast
 
 import numpy as np
 
@@ -63,6 +64,8 @@ def compacted(column: Column) -> Column:
 
 def relabelled(column: Column, words: Sequence[str | None], labels: Sequence[str] | None = None) -> Column:
     """Each label replaced by its word: equal words merge, and None is missing."""
+    if labels is None and None not in (distinct := set(words)) and len(distinct) == len(words):
+        return Column(column.name, column.values, cast(tuple[str, ...], tuple(words)))
     if labels is None:
         labels = [word for word in dict.fromkeys(words) if word is not None]
     if tuple(words) == tuple(labels):

@@ -5,8 +5,6 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from itertools import chain
 from typing import IO
 
 from evaldsl import limits
@@ -47,31 +45,30 @@ def check_workbook(raw: bytes, place: Place) -> None:
                 raise refusal(Message("data.archive"), Message("data.unpack_it"), place)
             for part in archive.infolist():
                 with archive.open(part) as stream:
-                    _check_extent(_chunks(stream), "worksheets/" in part.filename, place)
+                    # A filled cell takes some thirty bytes, so a well-filled sheet is never over this.
+                    _check_extent(stream, max(limits.SHEET_CELLS, part.file_size), place)
     except _DAMAGE:
         raise refusal(Message("data.damaged", format="XLSX"), place=place) from None
 
 
-def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
-    return iter(lambda: stream.read(_CHUNK), b"")
-
-
-def _check_extent(chunks: Iterator[bytes], is_sheet: bool, place: Place) -> None:
+def _check_extent(stream: IO[bytes], most_cells: int, place: Place) -> None:
     """Reads to the end, where zipfile finds out a part that is larger than it claims."""
-    first = next(chunks, b"")
-    declared = re.search(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', first)
+    chunk = stream.read(_CHUNK)
+    declared = re.search(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', chunk)
     # Formatting alone can stretch the declared range.
-    must_look = is_sheet and (
-        not declared or _column_number(declared[1]) * int(declared[2]) > limits.SHEET_CELLS
-    )
+    is_large = not declared or _column_number(declared[1]) * int(declared[2]) > most_cells
+    must_look = is_large and b"sheetData" in chunk
     rows = columns = 0
-    for chunk in chain([first], chunks):
+    while chunk:
         if must_look and (cells := re.findall(_FILLED_CELL, chunk)):
             rows = max(rows, int(cells[-1][1]))
             columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
-            if rows * columns > limits.SHEET_CELLS:
-                message = Message("data.too_many_cells", rows=rows, columns=columns, limit=limits.SHEET_CELLS)
+            if rows * columns > most_cells:
+                message = Message(
+                    "data.sheet.scattered", rows=rows, columns=columns, limit=limits.SHEET_CELLS
+                )
                 raise refusal(message, Message("data.sheet.stray_cells"), place)
+        chunk = stream.read(_CHUNK)
 
 
 def _column_number(letters: bytes) -> int:

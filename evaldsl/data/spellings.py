@@ -1,7 +1,7 @@
 """Which cells are missing, and which spellings are one value."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 
 ALWAYS_MISSING = ("", "?")
 MISSING_AMONG_NUMBERS = frozenset({
@@ -30,8 +30,18 @@ def trimmed(cell: str) -> str:
     return cell.replace("\r\n", "\n")
 
 
-def variants(words: Iterable[str]) -> list[list[str]]:
+def all_trimmed(cells: Sequence[str]) -> list[str]:
+    """Most columns need no more than stripping, which is far quicker."""
+    joined = "".join(cells)
+    is_plain = joined.isascii() and not any(sign in joined for sign in "'=\r")
+    return list(map(str.strip if is_plain else trimmed, cells))
+
+
+def variants(words: Collection[str]) -> list[list[str]]:
     """The sets of distinct words that differ only in case, each in order of appearance."""
+    lower = set(map(str.lower, words))
+    if len(lower) == len(words) and not {"si", "sí"} <= lower:
+        return []
     alike: dict[str, list[str]] = {}
     for word in words:
         alike.setdefault(_value(word), []).append(word)

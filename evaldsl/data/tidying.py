@@ -89,24 +89,22 @@ def _in_all(columns: list[Column], holds: Callable[[str, str], bool]) -> Flags:
 
 
 def _footer(columns: list[Column], blank: Flags, dropped: Flags) -> list[int]:
-    """The last rows, if they are notes or totals."""
+    """The last rows, if they are notes or totals below a row with several cells."""
     footer: list[int] = []
-    if len(columns) < 2:
-        return footer
-    rows = np.flatnonzero(~dropped)[-LONGEST_FOOTER:].tolist()
-    notes: list[int] = []
-    for row in reversed(rows[1:]):
+    lone: list[int] = []
+    for row in reversed(np.flatnonzero(~dropped)[-LONGEST_FOOTER:].tolist()):
         first, *others = [cell for column in columns if (cell := _cell(column, row))] or [""]
         if not others and plain_number(first) is None:
-            notes.append(row)
-            # Without a gap above, a lone cell might be a row that was cut short.
-            if blank[row - 1] or first.startswith(("#", "```")) or re.search(r":\s|\s\S+\s\S+\s", first):
-                footer, notes = footer + notes, []
-        elif not notes and _is_total(columns, row, first, others):
+            lone.append(row)
+            # Without a gap above, a lone cell might be a row that was cut short or has no class.
+            is_sentence = len(columns) > 2 and re.search(r":\s|\s\S+\s\S+\s", first)
+            if blank[row - 1] or is_sentence or first.startswith(("# ", "```")):
+                footer, lone = footer + lone, []
+        elif not lone and _is_total(columns, row, first, others):
             footer.append(row)
         else:
-            break
-    return footer
+            return footer if len(columns) > 1 else []
+    return []
 
 
 def _units(columns: list[Column], dropped: Flags) -> list[int]:

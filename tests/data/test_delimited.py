@@ -78,6 +78,8 @@ def test_a_table_is_the_same_however_it_was_saved(tmp_path, way):
         ("x,c\n9007199254740993,a\n9007199254740992,b\n", {}, ["9007199254740993", "9007199254740992"]),
         ('x,c\r\n"one\r\ntwo, ""2""",a\r\nthree,\r\n', {}, ['one\ntwo, "2"', "three"]),
         ("x\n0,5\n0,25\n", {"separator": ";"}, [0.5, 0.25]),
+        ("x,c\nhi,a\nnote: this row has no class,\n", {}, ["hi", "note: this row has no class"]),
+        ("#id,x,c\n1,,a\n2,,b\n", {}, [None, None]),
         ("a,b\nx,c\n1,a\n", {"header": 2}, [1]),
     ],
 )
@@ -122,6 +124,8 @@ def test_row_names_of_pandas_and_r(tmp_path, text):
         ("x,c\nM,a\nm,b\n", ["t.csv:3", "keep x"]),
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n7.0,3.2,versicolor\n", ["t.csv:1", "header none", "header 1"]),
         ("sunny,hot,no\nsunny,cool,yes\nrainy,hot,no\n", ["header none"]),
+        ('"x,c"\n"1,a"\n"2,b"\n', ["all in one cell"]),
+        ("1,a\n1,a\n", ["header none"]),
         ("", ["t.csv", "nothing here"]),
         (";;\n;;\n", ["nothing here"]),
         (b"\x89PNG\r\n\x1a\n\0\0", ["binary"]),

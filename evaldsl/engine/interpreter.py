@@ -1,6 +1,6 @@
 """Runs a plan. It only dispatches: the arithmetic is in `results`, the wording in `report`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,10 +17,13 @@ from evaldsl.results.records import Entry, Estimate, Outcome, Result
 from evaldsl.results.references import look_up
 
 
-def run(checked: Plan, workers: Workers) -> Outcome:
-    """The outcome has an entry for each step of the plan."""
+def run(checked: Plan, workers: Workers, known: Mapping[int, Entry] | None = None) -> Outcome:
+    """The outcome has an entry for each step of the plan. Steps whose entry is `known` are not run."""
     state = Run(workers)
-    for step in checked.steps:
+    for position, step in enumerate(checked.steps):
+        if known and position in known:
+            state.entries.append(known[position])
+            continue
         try:
             given = (
                 list(ACTIONS[type(step.action)](state, step.action)) if type(step.action) in ACTIONS else []

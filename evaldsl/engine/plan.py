@@ -14,6 +14,7 @@ from evaldsl.engine.declarations import Declared
 from evaldsl.evaluation.bench import Contender
 from evaldsl.evaluation.strategies import Strategy
 from evaldsl.evaluation.trials import Entrant, Trial
+from evaldsl.language import nodes
 from evaldsl.results.error_rates import Asked
 from evaldsl.results.records import Entry
 from evaldsl.results.references import Keys
@@ -139,6 +140,7 @@ class RulesKey(NamedTuple):
 
 class ScriptKey(NamedTuple):
     test: Test
+    node: nodes.Test
 
 
 class Question(NamedTuple):

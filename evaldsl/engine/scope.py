@@ -85,7 +85,9 @@ class Scope:
         self.doubtful: set[str] = set()
         """Names, and kinds of statement, that a faulty statement may have declared."""
 
-        self.tables: dict[tuple[Source, ReadOptions], Table] = {}
+        self.tables: dict[tuple[Source, ReadOptions], Table] = (
+            {} if surroundings.tables is None else surroundings.tables
+        )
         self.inputs: list[Path] = [surroundings.script] if surroundings.script else []
         self.outputs: list[tuple[Path, Word]] = []
         self.shown: dict[str, str] = {}

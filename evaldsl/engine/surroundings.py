@@ -25,3 +25,5 @@ class Surroundings(NamedTuple):
     """Of the variant. With none, it gets a sample variant."""
     sealed: bool = False
     """For a student's script: it opens no file and loads no outside learner, so its tests have no trials."""
+    tables: dict[Any, Any] | None = None
+    """Keeps the tables that were read, for a script that is checked once for each variant."""

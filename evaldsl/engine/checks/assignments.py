@@ -20,6 +20,7 @@ from evaldsl.language.nodes import Word
 from evaldsl.results.records import Bounds, Interval
 
 MOST_VALUES = 1000
+_OF_THE_MACHINE = ("learn_seconds", "classify_seconds", "learn_bytes", "classify_bytes")
 # Keywords that could stand where a number does.
 _BESIDE_NUMBERS = (
     "accuracies",
@@ -72,7 +73,7 @@ def check_vary_sample(scope: Scope, node: nodes.VarySample) -> None:
     among = np.flatnonzero(~dataset.examples.target.missing()).tolist()
     wanted = quantities.whole(scope, node.rows, 2, len(among))
     rows = np.array(scope.dealer.rows(len(scope.samples) + 1, wanted, among))
-    if len(rows) != wanted or rows.max() >= len(dataset.table):
+    if len(rows) != wanted or rows.min() < 0 or rows.max() >= len(dataset.table):
         raise refusal(Message("engine.vary.not_dealt"), Message("engine.vary.restore"))
     table = replace(dataset.table, columns=tuple(column.take(rows) for column in dataset.table.columns))
     features, target, groups = dataset.examples
@@ -100,7 +101,9 @@ def check_ask(scope: Scope, node: nodes.Ask) -> plan.Question:
 
 def _figure_key(scope: Scope, key: nodes.Key) -> plan.FigureKey:
     assert key.reference is not None
-    reference, place = resolve(scope, key.reference), key.reference.whole.place
+    reference, place = _asked_for(scope, key.reference), key.reference.whole.place
+    if reference.keys[-1] in _OF_THE_MACHINE:
+        raise refusal(Message("assign.of_machine", text=reference.text), Message("assign.ask_other"), place)
     if not _can_be_typed(reference.kind):
         raise refusal(
             Message("engine.ask.not_figure", text=reference.text), Message("engine.reference.example"), place
@@ -108,10 +111,20 @@ def _figure_key(scope: Scope, key: nodes.Key) -> plan.FigureKey:
     action = scope.steps[reference.address.step].action
     if reference.keys[0] == "interval" and hasattr(action, "asked") and action.asked.method is None:  # type: ignore[union-attr]
         raise refusal(Message("engine.ask.no_method"), Message("engine.ask.add_method"), place)
+    if reference.keys[0] == "interval" and isinstance(action, plan.ComparePairs) and action.method is None:
+        raise refusal(Message("engine.ask.no_method"), Message("assign.add_method"), place)
     within = None if key.amount is None else float(quantities.number(scope, key.amount))
     if key.amount and within is not None and within < 0:
         raise refusal(Message("engine.ask.within"), None, key.amount.place)
     return plan.FigureKey(reference, within)
+
+
+def _asked_for(scope: Scope, node: nodes.Reference) -> plan.Reference:
+    """A comparison's `significant` is a yes or a no: whether it has a `better`."""
+    if len(node.parts) < 2 or node.parts[-1].keyword != "significant":
+        return resolve(scope, node)
+    better = node.parts[-1]._replace(text="better")
+    return resolve(scope, node._replace(parts=(*node.parts[:-1], better)))._replace(kind=bool)
 
 
 def _can_be_typed(kind: object) -> bool:
@@ -133,7 +146,9 @@ def _rules_key(scope: Scope, key: nodes.Key) -> plan.RulesKey:
 def _script_key(scope: Scope, key: nodes.Key) -> plan.ScriptKey:
     assert key.subject is not None
     tests = {
-        step.name: step.action for step in scope.steps if step.name and isinstance(step.action, plan.Test)
+        step.name: plan.ScriptKey(step.action, node)
+        for step, (node, _, _) in zip(scope.steps, scope.script.statements, strict=False)
+        if step.name and isinstance(step.action, plan.Test) and isinstance(node, nodes.Test)
     }
     names = list(tests)
     if (position := match(key.subject.text, names)) is None:
@@ -141,4 +156,4 @@ def _script_key(scope: Scope, key: nodes.Key) -> plan.ScriptKey:
             "engine.reference.name_a_test", name=key.subject.text
         )
         raise scope.unknown(key.subject, Message("engine.ask.no_test", name=key.subject.text), hint)
-    return plan.ScriptKey(tests[names[position]])
+    return tests[names[position]]

@@ -1,0 +1,127 @@
+"""The manual's scripts run, and its reference pages name all that the product has."""
+
+import re
+import runpy
+import shutil
+import tomllib
+
+import pytest
+
+import evaldsl
+from evaldsl import limits
+from evaldsl.cli.arguments import COMMANDS
+from evaldsl.evaluation.strategies import KINDS as STRATEGIES
+from evaldsl.language.grammar import spellings
+from evaldsl.learners.vocabulary import KINDS, NAMES
+from evaldsl.results import records
+from evaldsl.results.comparison_methods import COMPARISON_METHODS
+from evaldsl.results.references import keys_of
+from evaldsl.stats.intervals import METHODS
+from evaldsl.stats.measures import MEASURES
+from tests.scripts import ROOT, run
+
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+SOURCE = "\n".join(path.read_text("utf-8") for path in (ROOT / "evaldsl").rglob("*.py"))
+
+
+def text_of(*names):
+    return "\n".join(PAGES[name].read_text("utf-8") for name in names)
+
+
+def fenced(language):
+    return [
+        pytest.param(code, id=f"{name}:{number}")
+        for name in PAGES
+        for number, code in enumerate(
+            re.findall(rf"^```{language}\n(.*?)^```", text_of(name), re.S | re.M), 1
+        )
+    ]
+
+
+@pytest.fixture
+def examples(folder):
+    return shutil.copytree(ROOT / "examples", folder, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("script", fenced("evaldsl"))
+def test_a_script_of_the_manual_runs(examples, script):
+    assert run(script).passed
+
+
+@pytest.mark.parametrize("code", fenced("python"))
+def test_a_program_of_the_manual_runs(examples, code, capsys):
+    exec(code, {})
+    assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("script", sorted(path.name for path in (ROOT / "examples").glob("*.eval")))
+def test_an_example_runs(examples, script):
+    assert run(script).passed
+
+
+def test_resubstitution_prefers_the_most_overfitted_model_and_cross_validation_does_not():
+    estimates = evaldsl.run(ROOT / "examples/overfitting.eval").estimates
+    seen, unseen = ({e.model: e.error for e in estimates if e.name == name} for name in ("seen", "unseen"))
+    assert min(seen, key=seen.get) == max(unseen, key=unseen.get) == "memory"
+
+
+def test_the_examples_tables_are_the_generated_ones(folder):
+    runpy.run_path(str(ROOT / "examples/make_data.py"))["write_all"](folder)
+    made, kept = (
+        {p.relative_to(top): p.read_text() for p in top.rglob("*.csv")}
+        for top in (folder, ROOT / "examples/data")
+    )
+    assert made == kept
+
+
+@pytest.mark.parametrize(
+    ("pages", "names"),
+    [
+        (["language.md", "assignments.md"], [word for word in spellings().values() if word.isalpha()]),
+        (["language.md"], [*STRATEGIES, *METHODS]),
+        (["learners.md"], [*NAMES, *(option for kind in KINDS for option in kind.options)]),
+        (["methods.md"], [*METHODS, *COMPARISON_METHODS, *MEASURES]),
+        (
+            ["json.md"],
+            [key for record in records.Result.__subclasses__() for key in (record.kind, *keys_of(record))],
+        ),
+        (["json.md"], re.findall(r'Notice\(\s*"([a-z-]+)"', SOURCE)),
+        (["commands.md"], COMMANDS),
+    ],
+    ids=["keywords", "strategies", "learners", "methods", "keys", "warnings", "commands"],
+)
+def test_the_reference_is_complete(pages, names):
+    assert set(names) - set(re.findall(r"[\w-]+", text_of(*pages))) == set()
+
+
+def test_every_limit_is_stated():
+    stated = set(re.findall(r"\d[\d,]*\d|\d", text_of("limits.md")))
+    values = {name: value for name, value in vars(limits).items() if name.isupper()}
+    assert [
+        name
+        for name, value in values.items()
+        if not {f"{value / unit:,.12g}" for unit in (1, 1e3, 1e6, 1e9)} & stated
+    ] == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text_of(name)):
+        target = PAGES[name].parent / file if file else PAGES[name]
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in {
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            }
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = [line for line in text_of("README.md").splitlines() if ".venv/bin/pytest" in line]
+    assert command in (ROOT / ".ci/run").read_text().splitlines()
+
+
+def test_the_wheel_gets_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
+    found = {".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "evaldsl").rglob("*.py")}
+    assert set(listed) == found | {"evaldsl.grammars", "evaldsl.templates"}

@@ -8,7 +8,7 @@ import numpy as np
 
 from evaldsl.data.grid import Request
 from evaldsl.data.numbers import plain_number
-from evaldsl.data.spellings import means_missing, trimmed
+from evaldsl.data.spellings import all_trimmed, means_missing
 from evaldsl.diagnostics import Message, refusal
 
 HEAD_ROWS = 200
@@ -32,7 +32,7 @@ class Header(NamedTuple):
 
 def find_header(head: list[Row], request: Request) -> Header:
     """Among the first rows, blank ones included."""
-    rows = [Row(row.line, [trimmed(cell) for cell in row.cells]) for row in head]
+    rows = [Row(row.line, all_trimmed(row.cells)) for row in head]
     filled = [position for position, row in enumerate(rows) if any(row.cells)]
     if not filled:
         raise refusal(Message("data.empty"), place=request.place(None if request.lines_before is None else 1))

@@ -12,11 +12,12 @@ from evaldsl.arrays import Floats
 from evaldsl.data.arff_syntax import quoted
 from evaldsl.data.grid import Grid
 from evaldsl.data.names import unused_name
-from evaldsl.data.numbers import read_number, spelled
+from evaldsl.data.numbers import EXACT_INTEGERS, read_number, spelled, survey
 from evaldsl.data.reading import read_cells, read_table
 from evaldsl.data.roles import ROW_NAMES
 from evaldsl.data.saving import save
 from evaldsl.data.sources import File, ReadOptions, Source
+from evaldsl.data.spellings import all_trimmed, means_missing
 from evaldsl.data.table import Column, Table
 from evaldsl.diagnostics import Message, refusal
 
@@ -43,13 +44,11 @@ def write_labelled(source: Source, options: ReadOptions, added: Sequence[Column]
         raise refusal(Message("data.save.is_input", file=source.shown))
     grid = read_cells(source, options, verbatim=True).grid
     if suffix == ".csv":
-        separator = ";" if grid.separator == ";" else ","
-        columns = _extended(grid.columns, added)
-        save(path, _csv(columns, separator, _decimal_mark(grid, options) if separator == ";" else "."))
+        save(path, _csv(_extended(grid.columns, added), *_dialect(grid, options)))
         return
     typed = read_table(source, options._replace(missing=())).columns
     columns = _extended([_stored(*pair) for pair in zip(grid.columns, typed, strict=True)], added)
-    save(path, _workbook(columns, path) if suffix == ".xlsx" else _parquet(columns))
+    save(path, _workbook(columns, path) if suffix == ".xlsx" else _parquet(columns, len(grid.columns)))
 
 
 def write_table(table: Table, path: Path) -> None:
@@ -72,18 +71,21 @@ def _extended(columns: Sequence[Column], added: Sequence[Column]) -> list[Column
     return extended
 
 
-def _decimal_mark(grid: Grid, options: ReadOptions) -> str:
-    """Of a file with semicolons, which Excel writes where the comma is the decimal mark."""
+def _dialect(grid: Grid, options: ReadOptions) -> tuple[str, str]:
+    """The separator and the decimal mark with which the spreadsheet that saved the input opens the output."""
     readings = (read_number(cell.strip()) for column in grid.columns for cell in (column.labels or ())[:100])
-    return options.decimal or (
-        "." if {reading.mark for reading in readings if reading} - {None} == {"."} else ","
-    )
+    marks = {options.decimal} if options.decimal else {reading.mark for reading in readings if reading}
+    if grid.separator == ";":
+        return ";", "." if marks - {None} == {"."} else ","
+    return (";", ",") if grid.separator != "," and "," in marks else (",", ".")
 
 
 def _stored(cells: Column, typed: Column) -> Column:
     """For formats that have types: the numbers, unless something typed would be lost."""
-    is_plain = cells.labels and typed.is_numeric and not any(re.match(_CODE, cell) for cell in cells.labels)
-    return typed if is_plain else cells
+    if not cells.labels or not typed.is_numeric:
+        return cells
+    present = [cell for cell in all_trimmed(cells.labels) if not means_missing(cell)]
+    return cells if survey(present) is None or any(map(re.compile(_CODE).match, present)) else typed
 
 
 def _rows(
@@ -113,8 +115,8 @@ def _csv(columns: Sequence[Column], separator: str, mark: str) -> bytes:
     def field(cell: str) -> str:
         # Quoted at any usual separator, since a spreadsheet splits at that of its own locale.
         cell = spreadsheet_safe(cell)
-        special = re.search(
-            r'[",;\t\r\n]' if read_number(cell) is None or separator == "," else "[;\t]", cell
+        special = re.search(r'[";\t\r\n]', cell) or (
+            "," in cell and (separator == "," or not read_number(cell))
         )
         return '"' + cell.replace('"', '""') + '"' if special else cell
 
@@ -134,7 +136,7 @@ def _arff(table: Table) -> bytes:
     )
 
 
-def _parquet(columns: Sequence[Column]) -> bytes:
+def _parquet(columns: Sequence[Column], inputs: int) -> bytes:
     import polars as pl
 
     def series(column: Column) -> pl.Series:
@@ -145,8 +147,14 @@ def _parquet(columns: Sequence[Column]) -> bytes:
         )
 
     stream = io.BytesIO()
-    pl.DataFrame([series(column) for column in columns]).write_parquet(stream)
+    frame = pl.DataFrame([series(column) for column in columns])
+    frame.cast({c.name: pl.Int64 for c in columns[:inputs] if _is_whole(c)}).write_parquet(stream)
     return stream.getvalue()
+
+
+def _is_whole(column: Column) -> bool:
+    values = column.values[~column.missing()]
+    return column.is_numeric and bool(((values == values.round()) & (abs(values) < EXACT_INTEGERS)).all())
 
 
 def _workbook(columns: Sequence[Column], path: Path) -> bytes:

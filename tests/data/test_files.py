@@ -127,3 +127,16 @@ def test_labelled_parquet_and_workbook(tmp_path):
 @pytest.mark.parametrize(("name", "cause"), [("in.csv", "never overwritten"), ("out.pdf", "`.parquet`")])
 def test_outputs_refused(tmp_path, name, cause):
     assert cause in refused(labelled, tmp_path, "x\n1\n2\n", name)
+
+
+def test_labelled_parquet_keeps_whole_numbers_and_dates(tmp_path):
+    text = "@relation t\n@attribute n real\n@attribute d date yyyy-MM-dd\n@data\n5,2024-03-01\n?,?\n"
+    frame = pl.read_parquet(labelled(tmp_path, text, "out.parquet"))
+    assert (frame["n"].dtype, frame["d"].to_list()) == (pl.Int64, ["2024-03-01", None])
+
+
+def test_tabs_with_decimal_commas_come_back_with_semicolons(tmp_path):
+    assert (
+        labelled(tmp_path, "x\tk\n1,5\ta\n2\tb\n", "out.csv").read_text().splitlines()[1]
+        == "1,5;a;'=yes;0,25"
+    )

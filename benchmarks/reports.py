@@ -51,14 +51,14 @@ def seconds(folder: Path, *arguments: str, runs: int = 3) -> float:
     times = []
     for _ in range(runs):
         start = time.perf_counter()
-        subprocess.run([sys.executable, *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True)
         times.append(time.perf_counter() - start)
     return min(times)
 
 
 def pdf_seconds(folder: Path, script: str, runs: int = 3) -> float:
     """What a PDF takes beyond the same script's JSON."""
-    command = ("-c", "from evaldsl.cli.main import start; start()", "run", "-e", script)
+    command = ("-m", "evaldsl", "run", "-e", script)
     as_json = seconds(folder, *command, "--json", runs=runs)
     return seconds(folder, *command, "-o", "report.pdf", runs=runs) - as_json
 
@@ -67,7 +67,7 @@ def write_tables(folder: Path) -> None:
     tables.write(tables.generate(1000), folder / "two.csv")
     tables.write(tables.generate(5000, classes=26), folder / "letters.csv")
     tables.write(tables.generate(100_000), folder / "long.csv")
-    tables.write(tables.generate(12_000, classes=4), folder / "bushy.csv")
+    tables.write(tables.generate(7000, classes=4), folder / "bushy.csv")
     frame = tables.generate(1000, classes=3)
     names = {"c0": "a class whose name runs on and on " * 4, "c1": "Ελληνικά и кириллица", "c2": "العربية"}
     tables.write(frame.with_columns(frame["class"].cast(str).replace(names)), folder / "labels.csv")

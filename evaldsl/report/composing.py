@@ -103,6 +103,7 @@ def _urgency(chapter: Chapter) -> int:
 def _body(told: Sequence[Told], alone: Chapter | None, telling: Telling) -> Iterator[Block]:
     """The script's entries in order. `alone` is a chapter whose answer has opened the report."""
     titled = sum(chapter.title is not None for _, chapters in told for chapter in chapters)
+    is_short = sum(chapter.concludes for _, chapters in told for chapter in chapters) <= 2
     level, follows_conclusions = 1, alone is None and titled > 0
     for entry, chapters in told:
         section, preamble = _section(entry), list(_preamble(entry, telling))
@@ -115,7 +116,8 @@ def _body(told: Sequence[Told], alone: Chapter | None, telling: Telling) -> Iter
         for chapter in chapters:
             if chapter.title and (titled > 1 or alone is None):
                 yield Heading(chapter.title, level)
-            if chapter is not alone:
+            is_fresh_in_mind = is_short and chapter.kind == "estimate" and chapter.section is None
+            if chapter is not alone and not is_fresh_in_mind:
                 yield paragraph(chapter.answer, tone=chapter.tone)
             yield from preamble
             yield from chapter.blocks

@@ -10,6 +10,7 @@ from evaldsl.report.notation import Fenced, Fraction, Math, Power, Root, Row, Sy
 from evaldsl.report.wording import Run, prose, runs, words
 
 LONGEST_WHOLE_WORD = 18
+LETTERS_ACROSS = 64
 ITALICS = {
     ord(first) + offset: start + offset
     for first, start, letters in (("A", 0x1D434, 26), ("a", 0x1D44E, 26), ("α", 0x1D6FC, 25))
@@ -32,9 +33,12 @@ def _marked(pieces: Iterable[Run]) -> Markup:
     return Markup("".join(f"<code>{escape(text)}</code>" if code else escape(text) for text, code in pieces))
 
 
-def is_long(content: Cell, language: str) -> bool:
-    """Whether it has a word that may have to be broken to keep a table on the page."""
-    return any(len(word) > LONGEST_WHOLE_WORD for word in words(content, language).split())
+def is_long(content: Cell, language: str, columns: int = 1) -> bool:
+    """Whether it has a word that may have to be broken to keep a table of so many columns on the page."""
+    longest = (
+        min(LONGEST_WHOLE_WORD, LETTERS_ACROSS // columns) if isinstance(content, str) else LONGEST_WHOLE_WORD
+    )
+    return any(len(word) > longest for word in words(content, language).split())
 
 
 def listing(code: Code, language: str) -> Markup:

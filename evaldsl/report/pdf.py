@@ -44,10 +44,13 @@ class Press:
         return self._weasyprint.CSS(string=css, font_config=self._fonts, url_fetcher=fetcher)
 
     def pdf(self, document: Document) -> bytes:
+        with _undated():
+            return bytes(self.lay_out(document).write_pdf())
+
+    def lay_out(self, document: Document) -> Any:
         page = web.page(document, self._templates, paged=True)
         html = self._weasyprint.HTML(string=page, url_fetcher=self._fetcher)
-        with _undated():
-            return bytes(html.write_pdf(stylesheets=self._styles, font_config=self._fonts))
+        return html.render(stylesheets=self._styles, font_config=self._fonts)
 
 
 @contextmanager

@@ -80,7 +80,9 @@ class _Writer:
             parts.insert(
                 after, self.fill("contents.html", name=Message("report.contents"), sections=self.sections)
             )
-        return self.fill(template, body=Markup("\n").join(parts), style=Markup(style))
+        return self.templates.fill(
+            template, **self.context, body=Markup("\n").join(parts), style=Markup(style)
+        )
 
     def fill(self, template: str, **values: object) -> Markup:
         return Markup(self.templates.fill(template, **self.context, **values))
@@ -102,16 +104,16 @@ class _Writer:
             case Paragraph():
                 return {"opening": opening(block)}
             case Table():
-                shape = {"figures": block.figure_columns(), "letters": letters_across(block, language)}
+                shape: dict[str, object] = {
+                    "figures": block.figure_columns(),
+                    "letters": letters_across(block, language),
+                }
                 return {**self.label("table", block.caption), **shape}
             case Matrix():
                 rows, columns = axis_labels(block, language)
-                return {
-                    **self.label("table", block.caption),
-                    "rows": rows,
-                    "columns": columns,
-                    "number": Number,
-                }
+                letters = len(columns) * (len(words(Number(max(map(max, block.values))), language)) + 2)
+                shape = {"rows": rows, "columns": columns, "letters": letters, "number": Number}
+                return {**self.label("table", block.caption), **shape}
             case Picture():
                 label = self.label("figure", block.caption)
                 return {**label, "drawing": Markup(block.draw(language, f"{label['anchor']}-"))}

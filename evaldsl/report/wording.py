@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import groupby
+from unicodedata import bidirectional
 
 from evaldsl.diagnostics import Message, Text, numeral, spans
 from evaldsl.report.document import Capitalised, Cell, Matrix, Number, Paragraph, Range, Rows, Table
@@ -55,9 +56,11 @@ def opening(paragraph: Paragraph) -> Message | None:
 
 def shortened(label: str, longest: int = LONGEST_LABEL) -> str:
     """A label cut in the middle, since long labels often differ only at one end."""
-    if len(label) <= longest:
-        return label
-    return f"{label[: longest - longest // 3 - 1]}…{label[-(longest // 3) :]}"
+    if len(label) > longest:
+        label = f"{label[: longest - longest // 3 - 1]}…{label[-(longest // 3) :]}"
+    # Without the mark, figures that follow Arabic or Hebrew would be drawn into its direction.
+    is_leftward = not label.isascii() and any(bidirectional(letter) in ("R", "AL") for letter in label)
+    return label + "\u200e" if is_leftward else label
 
 
 def letters_across(table: Table, language: str) -> int:

@@ -15,6 +15,7 @@ from evaldsl.report.chapters.telling import (
     aside,
     attributed,
     capped,
+    grouped,
     headings,
     measure_name,
     measure_style,
@@ -30,6 +31,7 @@ from evaldsl.stats.measures import MEASURES
 
 MOST_PAIRS = 15
 MOST_COLUMNS = 6
+MOST_NAMED = 7
 
 
 def pairs_chapter(pairs: Sequence[Comparison], telling: Telling) -> Chapter:
@@ -41,7 +43,8 @@ def pairs_chapter(pairs: Sequence[Comparison], telling: Telling) -> Chapter:
     if len(pairs) == 1 and first.agreement:
         blocks.append(_agreement(first, first.agreement))
     blocks += telling.pictures("for_comparisons", pairs)
-    blocks += _workings(min(pairs, key=_joint_loss))
+    two_best = set(list(_best_first(pairs))[:2])
+    blocks += _workings(next((pair for pair in pairs if {pair.a, pair.b} == two_best), first))
     title = named(Message("report.comparison", measure=measure_name(first.measure)), first.name)
     return Chapter(title, _verdict(first) if len(pairs) == 1 else _joint_verdict(pairs), blocks, pairs)
 
@@ -75,7 +78,7 @@ def _loser(pair: Comparison) -> str:
 
 
 def _joint_verdict(pairs: Sequence[Comparison]) -> Message:
-    models = list(dict.fromkeys(name for pair in pairs for name in (pair.a, pair.b)))
+    models = list(_best_first(pairs))
     wins = [(pair.better, _loser(pair)) for pair in pairs if pair.better]
     return _standing(models, wins, pairs[0].measure, pairs[0].confidence)
 
@@ -87,24 +90,21 @@ def _standing(
     values = {"measure": measure_name(measure), "confidence": confidence, "models": len(models)}
     if not wins:
         return Message("report.verdict.none", **values)
-    tally = Counter(winner for winner, _ in wins)
-    beats = {model: [loser for winner, loser in wins if winner == model] for model in tally}
-    best = max((model for model in models if model in tally), key=tally.__getitem__)
-    leaders = [model for model in models if set(beats.get(model, ())) == set(beats[best])]
-    ahead = {winner for winner, loser in wins if loser == best}
-    rest = [model for model in models if model not in (best, *beats[best], *ahead)]
-    key = (
-        "best"
-        if len(beats[best]) == len(models) - 1
-        else "leaders"
-        if len(leaders) > 1
-        else "ahead"
-        if rest
-        else "beats"
-    )
-    names = {"leaders": leaders, "beaten": beats[best], "rest": rest}
+    beats = grouped(wins)
+    best = max(models, key=lambda model: len(beats.get(model, ())))
+    beaten = beats[best]
+    leaders = [model for model in models if set(beats.get(model, ())) == set(beaten)]
+    rest = [model for model in models if model not in (best, *beaten) and best not in beats.get(model, ())]
+    if len(beaten) == len(models) - 1:
+        key = "best"
+    elif len(models) > MOST_NAMED:
+        key = "many"
+    else:
+        key = "leaders" if len(leaders) > 1 else "ahead" if rest else "beats"
+    names = {"leaders": leaders, "beaten": beaten, "rest": rest}
     short = {role: list(map(shortened, some)) for role, some in names.items()}
-    return Message(f"report.verdict.{key}", best=shortened(best), **short, **values)
+    counts = {"wins": len(beaten), "undecided": len(rest)}
+    return Message(f"report.verdict.{key}", best=shortened(best), **short, **counts, **values)
 
 
 def _pair_table(pair: Comparison) -> Table:
@@ -163,10 +163,7 @@ def _tested_by(pairs: Sequence[Comparison]) -> Message:
 
 
 def _standings(pairs: Sequence[Comparison]) -> Table:
-    measure = pairs[0].measure
-    values = {
-        name: value for pair in pairs for name, value in zip((pair.a, pair.b), pair.values, strict=True)
-    }
+    measure, values = pairs[0].measure, _best_first(pairs)
     wins = Counter(pair.better for pair in pairs)
     losses = Counter(_loser(pair) for pair in pairs if pair.better)
     rows = tuple(
@@ -176,7 +173,7 @@ def _standings(pairs: Sequence[Comparison]) -> Table:
             Number(wins[model]),
             Number(losses[model]),
         )
-        for model in sorted(values, key=lambda model: losses[model] - wins[model])
+        for model in values
     )
     header = (*headings("model"), Capitalised(measure_name(measure)), *headings("wins", "losses"))
     notes = (_tested_by(pairs), Message("report.pairs_in_json"))
@@ -195,11 +192,13 @@ def _agreement(pair: Comparison, counts: tuple[tuple[int, int], tuple[int, int]]
     return Matrix(caption, shortened(pair.a), shortened(pair.b), headings("right", "wrong"), counts, False)
 
 
-def _joint_loss(pair: Comparison) -> float:
-    """Least for the two best models, whose comparison is the one to work out."""
-    if pair.values[0] is None or pair.values[1] is None:
-        return inf
-    return (pair.values[0] + pair.values[1]) * (-1 if MEASURES[pair.measure].more_is_better else 1)
+def _best_first(pairs: Sequence[Comparison]) -> dict[str, float | None]:
+    """Each model's figure."""
+    values = {
+        name: value for pair in pairs for name, value in zip((pair.a, pair.b), pair.values, strict=True)
+    }
+    sign = -1 if MEASURES[pairs[0].measure].more_is_better else 1
+    return dict(sorted(values.items(), key=lambda item: inf if item[1] is None else sign * item[1]))
 
 
 def _workings(pair: Comparison) -> Iterator[Block]:

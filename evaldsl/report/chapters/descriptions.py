@@ -6,7 +6,6 @@ from evaldsl.diagnostics import Message, Text
 from evaldsl.learners.portrait import Figures, Node, Rule, Test
 from evaldsl.report.chapters.telling import MOST_ROWS, Chapter, Telling, aside, capped, headings, warnings_of
 from evaldsl.report.document import Block, Cell, Code, Number, Rows, Table, Undrawn, paragraph
-from evaldsl.report.picture import LARGEST_WHOLE_TREE
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import Description, TableSummary
 
@@ -67,8 +66,7 @@ def _portrait(model: Description, telling: Telling) -> Iterator[Block]:
     yield from pictures
     if portrait.tree:
         listing = tuple(_tree_blocks(portrait.tree))
-        is_drawn = pictures and (model.size or 0) <= LARGEST_WHOLE_TREE
-        yield from [Undrawn(listing)] if is_drawn else listing
+        yield from [Undrawn(listing)] if pictures else listing
     if portrait.rules:
         yield from _listing([_rule(rule) for rule in portrait.rules[: MOST_LINES + 1]], len(portrait.rules))
     if portrait.tables:

@@ -1,7 +1,6 @@
 """The chapter of a `test` or a `given`: errors, matrices, measures, intervals, pictures, working."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from evaldsl.diagnostics import Message, Notice, numeral
 from evaldsl.report.chapters import errors, intervals, matrices, measures, workings
@@ -106,8 +105,7 @@ def _one_case(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block
     yield from measures.in_short(estimates) if is_slight or not detailed else measures.in_full(estimates)
     yield from _warnings(estimates, telling, "measures")
     yield from errors.learning(estimates)
-    drawn = [replace(each, predictions=None) for each in estimates] if is_slight else estimates
-    yield from telling.pictures("for_estimates", drawn)
+    yield from telling.pictures("for_estimates", estimates)
     yield from workings.blocks(estimates, telling, not is_slight)
 
 

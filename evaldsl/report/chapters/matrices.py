@@ -17,19 +17,20 @@ MOST_CONFUSIONS = 10
 ACTUAL, PREDICTED = headings("actual", "predicted")
 
 
-def confusions(estimates: Sequence[Estimate]) -> Iterator[Block]:
+def confusions(estimates: Sequence[Estimate]) -> list[Block]:
+    """A matrix too large for a page is drawn instead, beside its commonest confusions."""
+    matrices: list[Block] = []
+    lists: list[Block] = []
     for estimate in estimates:
         classes, counts = estimate.classes, estimate.confusion
         if classes is None or counts is None:
             continue
         matrix = Matrix(_caption(estimate, len(estimates)), ACTUAL, PREDICTED, classes, counts)
-        if len(classes) <= LARGEST_SHADED:
-            yield matrix
-            continue
         if len(classes) <= LARGEST_WRITTEN:
-            yield Undrawn((matrix,))
-        if estimate.errors:
-            yield _commonest(classes, counts, subject(estimate))
+            matrices.append(matrix if len(classes) <= LARGEST_SHADED else Undrawn((matrix,)))
+        if len(classes) > LARGEST_SHADED and estimate.errors:
+            lists.append(_commonest(classes, counts, subject(estimate)))
+    return matrices + lists
 
 
 def _caption(estimate: Estimate, models: int) -> Message:

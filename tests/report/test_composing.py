@@ -1,0 +1,194 @@
+import hashlib
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import evaldsl
+from evaldsl.report.document import Heading, Table
+from evaldsl.report.rendering import plain_text, render
+from evaldsl.report.wording import words
+from tests.report.documents import pdf_pages
+from tests.report.scripts import every_kind, table, tables, told
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+RULE = "data weather.nominal; rule outlook=rainy -> yes; "
+TREE = "data weather.nominal; model tree; "
+PAIR = 'data """\na b y\n' + "yes no yes\n" * 14 + "no yes yes\n" * 3 + 'no no no\n""" positive yes\n'
+PAIR += "model a = column a; model b = column b; "
+
+
+@pytest.mark.parametrize(
+    ("script", "language", "opening"),
+    [
+        (
+            "rule outlook=rainy -> yes; test kfold 6",
+            "en",
+            "The error rate of `rules` is 57.1% (8 of 14 rows wrong, 6-fold cross-validation); "
+            "with 95% confidence, the true rate lies between 28.9% and 82.3%.",
+        ),
+        (
+            "given e = 12 errors in 40",
+            "es",
+            "La tasa de error de `e` es del 30,0 % (falla 12 de 40 filas); "
+            "con una confianza del 95 %, la tasa real está entre el 16,6 % y el 46,5 %.",
+        ),
+        (
+            "given e = 0 errors in 20 upper",
+            "en",
+            "The error rate of `e` is 0.0% (0 of 20 rows wrong); "
+            "with 95% confidence, the true rate is at most 13.9%.",
+        ),
+        ("plan margin 5%", "en", "It takes 385 test rows"),
+        (
+            PAIR + "test all; compare",
+            "en",
+            "Conclusions =========== • `a` is better than `b` by error: 16.7% against 77.8% "
+            "(exact McNemar, p = 0.0127).",
+        ),
+        (
+            PAIR + "test all; compare b a",
+            "en",
+            "Conclusions =========== • `a` is better than `b` by error: 16.7% against 77.8%",
+        ),
+        (
+            RULE + "test all as t; require t.error < 0.5714",
+            "en",
+            "Conclusions =========== • The requirement `t.error < 0.5714` is not met: the figure is 0.57143.",
+        ),
+    ],
+)
+def test_a_report_opens_with_the_answer(script, language, opening):
+    assert told(script, language=language).startswith(opening)
+
+
+@pytest.mark.parametrize(
+    ("script", "sentence"),
+    [
+        (RULE + "test all", "The positive class is `yes`."),
+        (RULE + "test all", "written after looking at these rows"),
+        (RULE + "test all", "leans on the normal curve"),
+        (RULE + "test kfold 6", "(52.8% for `rules`) is not the error over all rows (57.1%)"),
+        (RULE + "test kfold 6", "the interval is cut to [0.05306, 1]"),
+        (TREE + "test kfold 5", "only two thirds of them"),
+        (TREE + "test kfold 5 repeat 3", "too narrow under repetition"),
+        (TREE + "test kfold 2", "trained on half the rows"),
+        (TREE + "test resubstitution", "no interval is given"),
+        (TREE + "test loo", "No figure for AUC. No fit scored rows of two classes"),
+        (TREE + "describe", "outlook = sunny | humidity = high: no (3) | humidity = normal: yes (2)"),
+        (PAIR + "test all", "`a` and `b` hold predictions made elsewhere"),
+        (PAIR + "test all", "use `test folds COLUMN`"),
+        (PAIR + "test all", "Likewise for `b`."),
+        (PAIR + "test all; compare", "a ↓ b → right wrong"),
+        ("given a = 12 errors in 40; given b = 13 errors in 40; compare a b", "not shown to differ"),
+        ("given e = 12 errors in 40", "n·p = 12 and n·(1 − p) = 28 are both over 10"),
+        ("given f = folds 0.80 0.90 0.95 0.70 0.45 0.80", "0.77 ± 0.19"),
+        ('given m = confusion """\nx a b c\na 3 0 0\nb 1 0 0\nc 0 0 2\n"""', "plain (macro) mean over the 3"),
+        ('given m = confusion """\nx a b c\na 3 0 0\nb 1 0 0\nc 0 0 2\n"""', "leaves out the class `b`"),
+    ],
+)
+def test_the_report_says(script, sentence):
+    assert sentence in told(script)
+
+
+def test_an_explanation_is_given_once_and_a_warning_is_recalled():
+    text = told(RULE + "test all; test kfold 3; test kfold 4")
+    assert text.count("written after looking") == text.count("The classic interval is unreliable") == 1
+    assert text.count("Here too, the normal approximation is unsafe.") == 2
+
+
+def test_declared_costs_decide_which_model_is_best():
+    text = told(PAIR + "cost actual yes predicted no = -1; test all")
+    assert text.startswith("Of the 2 models, `b` has the lowest mean cost, −0.778 a row")
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_every_warning_has_a_place(language):
+    results = every_kind(language)
+    text = " ".join(plain_text(results.document()).split())
+    firsts = {warning["code"]: warning["message"] for warning in reversed(results.warnings)}
+    assert {"optimistic", "unstable"} <= set(firsts)
+    spelled = {code for code, message in firsts.items() if " ".join(message.split()) in text}
+    assert spelled >= set(firsts) - {"no-better-than-majority", "normal-approximation"}
+
+
+def test_sections_and_statements_keep_the_order_of_the_script():
+    blocks = every_kind("en").document().blocks
+    outline = [(block.level, words(block.text, "en")) for block in blocks if isinstance(block, Heading)]
+    assert [text for level, text in outline if level == 1] == [
+        *("Conclusions", "Costs", "Shares", "Tables", "Books", "How to repeat this")
+    ]
+    assert [text for _, text in outline[2:5]] == [
+        "The data in detail",
+        "3-fold cross-validation repeated 2 times (cv)",
+        "Comparison by mean cost",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("script", "data"),
+    [
+        (f"model knn k={list(range(1, 21))}; test kfold 3; compare", table(["a", "b"])),
+        ("model bayes; test kfold 100", table(["a", "b"], 300)),
+        ("model bayes; test loo", table(["a", "b"], 3000)),
+        ("model majority; test holdout 34%", table(list(map(str, range(80))), 400)),
+        ("model tree pruned=no min_leaf=1; describe", table(["a", "b"], 6000)),
+        (
+            f"data {', '.join(f't{n}' for n in range(50))}\n"
+            "model oner; model bayes; test holdout 34%; compare",
+            {f"t{n}": table(["a", "b"], 30, n) for n in range(50)},
+        ),
+    ],
+    ids=["20 models", "100 folds", "leave-one-out", "80 classes", "a large tree", "50 tables"],
+)
+def test_large_results_are_summarised(script, data):
+    results = evaldsl.run(script, data=data, jobs=1)
+    assert len(repr(results).splitlines()) < 220
+    assert sum(isinstance(block, Table) for block in results.document().blocks) <= 6
+
+
+def test_the_appendix_has_what_is_needed_and_no_data_rows(tmp_path):
+    frame = table(["yes", "no"]).with_columns(pl.lit(987654.25).alias("z"))
+    frame.write_csv(source := tmp_path / "private.csv")
+    (script := tmp_path / "a.eval").write_text('data "private.csv"\nmodel tree\ntest kfold 3 seed 12345\n')
+    text = render(evaldsl.run(script).document(), ".md").decode().split("How to repeat this")
+    digest = hashlib.sha256(source.read_bytes()).hexdigest()
+    assert all(part in text[1] for part in (digest, "seed 12345.", script.read_text(), "numpy"))
+    assert "987654" not in "".join(text)
+    assert tmp_path.name not in "".join(text)
+
+
+def test_a_brief_report_loads_nothing_that_draws():
+    code = (
+        "import sys, evaldsl; repr(evaldsl.run('rule outlook=rainy -> yes; test kfold 6'));"
+        "print([name for name in sys.modules if 'pictures' in name or name in ('jinja2', 'matplotlib')])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_the_same_script_gives_the_same_bytes(tmp_path):
+    tables()["two"].write_csv(tmp_path / "two.csv")
+    script = 'data "two.csv"; model tree; test kfold 3'
+    for name in "ab":
+        outputs = [part for suffix in ("pdf", "html", "md") for part in ("-o", f"{name}.{suffix}")]
+        command = [sys.executable, "-m", "evaldsl", "run", "-e", script, *outputs]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    for suffix in ("pdf", "html", "md"):
+        assert (tmp_path / f"a.{suffix}").read_bytes() == (tmp_path / f"b.{suffix}").read_bytes()
+
+
+def test_the_lecture_as_a_pdf():
+    pages = pdf_pages(render(evaldsl.run(EXAMPLES / "lecture.eval").document(), ".pdf"))
+    text = " ".join(pages)
+    assert "Índice" in pages[0]
+    figures = ("0,77 ± 0,19", "0,7667", "0,03167", "2,5706", "falla 0 de 5", "falla 5 de 5", "n·p = 12")
+    assert [figure for figure in figures if figure not in text] == []
+
+
+def test_the_two_lectures_give_the_same_figures():
+    spanish, english = (
+        evaldsl.run(EXAMPLES / name).estimates for name in ("lecture.eval", "lecture.en.eval")
+    )
+    assert [(each.design, each.error) for each in spanish] == [(each.design, each.error) for each in english]

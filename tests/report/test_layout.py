@@ -1,0 +1,93 @@
+"""Nothing runs off the page, in the PDF or in a real browser."""
+
+import shutil
+
+import pytest
+
+import evaldsl
+from evaldsl.report.document import Matrix
+from evaldsl.report.pdf import Press
+from evaldsl.report.rendering import fragment, render
+from evaldsl.report.templating import Templates
+from tests.report.documents import document, everywhere
+from tests.report.scripts import every_kind, table
+
+LONG_NAMES = "; ".join(f"model WWW_a_long_name_{n} = knn k={n}" for n in range(1, 5))
+
+
+def awkward():
+    """Long names in wide tables, in the language with the longer words."""
+    script = f"{LONG_NAMES}; test kfold 3; compare by auc; model bayes; describe bayes"
+    labels = [f"Unbreakable_name_{n}" for n in range(6)] + ["long " * 30]
+    report = evaldsl.run(script, data=table(labels, 210), language="es", jobs=1).document(brief=True)
+    counts = Matrix("Counts", "Actual", "Predicted", ("W" * 80, *"BCDEFGHIJKL"), ((1_234_567,) * 12,) * 12)
+    return report._replace(blocks=(*report.blocks, counts, *everywhere("W" * 70).blocks))
+
+
+def test_no_text_passes_the_margin_of_a_pdf():
+    outside = []
+    for page in Press(Templates()).lay_out(awkward()).pages:
+        sheet = page._page_box
+        right = sheet.content_box_x() + sheet.width + 1
+        texts = (box for box in sheet.descendants() if hasattr(box, "text"))
+        outside += [box.text for box in texts if box.position_x + box.width > right]
+    assert outside == []
+
+
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("there is no chromium on PATH")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    path = tmp_path_factory.mktemp("web") / "report.html"
+    path.write_bytes(render(every_kind("es").document(), ".html"))
+    return path.as_uri()
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_the_page_fits_the_window_and_fetches_nothing(browser, report, width):
+    page, requests = browser.new_page(viewport={"width": width, "height": 800}), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(report)
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert requests == [report]
+
+
+def test_the_working_unfolds_and_everything_drawn_has_a_name(browser, report):
+    page = browser.new_page()
+    page.goto(report)
+    assert not page.locator(".step").first.is_visible()
+    page.locator("summary").first.click()
+    assert "Σ" in page.get_by_role("math").first.get_attribute("aria-label")
+    assert page.get_by_role("img").count() == page.locator("svg").count() > 5
+    assert all(page.get_by_role("img").evaluate_all("all => all.map(each => each.ariaLabel)"))
+    assert page.get_by_role("table", name="Matriz de confusión").count() > 3
+
+
+def test_dark_mode_reaches_the_pictures(browser, report):
+    page = browser.new_page(color_scheme="dark")
+    page.goto(report)
+
+    def lightness(selector, name):
+        colour = page.locator(selector).first.evaluate(f"each => getComputedStyle(each).{name}")
+        return min(map(int, colour.removeprefix("rgb(").removesuffix(")").split(",")))
+
+    assert lightness("body", "backgroundColor") < 40
+    assert min(lightness("body", "color"), lightness("svg text", "fill")) > 200
+
+
+def test_a_fragment_leaves_its_host_as_it_was(browser):
+    page, host = browser.new_page(), "<h2>Host</h2><table class='wide'><tr><td class='n'>1</table>"
+    look = "[...document.querySelectorAll('body, body > h2, body > table td')].map(each => {"
+    look += "const style = getComputedStyle(each); return [style.font, style.padding, style.textAlign]})"
+    page.set_content(host)
+    before = page.evaluate(look)
+    page.set_content(host + fragment(document()))
+    assert page.evaluate(look) == before

@@ -85,11 +85,13 @@ class Contender:
         return self._resampled[resamples]
 
     def units(self, resamples: Resamples) -> int:
-        """Those that the spread of the resamples rests on. A ranking's comes from the positive rows."""
-        found = self.test_set.predictions
-        if not isinstance(self.definition, Ranked) or found.positive is None:
-            return resamples.units
-        return min(resamples.units, int(np.count_nonzero(found.actual == found.positive)))
+        """Those that the spread of the resamples rests on. A ranking's comes from the scarcer class."""
+        scarcest = self.test_set.scarcest(self.test_set.predictions.positive)
+        return (
+            min(resamples.units, scarcest)
+            if isinstance(self.definition, Ranked) and scarcest
+            else resamples.units
+        )
 
     def _sums(self, evidence: Evidence, part: Ints, parts: int) -> list[Any]:
         if isinstance(self.definition, Share | Agreement):

@@ -49,6 +49,23 @@ class Evidence:
         return None if self.predictions.groups is None else numbered(self.predictions.groups)
 
     @cached_property
+    def units_by_class(self) -> Ints:
+        """The distinct rows, or the groups, that hold each class."""
+        found = self.predictions
+        if self.groups is None and self.rows == self.n:
+            return np.bincount(found.actual, minlength=self.classes)
+        unit = self.groups[0] if self.groups else found.rows
+        cells = np.sort(unit.astype(np.int64) * self.classes + found.actual)
+        return np.bincount(cells[np.diff(cells, prepend=-1) > 0] % self.classes, minlength=self.classes)
+
+    def scarcest(self, position: int | None) -> int | None:
+        """The units on the scarcer side when this class is ranked against the rest."""
+        if position is None:
+            return None
+        units = self.units_by_class
+        return int(min(units[position], units.sum() - units[position]))
+
+    @cached_property
     def of_actual(self) -> Floats:
         """The probability given to each actual class."""
         assert self.predictions.probabilities is not None
@@ -92,12 +109,17 @@ class Evidence:
         errors, sizes = np.bincount(group, self.wrong), np.bincount(group).astype(float)
         return float(effective_trials(errors, sizes, self.repeats, tail))
 
-    def inflation(self, residuals: Floats, tail: float) -> float:
-        """By how much repetitions and groups multiply the variance of a sum of these residuals."""
+    def inflation(self, residuals: Floats, tail: float, position: int | None = None) -> float:
+        """By how much repetitions and groups multiply the variance of a sum of these residuals.
+
+        Those of a class's ranking come mostly from the groups on its scarcer side.
+        """
         if self.groups is None:
             return self.repeats
         group, groups = self.groups
         sums, independent = np.bincount(group, residuals), sum_of_squares(residuals) * self.repeats
         if groups == 1 or independent < 1e-24:
             return self.n / groups
-        return self.repeats * float(design_effect(sum_of_squares(sums), independent, groups, tail))
+        return self.repeats * float(
+            design_effect(sum_of_squares(sums), independent, self.scarcest(position) or groups, tail)
+        )

@@ -132,8 +132,11 @@ def _fisher(a: Contender, b: Contender, contest: Contest) -> Tested:
 
 
 def _delong(a: Contender, b: Contender, contest: Contest) -> Tested:
-    gaps = a.ranking.influence - b.ranking.influence
-    variance = sum_of_squares(gaps) * a.test_set.inflation(gaps, contest.tail)
+    gaps, positive = a.ranking.influence - b.ranking.influence, a.test_set.predictions.positive
+    if a.test_set.scarcest(positive) == 1:
+        remarks = (("statistic", Message("stats.compare.one_member")),)
+        return Tested(Finding(a.ranking.value - b.ranking.value), remarks=remarks)
+    variance = sum_of_squares(gaps) * a.test_set.inflation(gaps, contest.tail, positive)
     values = a.ranking.value, b.ranking.value
     return Tested(
         differences.known_variance(values, variance, contest.confidence), remarks=_grouping(a.test_set)

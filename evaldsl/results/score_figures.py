@@ -13,6 +13,9 @@ from evaldsl.stats.groups import sum_of_squares
 from evaldsl.stats.measures import defined_as
 from evaldsl.stats.scores import Figure, Ladder, Loss, Ranked
 
+FEWEST_FOR_SPREAD = 5
+"""Rows or groups, for a class to show by itself how much its figure could vary."""
+
 
 class Average:
     """A ranking measure over the classes that it counts, added up as each is worked out."""
@@ -21,20 +24,36 @@ class Average:
         self.ranked, self.evidence = ranked, evidence
         self.positive = None if ranked.weighted else evidence.predictions.positive
         self.members: dict[int, int] = {}
-        self._weight, self._value, self._influence = 0, 0.0, np.zeros(evidence.n)
+        self._weights, self._values = np.zeros((2, evidence.classes))
+        self._influence = np.zeros(evidence.n)
 
     def counts(self, position: int) -> bool:
         return self.positive in (None, position)
 
     def add(self, position: int, members: int, figure: Figure) -> None:
         weight = members if self.ranked.weighted else 1
-        self.members[position] = members
-        self._weight += weight
-        self._value += weight * figure.value
+        self.members[position], self._weights[position], self._values[position] = (
+            members,
+            weight,
+            figure.value,
+        )
         self._influence += weight * figure.influence if self.ranked.weighted else figure.influence
 
     def figure(self) -> Figure | None:
-        return Figure(self._value / self._weight, self._influence / self._weight) if self._weight else None
+        if not self.members:
+            return None
+        value = float(np.average(self._values, weights=self._weights))
+        return Figure(value, (self._influence + self._of_scarce_classes(value)) / self._weights.sum())
+
+    def _of_scarce_classes(self, mean: float) -> "Floats | float":
+        """A scarce class hides its own spread, so its distance from the mean stands in for that."""
+        if len(self.members) <= 2:
+            return 0.0
+        actual = self.evidence.predictions.actual
+        scarce = self.evidence.units_by_class < FEWEST_FOR_SPREAD
+        rows = np.maximum(np.bincount(actual, minlength=len(scarce)), 1)
+        influence: Floats = (scarce * self._weights * (self._values - mean) / rows)[actual]
+        return influence
 
 
 def class_figures(
@@ -120,27 +139,30 @@ def _add_rankings(figures: Figures, evidence: Evidence) -> None:
             figures.add_for_class(key, position, np.nan, (np.nan, np.nan))
     for key, position, members, figure in class_figures(evidence, averages, PER_CLASS):
         if key in PER_CLASS:
-            limits = _ranking_bounds(averages[key].ranked, figure, [members], evidence, figures)
+            limits = _ranking_bounds(averages[key].ranked, figure, {position: members}, evidence, figures)
             figures.add_for_class(key, position, figure.value, limits)
     for key, average in averages.items():
         if (overall := average.figure()) is None:
             figures.undefined(key, _why_unranked(evidence))
             continue
-        counts = list(average.members.values())
-        figures.add(key, overall.value, _ranking_bounds(average.ranked, overall, counts, evidence, figures))
+        figures.add(
+            key, overall.value, _ranking_bounds(average.ranked, overall, average.members, evidence, figures)
+        )
         if average.positive is None:
             figures.left_out(key, [each for each in range(evidence.classes) if each not in average.members])
 
 
 def _ranking_bounds(
-    ranked: Ranked, figure: Figure, members: list[int], evidence: Evidence, figures: Figures
+    ranked: Ranked, figure: Figure, members: dict[int, int], evidence: Evidence, figures: Figures
 ) -> tuple[float, float]:
-    kept = figures.share / evidence.inflation(figure.influence, figures.tail)
+    """`members` has the predictions of each class that the figure counts."""
+    position = next(iter(members)) if len(members) == 1 or evidence.classes == 2 else None
+    kept = figures.share / evidence.inflation(figure.influence, figures.tail, position)
     variance = sum_of_squares(figure.influence) / kept
     if ranked.is_auc:
-        scarcer = min(sum(members), evidence.n - max(members))
+        scarcer = min(sum(members.values()), evidence.n - max(members.values()))
         return bounds.of_auc(figure.value, variance, scarcer * kept, figures.tail)
-    rows = sum(members) * kept
+    rows = sum(members.values()) * kept
     return bounds.of_mean(figure.value, variance * rows, rows, (0.0, 1.0), figures.tail)
 
 

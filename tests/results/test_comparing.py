@@ -302,3 +302,19 @@ def test_folds_in_which_the_measure_is_undefined_are_left_out_and_counted(folds,
         estimate(predictions(actual, each, sizes=[2] * folds), TEN_FOLD) for each in (actual, [0, 1] * folds)
     ]
     assert words in " ".join(say(remark, "en") for remark in compared(pair, "recall").remarks.values())
+
+
+def test_delong_holds_its_level_when_classes_have_one_row():
+    random, actual = np.random.default_rng(1), np.arange(8)
+    pairs = (
+        [estimate(predictions(actual, None, random.dirichlet(np.ones(8), 8))) for _ in "ab"]
+        for _ in range(40)
+    )
+    assert np.mean([compared(pair, "auc").better is not None for pair in pairs]) <= 0.125
+
+
+def test_one_positive_row_gives_no_verdict_on_auc():
+    pair = [
+        estimate(predictions(np.arange(30) == 0, None, np.roll(np.linspace(0, 1, 30), by))) for by in (1, 20)
+    ]
+    assert (compared(pair, "auc").difference > 0.5, compared(pair, "auc").p) == (True, None)

@@ -28,4 +28,8 @@ ALL_SUBMISSIONS_BYTES = 500_000_000
 RULES = 5_000
 """In one model."""
 STATEMENTS = 10_000
+TOKENS = 100_000
+"""Words and signs of a script; a pasted table is one."""
+PAIRS = 5_000
+"""In one `compare`."""
 REPEATS = 10_000

@@ -14,6 +14,7 @@ from evaldsl.engine.checks.testing import check_models_alone
 from evaldsl.engine.plan import Action, Plan, Step
 from evaldsl.engine.scope import Current, Draft, Scope
 from evaldsl.engine.surroundings import Surroundings
+from evaldsl.engine.survey import USES_DATA
 from evaldsl.language import nodes
 from evaldsl.language.nodes import Script, Statement, Word
 from evaldsl.results.records import Entry
@@ -128,7 +129,7 @@ def _implied(script: Script, surroundings: Surroundings) -> Iterator[Statement]:
     place = Place(script.name)
     statements = [statement.node for statement in script.statements]
     first_use = next(
-        (n for n in statements if isinstance(n, nodes.Data | nodes.Test | nodes.Describe | nodes.Predict)),
+        (n for n in statements if isinstance(n, nodes.Data | USES_DATA)),
         None,
     )
     if surroundings.starts_with_data and not isinstance(first_use, nodes.Data):

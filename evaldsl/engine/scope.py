@@ -15,6 +15,7 @@ from evaldsl.engine.dealing import Dealer
 from evaldsl.engine.declarations import Declared, Price
 from evaldsl.engine.plan import Step
 from evaldsl.engine.surroundings import Surroundings
+from evaldsl.engine.survey import Survey
 from evaldsl.evaluation.design import Design
 from evaldsl.language.nodes import Script, Statement, Word
 from evaldsl.results.records import DataUsed, ModelUsed, Passage
@@ -66,6 +67,7 @@ class Draft:
 class Scope:
     def __init__(self, script: Script, surroundings: Surroundings, language: str) -> None:
         self.script, self.surroundings, self.language = script, surroundings, language
+        self.survey = Survey(script.statements)
         self.dealer = surroundings.dealer or Dealer(Random(1))
         self.faults: list[Fault] = list(script.faults)
         self.steps: list[Step] = []

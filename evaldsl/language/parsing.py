@@ -1,5 +1,7 @@
 """Text to statements, with every fault of syntax."""
 
+from itertools import islice
+
 from lark import Token
 
 from evaldsl import limits
@@ -16,24 +18,33 @@ _DECLARING = ("data", "rule", "if", "otherwise", "model", "test", "given", "vary
 def parse(text: str, name: str, first_line: int = 1) -> nodes.Script:
     """Never raises: what cannot be parsed becomes a `Broken` statement and a fault."""
     if len(text) > limits.SCRIPT_BYTES:
-        fault = Fault(Message("syntax.too_long", limit=limits.SCRIPT_BYTES), Message("syntax.use_file"))
-        return nodes.Script(name, "", (), (fault._replace(place=Place(name)),))
+        return _refused(
+            name, Message("syntax.too_long", limit=limits.SCRIPT_BYTES), Message("syntax.use_file")
+        )
     if "\0" in text:
-        return nodes.Script(name, "", (), (Fault(Message("syntax.not_text"), None, Place(name)),))
+        return _refused(name, Message("syntax.not_text"))
     source = ScriptText(text, name, first_line)
     statements: list[nodes.Statement] = []
     faults: list[Fault] = []
-    for piece in cutting.statements(parser().lex(source.text)):
+    tokens = list(islice(parser().lex(source.text), limits.TOKENS + 1))
+    for piece in cutting.statements(tokens):
+        if len(tokens) > limits.TOKENS and not piece.too_deep:
+            return _refused(
+                name, Message("syntax.too_wordy", limit=limits.TOKENS), Message("syntax.use_file")
+            )
         node, found = _node(piece, source)
         first, last = piece.tokens[0], piece.tokens[-1]
         statements.append(nodes.Statement(node, source.place(first), source.between(first, last)))
         faults += found
         if len(statements) > limits.STATEMENTS:
-            fault = Fault(Message("syntax.too_many", limit=limits.STATEMENTS), None, statements[-1].place)
-            return nodes.Script(name, "", (), (fault,))
+            return _refused(name, Message("syntax.too_many", limit=limits.STATEMENTS))
         if len(faults) > limits.FAULTS:
             break
     return nodes.Script(name, source.text, tuple(statements), tuple(faults))
+
+
+def _refused(name: str, cause: Message, hint: Message | None = None) -> nodes.Script:
+    return nodes.Script(name, "", (), (Fault(cause, hint, Place(name)),))
 
 
 def _node(piece: cutting.Piece, source: ScriptText) -> tuple[nodes.Node, list[Fault]]:

@@ -58,6 +58,8 @@ ON_WEATHER = [
     ("test loo with tree", "2:15 engine.model.unknown", "`model tree`"),
     ("test all", "2:6 engine.test.nothing_fixed", "kfold"),
     ("model knn k=best [1, 2, 3]; test kfold 10 repeat 10000", "2:40 engine.test.too_many_fits", "1,600,000"),
+    (f"model knn k={list(range(1, 100))}\ntest loo; compare", "3:11 engine.compare.too_many", "5,050"),
+    (f"model knn k={list(range(1, 1002))}; test loo", "2:1 engine.model.too_many", "1,000"),
     ("compare", "2:1 engine.compare.nothing", "test"),
     ("test loo with oner; compare", "2:21 engine.compare.one_only", "two"),
     ("test loo; compare by eror", "2:22 engine.compare.no_measure", "`error`"),

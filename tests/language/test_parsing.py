@@ -124,9 +124,10 @@ def test_nesting_has_a_limit(opening, closing, levels):
     [
         ("#" * (limits.SCRIPT_BYTES + 1), "too_long"),
         ("reset;" * (limits.STATEMENTS + 1), "too_many"),
+        ("given a = folds " + "0 " * limits.TOKENS, "too_wordy"),
         ("PK\0", "not_text"),
     ],
-    ids=["long", "many", "binary"],
+    ids=["long", "many", "wordy", "binary"],
 )
 def test_what_is_no_script_is_refused(text, key):
     assert [fault.message.key for fault in parse(text, "s").faults] == [f"syntax.{key}"]

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from math import comb
 from typing import NamedTuple
 
+from evaldsl import limits
 from evaldsl.data.figures import Scores
 from evaldsl.data.names import match
 from evaldsl.diagnostics import Message, refusal, suggestion
@@ -86,6 +88,9 @@ def _of_estimates(
     choose_method(designs, measure, method, tables)
     groups = tuple(tuple(address for address, _ in row) for row in field.rows.values())
     if tables == 1:
+        if (pairs := len(groups) * comb(len(field.labels), 2)) > limits.PAIRS:
+            cause = Message("engine.compare.too_many", pairs=pairs, limit=limits.PAIRS)
+            raise refusal(cause, Message("engine.compare.name_some"))
         return plan.ComparePairs(groups, field.labels, measure, method, confidence, scope.seed)
     if tables < len(groups):
         raise refusal(Message("engine.compare.tables_and_shares"), Message("engine.compare.one_share"))

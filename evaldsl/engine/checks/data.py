@@ -32,7 +32,7 @@ def check_data(scope: Scope, node: nodes.Data) -> None:
     target, positive, group = (
         next(iter(sources.texts(clauses, key)), None) for key in ("target", "positive", "group")
     )
-    hidden = survey.hidden_columns(scope.script.statements)
+    hidden = scope.survey.hidden_columns
     roles = Roles(target, positive, group, sources.texts(clauses, "ignore"), options.keep, hidden)
     faults = len(scope.faults)
     found: list[tuple[Source, Dataset]] = []
@@ -57,7 +57,7 @@ def current_datasets(scope: Scope) -> tuple[Dataset, ...]:
 def labelled(scope: Scope, table: Table, roles: Roles) -> Dataset:
     """The target is the one that `data` names, else the one that the rules name, else the last column."""
     if roles.target is None:
-        targets = survey.rule_targets(scope.script.statements, len(scope.steps))
+        targets = scope.survey.rule_targets(len(scope.steps))
         roles = roles._replace(
             target=next((name for name in targets if match(name, table.names) is not None), None)
         )
@@ -116,7 +116,7 @@ def _stand_in(scope: Scope) -> Dataset:
     lists = [model.recipe.rules for model in scope.models.values() if isinstance(model.recipe, RuleList)]
     if scope.surroundings.sealed or (not lists and {"rule", "if", "model"} & scope.doubtful):
         give_up()
-    if survey.has_data(scope.script.statements):
+    if scope.survey.has_data:
         raise refusal(missed, Message("engine.data.move_up"))
     if not lists:
         raise refusal(missed, Message("engine.data.example"))

@@ -52,7 +52,7 @@ def variations(scope: Scope, options: Sequence[nodes.Option], kind: Kind | None)
             sound += 1
     if sound < len(options):
         give_up()
-    if max(prod(map(len, lists.values())) for lists in (listed, tuned)) > limits.MODELS:
+    if prod(map(len, [*listed.values(), *tuned.values()])) > limits.MODELS:
         raise refusal(Message("engine.model.too_many", limit=limits.MODELS))
     candidates = tuple(_combinations(tuned)) if tuned else ()
     for chosen in _combinations(listed):

@@ -14,6 +14,7 @@ from evaldsl.data.table import MISSING, Column
 
 _HEAD = 2000
 """Most columns show all their labels in so many rows."""
+_BLOCK = 16_384
 _BATCH_CELLS = 50_000
 
 
@@ -36,7 +37,15 @@ def label_counts(column: Column) -> Ints:
 def recoded(codes: Ints, positions: Sequence[int | None]) -> Ints:
     """Each code replaced by its entry in `positions`. None, like a missing cell, gives `MISSING`."""
     lookup = [MISSING if position is None else position for position in positions]
-    return np.array([*lookup, MISSING], dtype=np.int32).take(codes)
+    return _looked_up(np.array([*lookup, MISSING], dtype=np.int32), codes)
+
+
+def _looked_up(lookup: Ints, codes: Ints) -> Ints:
+    """In blocks, since `take` first copies its indices to twice their size."""
+    found = np.empty(len(codes), dtype=lookup.dtype)
+    for start in range(0, len(codes), _BLOCK):
+        lookup.take(codes[start : start + _BLOCK], out=found[start : start + _BLOCK], mode="wrap")
+    return found
 
 
 def used_labels(column: Column) -> list[str]:
@@ -58,7 +67,7 @@ def compacted(column: Column) -> Column:
     positions = np.full(len(column.labels) + 1, MISSING, dtype=np.int32)
     positions[order] = np.arange(len(order))
     return Column(
-        column.name, positions.take(column.values), tuple(column.labels[at] for at in order.tolist())
+        column.name, _looked_up(positions, column.values), tuple(column.labels[at] for at in order.tolist())
     )
 
 

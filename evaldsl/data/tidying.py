@@ -39,11 +39,13 @@ def tidied(names: Sequence[str], cells: Sequence[Column], header: Place) -> Tidy
     dropped = (
         blank | repeats | _in_all(columns, lambda _, cell: re.fullmatch(_RULE, cell.strip()) is not None)
     )
-    footer = _footer(columns, blank, dropped)
-    units = _units(columns, dropped)
-    dropped[footer + units] = True
-    counts = {"units": len(units), "repeated_headers": int(repeats.sum()), "footer": len(footer)}
     rows = np.flatnonzero(~dropped)
+    footer = _footer(columns, blank, rows[-LONGEST_FOOTER:].tolist())
+    units = _units(columns, rows[:2].tolist())
+    if footer or units:
+        dropped[footer + units] = True
+        rows = np.flatnonzero(~dropped)
+    counts = {"units": len(units), "repeated_headers": int(repeats.sum()), "footer": len(footer)}
     counts["blank_rows"] = int(blank[rows[0] : rows[-1]].sum()) if len(rows) else 0
     if dropped.any():
         columns = [compacted(column.take(rows)) for column in columns]
@@ -88,11 +90,11 @@ def _in_all(columns: list[Column], holds: Callable[[str, str], bool]) -> Flags:
     return rows
 
 
-def _footer(columns: list[Column], blank: Flags, dropped: Flags) -> list[int]:
+def _footer(columns: list[Column], blank: Flags, last_rows: list[int]) -> list[int]:
     """The last rows, if they are notes or totals below a row with several cells."""
     footer: list[int] = []
     lone: list[int] = []
-    for row in reversed(np.flatnonzero(~dropped)[-LONGEST_FOOTER:].tolist()):
+    for row in reversed(last_rows):
         first, *others = [cell for column in columns if (cell := _cell(column, row))] or [""]
         if not others and plain_number(first) is None:
             lone.append(row)
@@ -107,9 +109,8 @@ def _footer(columns: list[Column], blank: Flags, dropped: Flags) -> list[int]:
     return []
 
 
-def _units(columns: list[Column], dropped: Flags) -> list[int]:
+def _units(columns: list[Column], rows: list[int]) -> list[int]:
     """The first row, if it has only units above numbers: in brackets, or with no class beside them."""
-    rows = np.flatnonzero(~dropped[:LONGEST_FOOTER]).tolist()
     if len(rows) < 2:
         return []
     pairs = [(cell, _cell(column, rows[1])) for column in columns if (cell := _cell(column, rows[0]))]

@@ -30,13 +30,14 @@ Told = tuple[Entry, list[Chapter]]
 
 def compose(outcome: Outcome, brief: bool = False) -> Document:
     """The report. A brief one, for a terminal, has no pictures and no closing appendix."""
-    telling = Telling(
-        brief, sum(isinstance(each.results[0], Estimate) for each in outcome.entries if each.results)
-    )
+    tests = sum(isinstance(entry.results[0], Estimate) for entry in outcome.entries if entry.results)
+    telling = Telling(brief, tests)
     told = list(_told(outcome.entries, telling))
     chapters = [chapter for _, some in told for chapter in some]
     concluding = [chapter for chapter in chapters if chapter.concludes] or chapters
     alone = concluding[0] if len(concluding) == 1 else None
+    if sum(bool(entry.data) for entry in outcome.entries) > 1 and not alone:
+        concluding = _with_sections(concluding)
     blocks = [*_opening(concluding), *_body(told, alone, telling)]
     if not brief:
         blocks += appendix.blocks(outcome)
@@ -50,12 +51,10 @@ def _title(outcome: Outcome, brief: bool) -> Text | None:
 def _told(entries: Sequence[Entry], telling: Telling) -> Iterator[Told]:
     section = None
     for entry in entries:
-        section = _section(entry) or section
+        section, telling.statement = _section(entry) or section, entry.statement
         kinds = grouped((result.kind, result) for result in entry.results)
-        yield (
-            entry,
-            [CHAPTERS[kind](results, telling)._replace(section=section) for kind, results in kinds.items()],
-        )
+        chapters = [CHAPTERS[kind](results, telling) for kind, results in kinds.items()]
+        yield entry, [chapter._replace(section=section) for chapter in chapters]
 
 
 def _section(entry: Entry) -> str | None:
@@ -83,16 +82,22 @@ def _conclusions(chapters: Sequence[Chapter]) -> Iterator[Block]:
 
 
 def _sentences(chapters: Sequence[Chapter]) -> Iterator[Block]:
-    """Answers from different sections say which they come from."""
-    names_section = len({chapter.section for chapter in chapters}) > 1
-    answers = tuple(
-        Message("report.in_section", section=each.section, answer=each.answer)
-        if names_section and each.section
-        else each.answer
-        for each in sorted(chapters, key=_urgency)
-    )
-    if answers:
+    if answers := tuple(chapter.answer for chapter in sorted(chapters, key=_urgency)):
         yield Bullets(answers) if len(answers) > 1 else Paragraph(answers)
+
+
+def _with_sections(chapters: list[Chapter]) -> list[Chapter]:
+    """Where the data change along the script, a conclusion says which section it comes from."""
+    if len({chapter.section for chapter in chapters}) == 1:
+        return chapters
+    return [chapter._replace(answer=_in_section(chapter)) for chapter in chapters]
+
+
+def _in_section(chapter: Chapter) -> Message:
+    if chapter.section is None:
+        return chapter.answer
+    key = "after_sentence" if chapter.section.endswith(tuple(".:?!")) else "in_section"
+    return Message(f"report.{key}", section=chapter.section, answer=chapter.answer)
 
 
 def _urgency(chapter: Chapter) -> int:

@@ -19,7 +19,8 @@ from evaldsl.report.document import (
 )
 from evaldsl.report.wording import Run, as_table, opening, prose, runs, words
 
-_SPECIAL = re.compile(r"[\\`*_\[\]<>|$#&~{}@]|:(?=\S)|(?<=www)\.")
+# An interval's brackets stay bare: some readers take `\[` for the start of a formula.
+_SPECIAL = re.compile(r"[\\`*_<>|$#&~{}@]|\[(?![\d−—])|\](?=[(\[:])|:(?=\S)|(?<=www)\.")
 _LIST_MARK = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?=\s|$))")
 
 

@@ -47,11 +47,12 @@ def listing(code: Code, language: str) -> Markup:
         return escape(text)
     from evaldsl.language.highlighting import pieces
 
-    coloured = (
+    coloured = "".join(
         escape(part) if kind in ("plain", "operator") else f'<span class="{kind}">{escape(part)}</span>'
         for kind, part in pieces(text)
     )
-    return Markup("".join(coloured))
+    # With the space outside it, WeasyPrint may move a long string whole to the next line.
+    return Markup(coloured.replace(' <span class="string">', '<span class="string"> '))
 
 
 def formula(math: Math, language: str, paged: bool = False) -> Markup:

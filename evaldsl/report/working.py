@@ -14,6 +14,7 @@ SIGNS = {"+": " + ", "-": " − ", "*": " · "}
 LONGEST_SUM = 68
 """In characters. A longer sum or list shows its first items and its last."""
 MOST_ITEMS, FIRST_ITEMS = 12, 3
+NOISE = 1e-14
 SUM, PRODUCT, QUOTIENT, ATOM = range(4)
 
 Bound = tuple[Math, int]
@@ -23,7 +24,13 @@ Bound = tuple[Math, int]
 def worked(working: Working, title: Text | None = None, upto: str | None = None) -> Equations:
     """The working as a block: every step, or only those that lead to the step `upto`."""
     steps = working.steps if upto is None else _leading_to(upto, working)
-    return Equations(title, tuple(_equation(step, working.values) for step in steps))
+    values = {name: value if name == "p" else _denoised(value) for name, value in working.values.items()}
+    return Equations(title, tuple(_equation(step, values) for step in steps))
+
+
+def _denoised(value: Any) -> Any:
+    """What floating point leaves of a zero is shown as zero. Only a p-value is ever really so small."""
+    return np.where(np.abs(value) < NOISE, 0.0, value)
 
 
 def _leading_to(goal: str, working: Working) -> list[Step]:

@@ -69,6 +69,15 @@ def test_a_report_opens_with_the_answer(script, language, opening):
     [
         (RULE + "test all", "The positive class is `yes`."),
         (RULE + "test all", "written after looking at these rows"),
+        (RULE + "test all as t; require t.error < 60%", "`t.error < 60%` is met: the figure is 57.1%."),
+        (
+            RULE + 'section "Why?"; test all; section "How"; data weather.numeric; test loo',
+            "• Why? The error rate of",
+        ),
+        (
+            RULE + 'section "Why?"; test all; section "How"; data weather.numeric; test loo',
+            "• How: The error rate of",
+        ),
         (RULE + "test all", "leans on the normal curve"),
         (RULE + "test kfold 6", "(52.8% for `rules`) is not the error over all rows (57.1%)"),
         (RULE + "test kfold 6", "the interval is cut to [0.05306, 1]"),
@@ -155,7 +164,7 @@ def test_the_appendix_has_what_is_needed_and_no_data_rows(tmp_path):
     (script := tmp_path / "a.eval").write_text('data "private.csv"\nmodel tree\ntest kfold 3 seed 12345\n')
     text = render(evaldsl.run(script).document(), ".md").decode().split("How to repeat this")
     digest = hashlib.sha256(source.read_bytes()).hexdigest()
-    assert all(part in text[1] for part in (digest, "seed 12345.", script.read_text(), "numpy"))
+    assert all(part in text[1] for part in (digest, "seed\u00a012345.", script.read_text(), "numpy"))
     assert "987654" not in "".join(text)
     assert tmp_path.name not in "".join(text)
 

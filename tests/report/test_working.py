@@ -37,6 +37,10 @@ def test_a_step_is_formula_then_numbers_then_result(term, written):
     assert line(term, a=6, b=3, c=-2) == written
 
 
+def test_a_zero_shows_no_rounding_noise():
+    assert line(A + B - C, a=0.1, b=0.2, c=0.3).endswith("= 0.1 + 0.2 − 0.3 = 0")
+
+
 def test_a_long_sum_shows_its_first_terms_and_its_last():
     assert line(total(LIST), list=range(1, 101)) == "y = Σ x_i = 1 + 2 + 3 + … + 100 = 5,050"
     assert line(2 * total(LIST), list=[1, 2]) == "y = 2 · Σ x_i = 2 · (1 + 2) = 6"

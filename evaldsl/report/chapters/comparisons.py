@@ -32,6 +32,7 @@ from evaldsl.stats.measures import MEASURES
 MOST_PAIRS = 15
 MOST_COLUMNS = 6
 MOST_NAMED = 7
+NOISE_DECIMALS = 12
 
 
 def pairs_chapter(pairs: Sequence[Comparison], telling: Telling) -> Chapter:
@@ -115,7 +116,7 @@ def _pair_table(pair: Comparison) -> Table:
             Capitalised(method_name(test.method)),
             Number(test.difference, style),
             interval_range(test.interval, style) or Number(None),
-            Number(test.statistic),
+            Number(test.statistic and round(test.statistic, NOISE_DECIMALS)),
             Number(test.p, "p"),
         )
         for test in filter(None, (pair, pair.beside))
@@ -226,7 +227,9 @@ def _ranking_blocks(ranking: Ranking, telling: Telling) -> Iterator[Block]:
     )
     yield from warnings_of([ranking])
     yield _ranks(ranking)
-    if len(ranking.ranks) <= MOST_COLUMNS:
+    if len(ranking.ranks) <= MOST_COLUMNS and telling.is_new(
+        (ranking.measure, ranking.tables, *ranking.ranks)
+    ):
         yield _scores(ranking)
     yield from telling.pictures("for_ranking", ranking)
     if ranking.working:

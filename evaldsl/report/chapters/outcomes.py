@@ -1,6 +1,7 @@
 """The short chapters: `plan`, `predict` and `require`."""
 
 from collections.abc import Sequence
+from math import floor, log10
 
 from evaldsl.diagnostics import Message
 from evaldsl.report.chapters.descriptions import class_counts
@@ -9,6 +10,8 @@ from evaldsl.report.document import Block
 from evaldsl.report.working import worked
 from evaldsl.results.records import Prediction, Requirement, SamplePlan
 
+SMALL = 0.1
+"""Below this, a figure keeps three significant digits."""
 RELATIONS = {"<=": "≤", ">=": "≥"}
 
 
@@ -33,24 +36,28 @@ def prediction_chapter(predictions: Sequence[Prediction], telling: Telling) -> C
 
 def requirement_chapter(requirements: Sequence[Requirement], telling: Telling) -> Chapter:
     (required,) = requirements
-    key = "met" if required.met else "undefined" if None in (required.value, required.bound) else "missed"
+    in_percent = telling.statement.rstrip().endswith("%")
+    form = "reference" if required.bound_reference else "share" if in_percent else "number"
     condition = Message(
-        "report.required.reference" if required.bound_reference else "report.required.number",
+        f"report.required.{form}",
         reference=required.reference,
         relation=RELATIONS.get(required.relation, required.relation),
         bound=required.bound,
         other=required.bound_reference,
     )
-    answer = Message(f"report.required.{key}", condition=condition, value=_distinct(required))
+    value = Message("report.required." + ("percent" if in_percent else "decimal"), value=_distinct(required))
+    key = "met" if required.met else "undefined" if None in (required.value, required.bound) else "missed"
+    answer = Message(f"report.required.{key}", condition=condition, value=value)
     return Chapter(
         None, answer, [*warnings_of(requirements)], requirements, tone="good" if required.met else "bad"
     )
 
 
 def _distinct(required: Requirement) -> float | None:
-    """The value to four decimals, or to as many as tell it from the bound."""
+    """The value to three decimals, or to as many as tell it from the bound."""
     value, bound = required.value, required.bound
     if value is None or bound is None:
         return value
-    places = next((places for places in range(4, 15) if round(value, places) != round(bound, places)), 4)
+    fewest = 3 if abs(value) >= SMALL or not value else 2 - floor(log10(abs(value)))
+    places = next((each for each in range(fewest, 15) if round(value, each) != round(bound, each)), fewest)
     return round(value, places)

@@ -43,6 +43,8 @@ class Telling:
 
     def __init__(self, brief: bool, tests: int) -> None:
         self.brief, self.tests = brief, tests
+        self.statement = ""
+        """The one being told, as typed."""
         self._said: set[Hashable] = set()
 
     def is_new(self, subject: Hashable) -> bool:

@@ -90,7 +90,13 @@ class Results(Sequence[Result]):
     def document(self, brief: bool = False) -> "Document":
         from evaldsl.report.composing import compose
 
-        return compose(self._outcome, brief)
+        report = compose(self._outcome, brief)
+        if not self._plan.questions:
+            return report
+        from evaldsl.classroom.documents.solutions import with_key
+        from evaldsl.classroom.papers import Paper
+
+        return with_key(report, Paper(self._plan, self._outcome.entries))
 
     def __repr__(self) -> str:
         from evaldsl.report.rendering import plain_text

@@ -36,8 +36,30 @@ def _new(add: Add) -> None:
     add("new.output", "-o", "--output", type=Path, metavar="FILE")
 
 
+def _assign(add: Add) -> None:
+    add("assign.script", "script", type=Path, metavar="SCRIPT")
+    add("assign.roster", "--roster", type=Path, metavar="FILE")
+    add("assign.quiz", "--moodle-quiz", type=int, metavar="N")
+    _classroom(add)
+
+
+def _grade(add: Add) -> None:
+    add("assign.script", "script", type=Path, metavar="SCRIPT")
+    add("grade.submissions", "submissions", type=Path, metavar="SUBMISSIONS")
+    add("grade.roster", "--roster", type=Path, metavar="FILE")
+    add("grade.variants", "--variants", type=Path, metavar="FILE")
+    add("grade.column", "--column", metavar="NAME")
+    _classroom(add)
+
+
+def _classroom(add: Add) -> None:
+    add("assign.output", "-o", "--output", type=Path, metavar="DIR", required=True)
+    add("jobs", "--jobs", type=int, metavar="N")
+    add("templates", "--templates", type=Path, metavar="DIR")
+
+
 # Each is carried out by the function `command` of the module with its name.
-COMMANDS = {"run": _run, "check": _check, "new": _new}
+COMMANDS = {"run": _run, "check": _check, "new": _new, "assign": _assign, "grade": _grade}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -9,6 +9,14 @@ from evaldsl.diagnostics import Message, refusal
 LARGEST_SEED = 9999
 
 
+def sample_key(position: int) -> str:
+    return f"sample {position}"
+
+
+def seed_key(position: int) -> str:
+    return f"seed {position}"
+
+
 class Dealer:
     """`dealt` is plain JSON. What it already holds is never drawn again; with no `random`, nothing is."""
 
@@ -27,11 +35,11 @@ class Dealer:
     def rows(self, position: int, wanted: int, among: Sequence[int]) -> list[int]:
         """The script's sample at this position, in the table's order."""
         return list(
-            map(int, self._once(f"sample {position}", lambda random: sorted(random.sample(among, wanted))))
+            map(int, self._once(sample_key(position), lambda random: sorted(random.sample(among, wanted))))
         )
 
     def seed(self, position: int) -> int:
-        return int(self._once(f"seed {position}", lambda random: [random.randint(1, LARGEST_SEED)])[0])
+        return int(self._once(seed_key(position), lambda random: [random.randint(1, LARGEST_SEED)])[0])
 
     def _once(self, key: str, draw: Callable[[Random], Sequence[str | int]]) -> Sequence[str | int]:
         if key not in self.dealt:

@@ -94,6 +94,15 @@ def filled(scope: Scope, word: Word) -> Word:
     return word._replace(text=str(value) if value.denominator == 1 else repr(float(value)), form="bare")
 
 
+def cells(scope: Scope, word: Word) -> str:
+    """A pasted table, with the number of each `{NAME}` of a variable put in."""
+
+    def written(found: re.Match[str]) -> str:
+        return filled(scope, word._replace(text=found[1], form="placeholder")).text
+
+    return _PLACEHOLDER.sub(written, word.text) if scope.variables else word.text
+
+
 def text(scope: Scope, word: Word) -> str:
     """Text with each `{NAME}` of a variable written out. In a script that varies nothing, braces are text."""
 

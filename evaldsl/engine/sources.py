@@ -22,7 +22,7 @@ def sources(scope: Scope, word: Word) -> list[Source]:
     if scope.surroundings.sealed:
         give_up()
     if word.form == "table":
-        return [Pasted(word.text, word.place)]
+        return [Pasted(quantities.cells(scope, word), word.place)]
     if word.form == "quoted":
         with at(word.place):
             files = expand(word.text, scope.surroundings.folder)

@@ -1,0 +1,94 @@
+"""A script with questions, from which any number of variants are worked out."""
+
+import hashlib
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from evaldsl.classroom.dependence import Dependence, only_words
+from evaldsl.classroom.papers import Paper
+from evaldsl.data.sources import File
+from evaldsl.data.table import Table
+from evaldsl.diagnostics import EvaldslError, Fault, Message, Place
+from evaldsl.engine import checker, interpreter
+from evaldsl.engine.dealing import Dealer
+from evaldsl.engine.plan import Question
+from evaldsl.engine.scripts import read_script
+from evaldsl.engine.surroundings import Surroundings
+from evaldsl.evaluation.workers import Workers
+from evaldsl.language import nodes
+from evaldsl.language.nodes import Script, Statement
+
+_VARYING = nodes.Vary | nodes.VarySample | nodes.VarySeed
+
+
+class Assignment:
+    """Tables are read once, results that no question needs are skipped, and those of the variant before
+    are used again where the same was dealt for them."""
+
+    def __init__(self, script: Script, surroundings: Surroundings, jobs: int | None = None) -> None:
+        self.script = script
+        self._tables: dict[Any, Table] = {}
+        self._surroundings = surroundings._replace(tables=self._tables)
+        self.sample = checker.check(script, self._surroundings)
+        """The plan of some variant."""
+        self.language = self.sample.language
+        if not self.sample.questions:
+            fault = Fault(Message("assign.no_questions"), Message("assign.add_ask"), Place(script.name))
+            raise EvaldslError([fault], self.language)
+        self.varies = any(isinstance(statement.node, _VARYING) for statement in script.statements)
+        self._workers = Workers(1 if self.varies else jobs)  # Small tests gain nothing from threads.
+        self.dependence = Dependence(script, self.sample)
+        self._last: Paper | None = None
+        self._last_dealt: dict[str, Any] = {}
+
+    @classmethod
+    def read(cls, path: Path, language: str | None = None, jobs: int | None = None) -> "Assignment":
+        return cls(read_script(path), Surroundings(path.parent, path, language), jobs)
+
+    @cached_property
+    def maxima(self) -> dict[str, float]:
+        return {
+            step.name: float(step.action.points)
+            for step in self.sample.steps
+            if step.name and isinstance(step.action, Question)
+        }
+
+    @property
+    def setup(self) -> list[Statement]:
+        """The statements from which the students' figures come."""
+        return [each for each in self.script.statements if not only_words(each.node)]
+
+    @property
+    def asks(self) -> list[Statement]:
+        return [each for each in self.script.statements if isinstance(each.node, nodes.Ask)]
+
+    @cached_property
+    def tables(self) -> dict[str, str]:
+        """The name of each table in a file, by a digest of its cells."""
+        files = (table for (source, _), table in self._tables.items() if isinstance(source, File))
+        return {_digest(table): table.name for table in files}
+
+    def paper(self, dealer: Dealer) -> Paper:
+        plan = self.sample
+        if self.varies:
+            plan = checker.check(self.script, self._surroundings._replace(dealer=dealer))
+        known = {at: step.entry for at, step in enumerate(plan.steps) if at not in self.dependence.needed}
+        last = self._last
+        for at, names in self.dependence.needed.items():
+            if last and all(dealer.dealt[name] == self._last_dealt[name] for name in names):
+                known[at] = last.entries[at]
+        paper = Paper(plan, interpreter.run(plan, self._workers, known).entries, last)
+        self._last, self._last_dealt = paper, dict(dealer.dealt)
+        return paper
+
+
+def _digest(table: Table) -> str:
+    """The same however the file's lines end, and on any machine."""
+    digest = hashlib.sha256()
+    for column in table.columns:
+        digest.update("\0".join([column.name, *(column.labels or ()), "\n"]).encode(errors="replace"))
+        values = column.values.astype("<f8")
+        values[column.missing()] = float("-inf")
+        digest.update(values.tobytes())
+    return digest.hexdigest()

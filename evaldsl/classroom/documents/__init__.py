@@ -1,0 +1,1 @@
+"""Handouts, answer sheets, keys, feedback and the summary."""

@@ -1,0 +1,83 @@
+"""What a student is given: text statements, questions and their own table, and nothing else of the script."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evaldsl.classroom.documents.questions import (
+    conditions,
+    form_of,
+    heading,
+    passage_blocks,
+    prose,
+    title_of,
+)
+from evaldsl.classroom.lms.students import Student
+from evaldsl.classroom.papers import Item, Paper
+from evaldsl.data import table as tables
+from evaldsl.diagnostics import Message, Text, say
+from evaldsl.report.document import Block, Cell, Document, Heading, Number, Table, paragraph
+
+MOST_ROWS, MOST_COLUMNS = 60, 8
+"""Of a table that is printed as well as given in a file."""
+
+
+def addressee(student: Student, code: str | None) -> Text:
+    name = student.team or student.name or student.id
+    return Message("sheets.addressee", name=name, code=code) if code else name
+
+
+def file_name(kind: str, language: str) -> str:
+    return say(Message(f"sheets.file.{kind}"), language)
+
+
+def table_names(paper: Paper) -> dict[str, tables.Table]:
+    """The student's tables, by the stem of their files."""
+    stem, samples = file_name("table", paper.plan.language), paper.plan.samples
+    return {stem + (str(place) if len(samples) > 1 else ""): each for place, each in enumerate(samples, 1)}
+
+
+def handout(paper: Paper, to: Text) -> Document:
+    language = paper.plan.language
+    how = Message("sheets.how", file=file_name("answers", language) + ".txt")
+    blocks: list[Block] = [paragraph(to, tone="lead"), paragraph(how, Message("sheets.digits"), tone="aside")]
+    for part in paper.parts:
+        if isinstance(part, Item):
+            blocks += [
+                heading(part),
+                *prose(part.text),
+                paragraph(*conditions(part), form_of(part), tone="aside"),
+            ]
+        else:
+            blocks += passage_blocks(part)
+    for stem, table in table_names(paper).items():
+        blocks += [Heading(Message("sheets.your_table")), *_table_blocks(stem, table)]
+    return Document(title_of(paper.plan), paper.plan.author, language, tuple(blocks))
+
+
+def answer_sheet(paper: Paper, to: Text, code: str | None) -> str:
+    def comment(*texts: Text) -> Iterator[str]:
+        lines = (line for text in texts for line in say(text, paper.plan.language).splitlines())
+        return (f"# {line}".rstrip() for line in lines)
+
+    lines = list(comment(title_of(paper.plan), to, Message("sheets.fill_in"), Message("sheets.digits")))
+    lines += [say(Message("sheets.variant_line", code=code), paper.plan.language)] if code else []
+    for item in paper.items:
+        lines += ["", *comment(item.text, *conditions(item), form_of(item)), f"{item.label}: "]
+    return "\n".join(lines) + "\n"
+
+
+def printed(table: tables.Table) -> Table:
+    return Table(None, table.names, tuple(zip(*map(_cells, table.columns), strict=True)))
+
+
+def _table_blocks(stem: str, table: tables.Table) -> Iterator[Block]:
+    yield paragraph(Message("sheets.table_files", rows=len(table), stem=stem))
+    if len(table) <= MOST_ROWS and len(table.columns) <= MOST_COLUMNS:
+        yield printed(table)
+
+
+def _cells(column: tables.Column) -> list[Cell]:
+    if column.labels is None:
+        return ["?" if np.isnan(value) else Number(value, "plain") for value in column.values.tolist()]
+    return [(*column.labels, "?")[code] for code in column.values.tolist()]

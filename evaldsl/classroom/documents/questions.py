@@ -1,0 +1,82 @@
+"""How a question is put: its text, the form of its answer, and what a student must know to get the key."""
+
+import re
+from collections.abc import Iterator
+
+from evaldsl.classroom.marking.figures import Figure
+from evaldsl.classroom.marking.keys import Key
+from evaldsl.classroom.marking.scripts import seed_counts
+from evaldsl.classroom.papers import Item
+from evaldsl.diagnostics import Message, Text
+from evaldsl.engine.plan import Plan, RulesKey
+from evaldsl.report.document import Block, Code, Heading, paragraph
+from evaldsl.results.records import Comparison, Estimate, Passage
+
+_OF_ONE_CLASS = ("precision", "recall", "specificity", "f1")
+_LAID_OUT = re.compile(r"\t|\||\S  +\S")
+
+
+def title_of(plan: Plan) -> Text:
+    return plan.title or Message("sheets.untitled")
+
+
+def prose(text: str) -> Iterator[Block]:
+    """Lines that are laid out as a table keep their layout."""
+    for part in filter(str.strip, re.split(r"\n\s*\n", text)):
+        if "\n" in part and _LAID_OUT.search(part):
+            yield Code(tuple(part.expandtabs().splitlines()))
+        else:
+            yield paragraph(" ".join(part.split()))
+
+
+def passage_blocks(passage: Passage) -> Iterator[Block]:
+    return iter([Heading(passage.text)]) if passage.kind == "section" else prose(passage.text)
+
+
+def heading(item: Item) -> Heading:
+    return Heading(Message("sheets.question", label=item.label, count=item.points), 2)
+
+
+def form_of(item: Item) -> Message:
+    names = item.key.figure.names if isinstance(item.key, Key) else ()
+    return form_message(item.form, "`, `".join(names))
+
+
+def form_message(form: str, names: str) -> Message:
+    return Message("sheets.answer_with", form=Message(f"sheets.form.{form}", names=names))
+
+
+def conditions(item: Item) -> Iterator[Message]:
+    """All that the key rests on and the question's text may have left out."""
+    if isinstance(item.key, Key):
+        yield from _of_figure(item.key.figure)
+    elif isinstance(item.key, RulesKey):
+        column = item.key.hidden.examples.target.name
+        yield Message("sheets.given.bar", column=column, bar=float(item.key.bar))
+    if item.test and seed_counts(item.test):
+        yield Message("sheets.given.seed", seed=item.test.strategies[0].seed)
+
+
+def _of_figure(figure: Figure) -> Iterator[Message]:
+    result, interval = figure.result, figure.interval
+    comparison = figure.holder if isinstance(figure.holder, Comparison) else None
+    if interval:
+        method = Message(f"methods.{interval.method}")
+        yield Message(f"sheets.given.{interval.side}", method=method, level=interval.confidence)
+    elif comparison and figure.name != "difference":
+        method = Message(f"methods.{comparison.method}")
+        yield Message("sheets.given.test", method=method, level=comparison.confidence)
+    if isinstance(result, Comparison) and figure.name in (
+        "difference",
+        "statistic",
+        "interval",
+        "low",
+        "high",
+    ):
+        yield Message("sheets.given.order", a=result.a, b=result.b)
+    if isinstance(result, Estimate) and figure.keys[0] in _OF_ONE_CLASS:
+        yield Message(
+            "sheets.given.positive" if result.positive else "sheets.given.mean", name=result.positive
+        )
+    if figure.within is not None:
+        yield Message("sheets.given.within", tolerance=figure.within)

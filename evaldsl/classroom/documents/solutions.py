@@ -1,0 +1,145 @@
+"""Keys and their working, for the instructor and for feedback."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from evaldsl.classroom.documents.questions import conditions, heading, prose, title_of
+from evaldsl.classroom.marking.figures import Figure
+from evaldsl.classroom.marking.keys import Key
+from evaldsl.classroom.marking.routes import Route
+from evaldsl.classroom.papers import Item, Paper
+from evaldsl.diagnostics import Message, Text
+from evaldsl.engine.plan import RulesKey, ScriptKey
+from evaldsl.formula import Working
+from evaldsl.report.chapters.matrices import ACTUAL, PREDICTED
+from evaldsl.report.document import Block, Code, Document, Equations, Heading, Matrix, Table, paragraph
+from evaldsl.report.working import worked
+
+
+class Solver:
+    """Sets out the solutions of one sheet, on which a step is shown once."""
+
+    def __init__(self, paper: Paper) -> None:
+        self._paper = paper
+        self._shown: set[tuple[int, object]] = set()
+
+    def blocks(self, item: Item, worked_out: bool = True) -> Iterator[Block]:
+        key = item.key
+        if isinstance(key, ScriptKey):
+            yield paragraph(Message("sheets.key.script"))
+            yield Code(tuple(_model_script(key, self._paper)), is_script=True)
+        elif isinstance(key, Key) and key.figure.is_defined:
+            figure = key.figure
+            if figure.form == "matrix":
+                yield Matrix(
+                    Message("sheets.key.matrix"), ACTUAL, PREDICTED, tuple(figure.names), figure.value
+                )
+            else:
+                yield paragraph(Message("sheets.key.is", value=stated(key)), *_grounds(figure))
+            if figure.solution and worked_out:
+                yield from self.working(figure, figure.solution)
+
+    def working(self, figure: Figure, working: Working) -> Iterator[Equations]:
+        shown = working._replace(steps=tuple(step for step in working.steps if step.name != "middle"))
+        owner = id(figure.result)
+        lines = tuple(line for line in worked(shown).lines if (owner, line) not in self._shown)
+        self._shown.update((owner, line) for line in lines)
+        if lines:
+            yield Equations(None, lines)
+
+
+def stated(key: Key) -> Text:
+    figure = key.figure
+    if key.is_numeric:
+        return value_of(key.right[0])
+    if figure.form == "yes_no":
+        return Message("sheets.value.yes" if figure.value else "sheets.value.no")
+    return (
+        Message("sheets.value.name", name=figure.value) if figure.value else Message("sheets.value.neither")
+    )
+
+
+def value_of(route: Route) -> Text:
+    figure, parts = route.figure, route.cut(route.exact).tolist()
+    if figure.form == "interval":
+        is_symmetric = figure.solution and figure.interval and figure.interval.method != "wilson"
+        names = dict(zip(("low", "high", "centre", "margin"), parts, strict=True))
+        return Message("sheets.value.around" if is_symmetric else "sheets.value.ends", **names)
+    if figure.form == "bound":
+        return Message(f"sheets.value.{figure.side}", value=parts[0])
+    width = len(figure.names) or len(parts)
+    return _joined([_joined(parts[at : at + width], "list") for at in range(0, len(parts), width)], "rows")
+
+
+def key_blocks(paper: Paper) -> Iterator[Block]:
+    solver = Solver(paper)
+    for item in paper.items:
+        yield heading(item)
+        yield from prose(item.text)
+        if item.key is None:
+            yield paragraph(Message("sheets.key.manual"), tone="aside")
+        elif given := list(conditions(item)):
+            yield paragraph(*given, tone="aside")
+        if isinstance(item.key, RulesKey):
+            yield paragraph(Message("sheets.key.rules", table=item.key.hidden.table.name))
+        yield from solver.blocks(item)
+        if isinstance(item.key, Key):
+            yield from _slips(item.key)
+
+
+def key_document(paper: Paper, to: Text) -> Document:
+    title = Message("sheets.key.title", title=title_of(paper.plan))
+    return Document(title, None, paper.plan.language, (paragraph(to, tone="lead"), *key_blocks(paper)))
+
+
+def with_key(report: Document, paper: Paper) -> Document:
+    """The report of a script that asks questions opens with them."""
+    opening = Heading(
+        Message("sheets.key.sample" if paper.plan.variables or paper.plan.samples else "sheets.key.only")
+    )
+    rest = () if isinstance(report.blocks[0], Heading) else (Heading(Message("report.conclusions")),)
+    return report._replace(blocks=(opening, *key_blocks(paper), *rest, *report.blocks))
+
+
+def _slips(key: Key) -> Iterator[Block]:
+    true = key.right[0].exact if key.right else None
+    rows = tuple(
+        (Message("sheets.value.name", name=route.slip), value_of(route))
+        for route in key.slips
+        if abs(route.exact - true).max() > 1e-12
+    )
+    if rows:
+        yield Table(None, (Message("sheets.key.slip"), Message("sheets.key.gives")), rows)
+
+
+def _grounds(figure: Figure) -> Iterator[Message]:
+    if figure.name == "better" and figure.holder.p_adjusted is not None:
+        side = "below" if figure.value else "not_below"
+        yield Message(f"sheets.key.{side}", p=figure.holder.p_adjusted, alpha=1 - figure.holder.confidence)
+
+
+def _joined(parts: Sequence[object], link: str) -> Message:
+    """By halves, so that a long list does not nest deeply."""
+    if len(parts) == 1:
+        return Message("sheets.value.plain", value=parts[0])
+    middle = len(parts) // 2
+    return Message(
+        f"sheets.value.{link}", first=_joined(parts[:middle], link), rest=_joined(parts[middle:], link)
+    )
+
+
+def _model_script(key: ScriptKey, paper: Paper) -> Iterator[str]:
+    """The statements of the key's models and test, with the variant's values."""
+    test = next(step.entry.statement for step in paper.plan.steps if step.action is key.test)
+    if key.test.seed_stated and "seed" not in key.node.clauses and key.test.strategies[0].has_chance:
+        test += f" seed {key.test.strategies[0].seed}"
+    statements = [*dict.fromkeys(text for model in key.test.models for text in model.statements), test]
+    for line in "\n".join(statements).splitlines():
+        yield _with_values(line, paper)
+
+
+def _with_values(line: str, paper: Paper) -> str:
+    for name, values in paper.plan.variables.items():
+        written = ", ".join(f"{float(value):g}" for value in values)
+        line = re.sub(rf"\{{{name}\}}|\b{name}\b(?! *=)", written, line)
+    return line

@@ -1,0 +1,132 @@
+"""Draws variants in which no slip passes for the key."""
+
+import hmac
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import count
+from random import Random
+from typing import Any, NamedTuple
+
+from evaldsl.classroom.assignment import Assignment
+from evaldsl.classroom.lms.students import Student
+from evaldsl.classroom.papers import Paper
+from evaldsl.classroom.variants import Variant, Variants
+from evaldsl.diagnostics import EvaldslError, Message, refusal
+from evaldsl.engine.dealing import Dealer
+
+TRIAL_DRAWS = 30
+MOST_DRAWS = 100
+RARELY = 0.1
+_CODE_LETTERS = "34679ACDEFHJKMNPRTWXY"
+
+
+class Clash(NamedTuple):
+    label: str
+    slip: str
+    digits: int
+
+
+class Draw(NamedTuple):
+    dealer: Dealer
+    paper: Paper
+    clashes: frozenset[Clash]
+
+
+class Deck:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+
+    @cached_property
+    def trials(self) -> list[Draw]:
+        """Some variants, drawn with no redraw for slips."""
+        wanted = TRIAL_DRAWS if self.assignment.varies else 1
+        return [self._sound(Random(seed), {}) for seed in range(wanted)]
+
+    @cached_property
+    def stubborn(self) -> frozenset[Clash]:
+        """The clashes that redrawing would seldom or never mend."""
+        seen = Counter(clash for draw in self.trials for clash in draw.clashes)
+        return frozenset(clash for clash, times in seen.items() if times >= (1 - RARELY) * len(self.trials))
+
+    def draw(self, random: Random) -> Draw:
+        """The first draw with no clash that another could mend; failing that, the one with the fewest."""
+        best = draw = self._sound(random, {})
+        for _ in range(MOST_DRAWS):
+            if not draw.clashes or not (mendable := draw.clashes - self.stubborn):
+                return draw
+            draw = self._sound(random, self._innocent(draw, mendable))
+            best = min(best, draw, key=lambda each: sum(clash.digits for clash in each.clashes))
+        return best
+
+    def _innocent(self, draw: Draw, clashes: Iterable[Clash]) -> dict[str, Any]:
+        """What was dealt that has no part in these clashes, and so need not be drawn again."""
+        dependence = self.assignment.dependence
+        blamed = {name for clash in clashes for name in dependence.needed[dependence.asked[clash.label]]}
+        kept = {name: values for name, values in draw.dealer.dealt.items() if name not in blamed}
+        return {} if dependence.is_chained else kept
+
+    def _sound(self, random: Random, kept: dict[str, Any]) -> Draw:
+        """The first draw that neither breaks the script nor leaves a key undefined."""
+        for _ in range(MOST_DRAWS if self.assignment.varies else 0):
+            with suppress(EvaldslError):
+                return self._tried(Dealer(random, kept))
+        return self._tried(Dealer(random, kept))
+
+    def _tried(self, dealer: Dealer) -> Draw:
+        paper = _answerable(self.assignment.paper(dealer))
+        clashes = (Clash(label, *each) for label, key in paper.keys.items() for each in key.clashes)
+        return Draw(dealer, paper, frozenset(clashes))
+
+
+def _answerable(paper: Paper) -> Paper:
+    for item in paper.items:
+        if (key := paper.keys.get(item.label)) and not key.figure.is_defined:
+            cause = Message("assign.undefined", text=key.reference)
+            raise refusal(cause, Message("assign.ask_other"), item.place)
+    return paper
+
+
+def deal(
+    deck: Deck, stored: Variants, students: Sequence[Student]
+) -> Iterator[tuple[Student, Variant, Paper]]:
+    """Each student's variant. New ones are added to `stored`, and a team shares one."""
+    owned = stored.owned(students)
+    places = {variant.id: place for place, variant in enumerate(stored.variants)}
+    teams = {student.team: owned[student.id] for student in students if student.team and student.id in owned}
+    codes = {variant.code for variant in stored.variants}
+    for student in students:
+        if variant := owned.get(student.id) or teams.get(student.team):
+            paper = deck.assignment.paper(Dealer(None, variant.dealt))
+        else:
+            identity = f"team {student.team}" if student.team else f"student {student.id}"
+            dealer, paper, _ = deck.draw(_random(stored.secret, identity))
+            keys = {key.reference: key.stored for key in paper.keys.values()}
+            variant = Variant("", "", [], "", _code(stored.secret, identity, codes), dealer.dealt, keys)
+            codes.add(variant.code)
+        if student.team:
+            teams.setdefault(student.team, variant)
+        if student.id in owned:
+            variant = variant._replace(aliases=_distinct([*variant.aliases, student.id, *student.aliases]))
+            stored.variants[places[variant.id]] = variant
+        else:
+            aliases = _distinct([student.id, *student.aliases])
+            variant = variant._replace(id=student.id, name=student.name, aliases=aliases, team=student.team)
+            stored.variants.append(variant)
+        yield student, variant, paper
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(texts))
+
+
+def _random(secret: str, purpose: str) -> Random:
+    return Random(hmac.digest(secret.encode(), purpose.encode(), "sha256"))
+
+
+def _code(secret: str, identity: str, taken: Collection[str]) -> str:
+    """It tells nothing of the variant's figures."""
+    random = _random(secret, f"code of {identity}")
+    codes = ("-".join("".join(random.choices(_CODE_LETTERS, k=3)) for _ in range(2)) for _ in count())
+    return next(code for code in codes if code not in taken)

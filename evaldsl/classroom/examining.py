@@ -1,0 +1,104 @@
+"""Settles which variant each submission answers, marks it, and applies the instructor's rulings."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from evaldsl.classroom.answers.sheet import AnswerSheet, split_answers
+from evaldsl.classroom.assignment import Assignment
+from evaldsl.classroom.borrowing import Lenders, plain_code
+from evaldsl.classroom.grades import Graded, Score
+from evaldsl.classroom.lms.joining import Joined
+from evaldsl.classroom.lms.students import Student
+from evaldsl.classroom.marking.marks import Mark, to_review
+from evaldsl.classroom.marking.sheets import mark_sheet
+from evaldsl.classroom.papers import Paper
+from evaldsl.classroom.review import Reviews
+from evaldsl.classroom.variants import Variant, Variants
+from evaldsl.diagnostics import Message
+from evaldsl.engine.dealing import Dealer
+
+
+class Examiner:
+    def __init__(
+        self, assignment: Assignment, variants: Variants | None, joined: Joined, reviews: Reviews
+    ) -> None:
+        self._assignment, self._joined, self._reviews = assignment, joined, reviews
+        variants = variants if assignment.varies else None
+        self._owned = variants.owned(joined.students, by_name=True) if variants else {}
+        self._lenders = Lenders(variants.variants if variants else [])
+        self._sharing: dict[tuple[str, ...], dict[str, Variant]] = {}
+        for key, submission in joined.submissions.items():
+            if variant := self._owned.get(key):
+                self._sharing.setdefault(submission.files, {})[plain_code(variant.code)] = variant
+        self.borrowed: list[Message] = []
+
+    def examine(self, student: Student) -> tuple[Graded, Paper | None]:
+        labels = list(self._assignment.maxima)
+        submission = self._joined.submissions.get(student.id)
+        sheet = split_answers(submission.text if submission else "", labels)
+        variant, doubt = self._variant(student, sheet)
+        paper = None
+        if variant or not self._assignment.varies:
+            paper = self._assignment.paper(Dealer(None, variant.dealt if variant else {}))
+        texts = {label: answer.text for label, answer in sheet.answers.items()}
+        if submission and submission.doubt:
+            texts = dict.fromkeys(labels, submission.text)
+            marks = dict.fromkeys(labels, to_review(submission.doubt))
+        elif doubt or paper is None:
+            marks = {label: to_review(doubt) if label in texts else Mark("missing") for label in labels}
+        else:
+            marks = mark_sheet(sheet.answers, paper) | _changed_keys(paper, variant, texts)
+        scores = {label: self._score(student, label, texts.get(label, ""), marks[label]) for label in labels}
+        graded = Graded(student, submission, variant.code if variant else None, scores)
+        self._note_borrowing(graded, paper, sheet)
+        if submission and submission.doubt:  # The text is all of the files, and no answer to show.
+            graded = graded._replace(
+                scores={label: each._replace(answer="") for label, each in scores.items()}
+            )
+        return graded, paper
+
+    def _score(self, student: Student, label: str, answer: str, mark: Mark) -> Score:
+        ruling = self._reviews.ruling(student.id, label, answer, mark.doubt)
+        return Score(answer, mark, ruling, self._assignment.maxima[label])
+
+    def _variant(self, student: Student, sheet: AnswerSheet) -> tuple[Variant | None, Message | None]:
+        """A team's sheet may be that of any of its members."""
+        own, submission = self._owned.get(student.id), self._joined.submissions.get(student.id)
+        if not self._assignment.varies or submission is None:
+            return own, None
+        possible = self._sharing.get(submission.files, {})
+        if not possible:
+            return None, Message("marking.doubt.no_variant")
+        if sheet.variant is None:
+            doubt = Message("marking.doubt.team_variants") if len(possible) > 1 else None
+            return own or next(iter(possible.values())), doubt
+        if variant := possible.get(plain_code(sheet.variant)):
+            return variant, None
+        codes = [each.code for each in possible.values()]
+        return own, Message("marking.doubt.other_code", typed=sheet.variant[:40], codes=codes)
+
+    def _note_borrowing(self, graded: Graded, paper: Paper | None, sheet: AnswerSheet) -> None:
+        owner = self._lenders.owner(sheet.variant or "")
+        if owner and owner.code != graded.code:
+            self.borrowed.append(
+                Message("summary.borrowed.code", who=graded.who, owner=owner.name or owner.id)
+            )
+        elif paper and (found := self._lenders.borrowed(graded, paper.keys)):
+            self.borrowed.append(found)
+
+
+def _changed_keys(paper: Paper, variant: Variant | None, answered: Mapping[str, str]) -> dict[str, Mark]:
+    """A key can come out otherwise than when it was dealt, as with another version of an outside learner."""
+    stored = variant.keys if variant else {}
+    return {
+        label: to_review(Message("marking.doubt.key_changed"))
+        for label, key in paper.keys.items()
+        if label in answered and key.reference in stored and not _is_same(key.stored, stored[key.reference])
+    }
+
+
+def _is_same(now: object, then: object) -> bool:
+    if isinstance(now, list) and isinstance(then, list):
+        return len(now) == len(then) and np.allclose(now, then, rtol=1e-6, atol=1e-12)
+    return now == then

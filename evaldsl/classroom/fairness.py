@@ -1,0 +1,80 @@
+"""What would make an assignment unfair, judged on some of its variants."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from evaldsl.classroom.assignment import Assignment
+from evaldsl.classroom.drawing import Deck
+from evaldsl.classroom.marking.rounding import AS_ASKED
+from evaldsl.data.matching import align
+from evaldsl.diagnostics import EvaldslError, Message, folded
+from evaldsl.engine.plan import RulesKey
+from evaldsl.language import nodes
+from evaldsl.learners.base import Learner
+from evaldsl.learners.majority import Majority
+from evaldsl.learners.tree.learner import Tree
+
+MOSTLY_ALIKE = 0.5
+
+
+def unfairness(deck: Deck) -> Iterator[Message]:
+    yield from _unshown(deck.assignment)
+    yield from _clashes(deck)
+    papers = [draw.paper for draw in deck.trials]
+    for items in zip(*(paper.items for paper in papers), strict=True):
+        if keys := [item.key for item in items if isinstance(item.key, RulesKey)]:
+            yield from _bars(items[0].label, keys)
+    for label, key in papers[0].keys.items():
+        times = Counter(str(paper.keys[label].stored) for paper in papers).most_common(1)[0][1]
+        if key.is_numeric and len(papers) > 1 and times > MOSTLY_ALIKE * len(papers):
+            yield Message("assign.fair.alike", label=label, share=times / len(papers))
+
+
+def _unshown(assignment: Assignment) -> Iterator[Message]:
+    statements = assignment.script.statements
+    texts = " ".join(each.text for each in statements if isinstance(each.node, nodes.Ask | nodes.Setting))
+    shown = set(re.findall(r"\{(\w+)\}", folded(texts)))
+    for name in assignment.sample.variables:
+        if folded(name) not in shown:
+            yield Message("assign.fair.unshown", name=name, placeholder=f"{{{name}}}")
+
+
+def _clashes(deck: Deck) -> Iterator[Message]:
+    for label in deck.assignment.maxima:
+        own = [clash for clash in deck.stubborn if clash.label == label]
+        always = sorted({clash.slip for clash in own if clash.digits == AS_ASKED.digits})
+        if always:
+            yield Message("assign.fair.clash", label=label, slips=always)
+        if rounded := sorted({clash.slip for clash in own} - {*always}):
+            yield Message("assign.fair.near", label=label, slips=rounded)
+
+
+def _bars(label: str, keys: Sequence[RulesKey]) -> Iterator[Message]:
+    first = keys[0]
+    if first.training and first.training.table.origins == first.hidden.table.origins:
+        yield Message("assign.fair.not_hidden", label=label)
+    distinct = list({(id(key.training and key.training.table), key.bar): key for key in keys}.values())
+    try:
+        passes = sum(_error(Majority(), key) < key.bar for key in distinct)
+        misses = [error for key in distinct if (error := _error(Tree(), key)) >= key.bar]
+    except EvaldslError as error:
+        yield Message("assign.fair.untried", label=label, cause=error.faults[0].message)
+        return
+    if passes:
+        yield Message("assign.fair.too_low", label=label, share=passes / len(distinct))
+    if misses:
+        share = len(misses) / len(distinct)
+        yield Message("assign.fair.too_high", label=label, share=share, error=float(max(misses)))
+
+
+def _error(learner: Learner, key: RulesKey) -> Fraction:
+    """On the hidden table, of a model trained on what the student has."""
+    examples, target = (key.training or key.hidden).examples, key.hidden.examples.target
+    model = learner.study(examples).fit(np.arange(len(examples.target.values)))
+    judged = np.flatnonzero(~target.missing())
+    outputs = model.classify(align(examples.features, key.hidden.table)[0], judged)
+    return Fraction(int((outputs.predicted != target.values[judged]).sum()), len(judged))

@@ -1,0 +1,165 @@
+"""`grade`: from a download to the filled roster, the feedback and the summary."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from evaldsl.classroom import grades
+from evaldsl.classroom.assignment import Assignment
+from evaldsl.classroom.documents.feedback import feedback
+from evaldsl.classroom.documents.handouts import file_name
+from evaldsl.classroom.documents.questions import title_of
+from evaldsl.classroom.documents.summary import Findings, summary
+from evaldsl.classroom.examining import Examiner
+from evaldsl.classroom.grades import Graded
+from evaldsl.classroom.lms.filenames import unique_names
+from evaldsl.classroom.lms.filling import Grade, check_fillable, filled
+from evaldsl.classroom.lms.joining import Joined, join
+from evaldsl.classroom.lms.rosters import read_roster
+from evaldsl.classroom.lms.students import Roster
+from evaldsl.classroom.lms.submissions import Submission, read_submissions
+from evaldsl.classroom.lms.uploads import Files, feedback_zip
+from evaldsl.classroom.publishing import Printing, publishing
+from evaldsl.classroom.review import Reviews
+from evaldsl.classroom.variants import FILE_NAME, Variants, check_unchanged, read_variants
+from evaldsl.data.saving import save
+from evaldsl.diagnostics import Message, Place, refusal, say
+from evaldsl.report.document import Document
+from evaldsl.report.rendering import plain_text, render
+
+
+class Handed(NamedTuple):
+    """What the instructor gives."""
+
+    submissions: Path
+    roster: Path | None = None
+    variants: Path | None = None
+    column: str | None = None
+
+
+class Marked(NamedTuple):
+    findings: Findings
+    documents: dict[str, Document]
+    """The feedback, by student id."""
+    roster: Roster | None
+    reviews: Reviews
+
+
+def grade(assignment: Assignment, handed: Handed, folder: Path, printing: Printing) -> Findings:
+    marked = mark_class(assignment, handed, folder)
+    # At once, so that what the instructor writes there while the PDFs are made is not lost.
+    marked.reviews.save(assignment.language)
+    findings, language = marked.findings, assignment.language
+    inputs = filter(None, [*assignment.sample.inputs, handed.submissions, handed.roster])
+    with publishing(folder, "grade", inputs) as stage:
+        warnings = list(_write_feedback(marked, stage / "feedback", printing, language))
+        findings = findings._replace(warnings=[*findings.warnings, *warnings])
+        if marked.roster:
+            _write_roster(marked.roster, findings, stage, language)
+        overview = summary(title_of(assignment.sample), language, findings)
+        save(stage / "summary.html", render(overview, ".html", printing.templates))
+        save(stage / "grades.json", grades.as_json(findings.graded))
+    return findings
+
+
+def mark_class(assignment: Assignment, handed: Handed, folder: Path) -> Marked:
+    """Writes nothing."""
+    if folder.resolve().is_relative_to(handed.submissions.resolve()):
+        raise refusal(
+            Message("assign.inside_submissions"), Message("assign.other_folder"), Place(str(folder))
+        )
+    variants, warnings = _variants(assignment, handed.variants, folder)
+    roster = read_roster(handed.roster, handed.column, assignment.sample.title) if handed.roster else None
+    if roster:
+        check_fillable(roster)
+    joined = join(read_submissions(handed.submissions, list(assignment.maxima)), roster)
+    if not joined.submissions:
+        cause = Message("assign.nobody_matches", file=joined.strays[0].submission.files[0])
+        raise refusal(cause, Message("lms.same_assignment"), Place(str(handed.submissions)))
+    reviews = Reviews(folder / "review.csv", joined.students, assignment.maxima)
+    examiner = Examiner(assignment, variants, joined, reviews)
+    graded, documents = [], {}
+    for student in joined.students:
+        result, paper = examiner.examine(student)
+        graded.append(result)
+        if result.is_graded:
+            documents[student.id] = feedback(result, paper, assignment.sample)
+    warnings += [*joined.warnings, *(stray.reason for stray in joined.strays)]
+    findings = Findings(
+        graded, assignment.maxima, _system(joined, roster), bool(roster), examiner.borrowed, warnings
+    )
+    return Marked(findings, documents, roster, reviews)
+
+
+def _variants(
+    assignment: Assignment, path: Path | None, folder: Path
+) -> tuple[Variants | None, list[Message]]:
+    if path is None and assignment.varies:
+        places = (folder / FILE_NAME, Path(assignment.script.name).with_name(FILE_NAME))
+        if (path := next((place for place in places if place.exists()), None)) is None:
+            raise refusal(Message("assign.variants.needed"), Message("assign.variants.name_it"))
+    if path is None:
+        return None, []
+    variants = read_variants(path)
+    return variants, check_unchanged(variants, assignment, path)
+
+
+def _system(joined: Joined, roster: Roster | None) -> str:
+    owners = (submission.owner for submission in joined.submissions.values())
+    systems = [roster.system if roster else "plain", *(owner.system for owner in owners if owner)]
+    return next((system for system in systems if system != "plain"), "plain")
+
+
+def _write_feedback(marked: Marked, folder: Path, printing: Printing, language: str) -> Iterator[Message]:
+    """Yields a warning for those whom the zip cannot reach."""
+    graded = [each for each in marked.findings.graded if each.student.id in marked.documents]
+    documents, names = [marked.documents[each.student.id] for each in graded], unique_names(marked.documents)
+    stem, withheld = file_name("feedback", language), _at_odds(graded)
+    parcels: list[tuple[Submission, Files]] = []
+    unreached = []
+    for each, document, pdf in zip(graded, documents, printing.pdfs(documents), strict=True):
+        save(folder / f"{names[each.student.id]}.pdf", pdf)
+        if not (submission := each.submission) or not submission.owner or submission.owner.system == "plain":
+            continue
+        if not submission.prefix or submission.files in withheld:
+            unreached.append(each.who)
+        elif submission.owner.system == "canvas":
+            parcels.append((submission, {f"{stem}.txt": plain_text(document).encode("utf-8-sig")}))
+        else:
+            parcels.append((submission, {f"{stem}.pdf": pdf}))
+    if parcels:
+        save(folder / "upload.zip", feedback_zip(parcels))
+    if unreached:
+        yield Message("summary.unreached", who=unreached)
+
+
+def _at_odds(graded: Sequence[Graded]) -> set[tuple[str, ...]]:
+    """The files of teams whose members got different rulings, and so cannot share one feedback file."""
+    rulings: dict[tuple[str, ...], set[object]] = {}
+    for each in graded:
+        if each.submission:
+            own = tuple((score.points, score.comment) for score in each.scores.values())
+            rulings.setdefault(each.submission.files, set()).add(own)
+    return {files for files, distinct in rulings.items() if len(distinct) > 1}
+
+
+def _write_roster(roster: Roster, findings: Findings, folder: Path, language: str) -> None:
+    by_id = {
+        each.student.id: Grade(each.points, _comment(each, language))
+        for each in findings.graded
+        if each.is_graded
+    }
+    out_of = sum(findings.maxima.values())
+    save(folder / "roster-filled.csv", filled(roster, by_id, out_of))
+    if roster.system == "canvas":
+        save(folder / "roster-upload.csv", filled(roster, by_id, out_of, trimmed=True))
+
+
+def _comment(graded: Graded, language: str) -> str:
+    """Only the instructor's own words: where they wrote none, the comment in the roster stays."""
+    lines = (
+        Message("feedback.roster_comment", label=label, comment=score.comment)
+        for label, score in graded.scores.items()
+        if score.comment
+    )
+    return "\n".join(say(line, language) for line in lines)

@@ -1,0 +1,1 @@
+"""Gives each answer its verdict: right, follows, slip, wrong, missing or review."""

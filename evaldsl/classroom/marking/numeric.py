@@ -1,0 +1,61 @@
+"""Marks an answer made of numbers. The order is right, follows, slip."""
+
+from collections.abc import Sequence
+
+from evaldsl.classroom.answers.readings import Reading
+from evaldsl.classroom.marking.following import Earlier, carried, unread
+from evaldsl.classroom.marking.keys import Key
+from evaldsl.classroom.marking.marks import Mark, agreed, to_review
+from evaldsl.classroom.marking.routes import Fit, Route, Typed
+from evaldsl.classroom.marking.slips import MILD
+from evaldsl.diagnostics import Message
+
+
+def mark_numbers(reading: Reading[Typed], key: Key, earlier: Sequence[Earlier]) -> Mark:
+    return agreed([_mark(typed, key, earlier) for typed in reading.options], reading.doubt)
+
+
+def _mark(typed: Typed, key: Key, earlier: Sequence[Earlier]) -> Mark:
+    fit, right = _best(key.right, typed)
+    if right:
+        rival = next((slip for slip in key.slips if _rivals(slip, right, typed, fit)), None)
+        return to_review(Message("marking.doubt.key_and_slip", slip=rival.slip)) if rival else Mark("right")
+    own = [(key.right[0].carrying(pin), labels) for pin, labels in carried(key, earlier)]
+    for route, labels in own:
+        if route.fit(typed):
+            return Mark(
+                "follows", remarks=(Message("marking.follows", labels=labels),), carried=route.working
+            )
+    if slip := _slip(typed, key, [route for route, _ in own]):
+        return Mark("slip", slip)
+    if label := unread(key, earlier):
+        return to_review(Message("marking.doubt.may_follow", label=label))
+    return Mark("wrong")
+
+
+def _best(routes: Sequence[Route], typed: Typed) -> tuple[Fit, Route | None]:
+    fits = [(fit, route) for route in routes if (fit := route.fit(typed))]
+    return max(fits, key=lambda pair: pair[0], default=(Fit.NONE, None))
+
+
+def _rivals(slip: Route, right: Route, typed: Typed, fit: Fit) -> bool:
+    """A slip that moves the figure no more than rounding does would put every right answer in doubt.
+    It counts only against an answer that fits it better than the key."""
+    if slip.slip in MILD or not (slip_fit := slip.fit(typed)):
+        return False
+    parts = list(typed)
+    return slip_fit > fit or not (slip.passes_for(right, parts) or right.passes_for(slip, parts))
+
+
+def _slip(typed: Typed, key: Key, own: Sequence[Route]) -> str | None:
+    for routes in (key.slips, [slip.carrying(route.pin) for route in own[:1] for slip in key.slips]):
+        if route := _best(routes, typed)[1]:
+            return route.slip
+    if key.figure.is_whole or key.figure.within is not None:
+        return None
+    sound = [*key.right, *own[:1]]
+    if any(route.fit(typed, digits=1) for route in sound):
+        return "too-few-digits"
+    if key.figure.solution and any(route.fits_rounded_early(typed) for route in sound):
+        return "rounded-early"
+    return None

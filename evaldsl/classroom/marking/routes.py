@@ -1,0 +1,134 @@
+"""A way to work a figure out, right or not, and whether an answer can have come that way."""
+
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from evaldsl.arrays import Floats
+from evaldsl.classroom.answers.tokens import Number
+from evaldsl.classroom.marking.figures import ENDS, Figure
+from evaldsl.classroom.marking.rounding import (
+    AS_ASKED,
+    TOO_EARLY,
+    USUAL_HABITS,
+    Rounding,
+    by_hand,
+    last_place,
+    to_digits,
+)
+from evaldsl.formula import Term, Working, work
+
+FEWEST_DIGITS = 2
+NOISE = 1e-11
+Typed: TypeAlias = Mapping[int, Number]
+"""An answer's numbers, by the part of the figure that each stands for."""
+
+
+class Fit(IntEnum):
+    NONE = 0
+    LOOSE = 1
+    """Within what rounding can cause."""
+    CLOSE = 2
+    """Just what one of the usual ways of rounding gives."""
+
+
+class Route:
+    def __init__(
+        self,
+        figure: Figure,
+        slip: str | None = None,
+        swap: Mapping[str, Term] | None = None,
+        pin: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.figure, self.slip, self.swap, self.pin = figure, slip, swap or {}, pin or {}
+
+    def carrying(self, pin: Mapping[str, Any]) -> "Route":
+        return Route(self.figure, self.slip, self.swap, {**self.pin, **pin})
+
+    @cached_property
+    def working(self) -> Working:
+        goals, inputs, _, _ = self.figure.working
+        return work(*goals, inputs=inputs, swap=self.swap, pin=self.pin)
+
+    @cached_property
+    def exact(self) -> Floats:
+        return np.hstack([self.working.values[goal.name] for goal in self.working.goals], dtype=float)
+
+    @cached_property
+    def band(self) -> tuple[Floats, Floats]:
+        """The least and the most that each part may come to."""
+        if (within := self.figure.within) is not None:
+            return self.exact - within, self.exact + within
+        return np.fmin.reduce(self._as_asked), np.fmax.reduce(self._as_asked)
+
+    def cut(self, values: Floats) -> Floats:
+        """With the ends of an interval kept to what the figure can be."""
+        is_end = [goal.name in ENDS for goal in self.working.goals]
+        return np.where(is_end, np.clip(values, *self.figure.limits), values) if any(is_end) else values
+
+    def fit(self, typed: Typed, digits: int = FEWEST_DIGITS) -> Fit:
+        return min(self._fit(part, number, digits) for part, number in typed.items())
+
+    def fits_rounded_early(self, typed: Typed) -> bool:
+        return any(
+            all(self._is_among(outcomes, part, number, 1) for part, number in typed.items())
+            for outcomes in map(self._by_hand, TOO_EARLY)
+        )
+
+    def passes_for(self, other: "Route", parts: Sequence[int]) -> bool:
+        """Whether its exact figure, given as asked, would be within the other's rounding."""
+        exact, (low, high) = self.cut(self.exact), map(other.cut, other.band)
+        half = last_place(exact, AS_ASKED.digits) / 2 * self._is_rounded + NOISE
+        return bool(((low - half <= exact) & (exact <= high + half))[list(parts)].all())
+
+    def overlaps(self, other: "Route", digits: int) -> bool:
+        """Whether some answer of so many digits could have come either way."""
+        (low, high), (other_low, other_high) = (each._shown_band(digits) for each in (self, other))
+        shared = (low <= other_high + NOISE) & (other_low <= high + NOISE)
+        return bool(shared[:2].all() or shared[2:].all() if self.figure.form == "interval" else shared.all())
+
+    @property
+    def _is_rounded(self) -> bool:
+        return not self.figure.is_whole and self.figure.within is None
+
+    @cached_property
+    def _as_asked(self) -> Floats:
+        return self._by_hand(AS_ASKED)
+
+    def _by_hand(self, rounding: Rounding) -> Floats:
+        goals, inputs, _, _ = self.figure.working
+        return by_hand(goals, {**inputs, **self.pin}, self.swap, rounding)
+
+    def _shown_band(self, digits: int) -> tuple[Floats, Floats]:
+        low, high = map(self.cut, self.band)
+        return (
+            (to_digits(low, digits, 1 - 1e-9), to_digits(high, digits)) if self._is_rounded else (low, high)
+        )
+
+    def _fit(self, part: int, number: Number, digits: int) -> Fit:
+        value, exact = number.value, self.exact[part]
+        half = self._half_unit(part, number, digits)
+        if not any(
+            low[part] - half <= value <= high[part] + half
+            for low, high in (self.band, map(self.cut, self.band))
+        ):
+            is_cut_short = (number.digits or 0) >= AS_ASKED.digits and value * exact > 0
+            return Fit(bool(self._is_rounded and is_cut_short and 0 < abs(exact) - abs(value) < 2 * half))
+        return Fit.CLOSE if self._is_among(self._as_asked[:USUAL_HABITS], part, number, digits) else Fit.LOOSE
+
+    def _is_among(self, outcomes: Floats, part: int, number: Number, digits: int) -> bool:
+        half = self._half_unit(part, number, digits)
+        return any(
+            (abs(each[:, part] - number.value) <= half).any() for each in (outcomes, self.cut(outcomes))
+        )
+
+    def _half_unit(self, part: int, number: Number, digits: int) -> float:
+        """Of the last digit typed. `0.2` stands for `0.20`, and not for all that rounds to one digit."""
+        if not self._is_rounded:
+            return NOISE
+        is_tiny_p = self.figure.name in ("p", "p_adjusted") and number.value == 0
+        coarsest = 0.0005 if is_tiny_p else float(last_place(self.exact[part], digits)) / 2
+        return min(number.half_unit, coarsest) + NOISE

@@ -1,0 +1,70 @@
+"""One variant of an assignment, worked out: its questions with their keys."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from evaldsl.classroom.marking.figures import Figure
+from evaldsl.classroom.marking.keys import Key
+from evaldsl.diagnostics import Place
+from evaldsl.engine.plan import ComparePairs, FigureKey, Plan, Question, RulesKey, ScriptKey, Test
+from evaldsl.results.records import Comparison, Entry, Passage, Result
+
+
+class Item(NamedTuple):
+    label: str
+    text: str
+    points: float
+    key: Key | RulesKey | ScriptKey | None
+    place: Place
+    test: Test | None
+    """The one that it asks about."""
+
+    @property
+    def form(self) -> str:
+        if isinstance(self.key, Key):
+            return self.key.figure.form
+        return "text" if self.key is None else "rules" if isinstance(self.key, RulesKey) else "script"
+
+
+class Paper:
+    def __init__(self, plan: Plan, entries: Sequence[Entry], earlier: "Paper | None" = None) -> None:
+        """Keys on results that it shares with an `earlier` paper are not worked out again."""
+        self.plan, self.entries = plan, entries
+        self.parts = tuple(self._parts(earlier.keys if earlier else {}))
+        """The script's text statements and questions, in order: all that a student may see of it."""
+        self.items = tuple(part for part in self.parts if isinstance(part, Item))
+        self.keys = {item.label: item.key for item in self.items if isinstance(item.key, Key)}
+
+    def _parts(self, known: Mapping[str, Key]) -> Iterator[Passage | Item]:
+        for place, entry, action, name in self.plan.steps:
+            if entry.passage:
+                yield entry.passage
+            elif isinstance(action, Question) and name:
+                text, points, key = action
+                if isinstance(key, FigureKey):
+                    worked = self._key(key, known.get(name))
+                    yield Item(name, text, float(points), worked, place, self._test(key))
+                else:
+                    yield Item(name, text, float(points), key, place, getattr(key, "test", None))
+
+    def _key(self, key: FigureKey, known: Key | None) -> Key:
+        text, (step, position), keys, kind = key.reference
+        result = self.entries[step].results[position]
+        if known and known.figure.result is result and known.figure.within == key.within:
+            return known
+        return Key(text, Figure(result, keys, kind, key.within), self._compared(result, step))
+
+    def _compared(self, result: Result, step: int) -> tuple[Result, ...]:
+        action = self.plan.steps[step].action
+        if not (
+            isinstance(result, Comparison) and isinstance(action, ComparePairs) and len(action.groups) == 1
+        ):
+            return ()
+        addresses = dict(zip(action.labels, action.groups[0], strict=True))
+        return tuple(self.entries[at].results[i] for at, i in (addresses[result.a], addresses[result.b]))
+
+    def _test(self, key: FigureKey) -> Test | None:
+        action = self.plan.steps[key.reference.address.step].action
+        if isinstance(action, ComparePairs):
+            action = self.plan.steps[action.groups[0][0].step].action
+        return action if isinstance(action, Test) else None

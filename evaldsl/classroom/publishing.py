@@ -1,0 +1,90 @@
+"""Puts a run's files in their folder only when all are made, and takes away those that it has outdated."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from evaldsl.data.saving import save
+from evaldsl.diagnostics import Message, refusal
+from evaldsl.engine.sources import is_same_file
+from evaldsl.report.document import Document
+from evaldsl.report.rendering import render_pdfs
+
+
+class Printing(NamedTuple):
+    templates: Path | None = None
+    jobs: int | None = None
+    progress: Callable[[int, int], None] | None = None
+
+    def checked(self) -> "Printing":
+        if self.templates is not None and not self.templates.is_dir():
+            raise refusal(Message("call.no_templates", folder=str(self.templates)))
+        if self.jobs is not None and self.jobs < 1:
+            raise refusal(Message("call.jobs"))
+        return self
+
+    def pdfs(self, documents: Sequence[Document]) -> Iterator[bytes]:
+        for done, pdf in enumerate(render_pdfs(documents, self.templates, self.jobs), 1):
+            if self.progress:
+                self.progress(done, len(documents))
+            yield pdf
+
+
+@contextmanager
+def publishing(folder: Path, command: str, inputs: Iterable[Path]) -> Iterator[Path]:
+    """Yields a folder to write in. Only files that the same command wrote before are ever removed."""
+    stage, record = folder / f".evaldsl-{command}-draft", folder / f".evaldsl-{command}.json"
+    shutil.rmtree(stage, ignore_errors=True)
+    try:
+        yield stage
+        names = sorted(path.relative_to(stage).as_posix() for path in stage.rglob("*") if path.is_file())
+        stale = _recorded(record) - set(names)
+        _check_free(folder, [*names, *stale], inputs)
+        save(record, json.dumps(sorted({*names, *stale})).encode())
+        _move(stage, folder, names, stale)
+        save(record, json.dumps(names).encode())
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
+
+
+def _recorded(record: Path) -> set[str]:
+    try:
+        names = {Path(name) for name in json.loads(record.read_bytes())}
+    except (OSError, ValueError, TypeError):
+        return set()
+    return {name.as_posix() for name in names if not name.anchor and ".." not in name.parts}
+
+
+def _check_free(folder: Path, names: list[str], inputs: Iterable[Path]) -> None:
+    """Before anything is replaced: no file is an input, a folder, or held open by a spreadsheet."""
+    read = {path.name.casefold(): path for path in inputs}
+    for path in (folder / name for name in names):
+        if (source := read.get(path.name.casefold())) and is_same_file(path, source):
+            raise refusal(Message("assign.is_input", file=str(path)), Message("assign.other_folder"))
+        try:
+            with suppress(FileNotFoundError):
+                path.open("r+b").close()
+        except OSError:
+            raise _blocked(path) from None
+
+
+def _move(stage: Path, folder: Path, names: list[str], stale: set[str]) -> None:
+    path = folder
+    try:
+        for path in (folder / name for name in stale):
+            path.unlink(missing_ok=True)
+            with suppress(OSError):
+                path.parent.rmdir()
+        for name in names:
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            (stage / name).replace(path)
+    except OSError:
+        raise _blocked(path) from None
+
+
+def _blocked(path: Path) -> Exception:
+    return refusal(Message("data.save.forbidden", file=str(path)), Message("data.file.close_it"))

@@ -1,0 +1,114 @@
+"""variants.json: the secret, and what was dealt to whom."""
+
+import json
+import secrets
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from evaldsl import limits
+from evaldsl.classroom.assignment import Assignment
+from evaldsl.classroom.lms.filenames import safe_name
+from evaldsl.classroom.lms.students import Directory, Student
+from evaldsl.data.saving import save
+from evaldsl.data.text import read_bytes
+from evaldsl.diagnostics import Message, Place, refusal
+from evaldsl.language.nodes import Statement
+
+FORMAT = 1
+FILE_NAME = "variants.json"
+
+
+class Variant(NamedTuple):
+    id: str
+    name: str
+    aliases: list[str]
+    team: str
+    code: str
+    dealt: dict[str, Any]
+    keys: dict[str, Any]
+    """By reference, as they were when dealt."""
+
+
+class Variants(NamedTuple):
+    secret: str
+    setup: list[str]
+    asks: list[str]
+    tables: dict[str, str]
+    variants: list[Variant]
+
+    def owned(self, students: Iterable[Student], by_name: bool = False) -> dict[str, Variant]:
+        """By student id. A student is known by an id, else by an alias or name that is still free."""
+        free = {variant.id: variant for variant in self.variants}
+        directory = Directory(
+            Student(each.id, each.name, aliases=(*each.aliases, safe_name(each.id))) for each in self.variants
+        )
+        students = list(students)
+        owned = {student.id: free.pop(student.id) for student in students if student.id in free}
+        for student in students:
+            if student.id not in owned:
+                found = [directory.by_id(alias) for alias in (student.id, *student.aliases)]
+                found += [directory.by_name(student.name)] if by_name else []
+                if known := next((each for each in found if each and each.id in free), None):
+                    owned[student.id] = free.pop(known.id)
+        return owned
+
+    def reworded(self, assignment: Assignment) -> "Variants":
+        return self._replace(asks=_texts(assignment.asks))
+
+    def save(self, path: Path) -> None:
+        """A line for each student."""
+        head = json.dumps({"format": FORMAT, **self._asdict(), "variants": []}, ensure_ascii=False, indent=1)
+        lines = ",\n".join(f"  {json.dumps(each._asdict(), ensure_ascii=False)}" for each in self.variants)
+        save(path, (head.removesuffix("[]\n}") + f"[\n{lines}\n ]\n}}\n").encode())
+
+
+def new_variants(assignment: Assignment) -> Variants:
+    return Variants(
+        secrets.token_hex(16), _texts(assignment.setup), _texts(assignment.asks), assignment.tables, []
+    )
+
+
+def read_variants(path: Path) -> Variants:
+    place = Place(str(path))
+    try:
+        stored = json.loads(read_bytes(path, str(path), limits.DATA_BYTES))
+        if stored["format"] > FORMAT:
+            raise refusal(Message("assign.variants.newer"), Message("assign.variants.upgrade"), place)
+        variants = [_checked(Variant, each) for each in stored["variants"]]
+        found: Variants = _checked(Variants, stored | {"variants": variants})
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise refusal(Message("assign.variants.damaged"), Message("assign.variants.restore"), place) from None
+    return found
+
+
+def check_unchanged(stored: Variants, assignment: Assignment, path: Path) -> list[Message]:
+    """Refuse what would change the students' figures. A mended question is only remarked on."""
+    hint, file = Message("assign.changed.restore", file=str(path)), Place(assignment.script.name)
+    for statement, text in zip(assignment.setup, stored.setup, strict=False):
+        if _texts([statement]) != [text]:
+            raise refusal(Message("assign.changed.statement", was=text[:200]), hint, statement.place)
+    if len(assignment.setup) > len(stored.setup):
+        raise refusal(Message("assign.changed.added"), hint, assignment.setup[len(stored.setup)].place)
+    if gone := stored.setup[len(assignment.setup) :]:
+        raise refusal(Message("assign.changed.removed", was=gone[0][:200]), hint, file)
+    # A table that only a mended question names is new, and no change.
+    known = (
+        set(stored.tables.values()) if _texts(assignment.asks) != stored.asks else assignment.tables.values()
+    )
+    if changed := [
+        name for key, name in assignment.tables.items() if key not in stored.tables and name in known
+    ]:
+        raise refusal(Message("assign.changed.table", name=changed[0]), hint, file)
+    return [] if _texts(assignment.asks) == stored.asks else [Message("assign.changed.questions")]
+
+
+def _texts(statements: Sequence[Statement]) -> list[str]:
+    return [" ".join(statement.text.split()) for statement in statements]
+
+
+def _checked(record: Any, stored: dict[str, Any]) -> Any:
+    for name, kind in record.__annotations__.items():
+        if not isinstance(stored[name], getattr(kind, "__origin__", kind)):
+            raise TypeError(name)
+    return record(*(stored[name] for name in record._fields))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass
+from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
@@ -12,6 +13,7 @@ from evaldsl.language.numbers import whole
 from evaldsl.results.export import listed_fields
 
 Keys = tuple[str | int, ...]
+_hints = cache(get_type_hints)  # A script is checked again for each student's variant.
 
 
 def keys_of(record: type) -> list[str]:
@@ -32,7 +34,7 @@ def follow(record: type, words: Sequence[Word], known: Mapping[str, Sequence[str
             names = keys_of(kind)
             field = names[_position(word, names)]
             key: str | int = field
-            kind = get_type_hints(kind)[field]
+            kind = _hints(kind)[field]
         elif get_origin(kind) is Mapping and field in known:
             key, kind = known[field][_position(word, known[field])], get_args(kind)[1]
         elif get_origin(kind) is tuple:

@@ -102,6 +102,36 @@ def test_the_report_says(script, sentence):
     assert sentence in told(script)
 
 
+KNN = f"model knn k={list(range(1, 9))}; "
+WIDE = table(["a", "b"]).select(*((pl.col("z") * n).alias(f"z{n}") for n in range(72)), "y")
+
+
+@pytest.mark.parametrize(
+    ("script", "data", "sentence"),
+    [
+        ("model oner; test kfold 3 seed 4\ntest kfold 3 seed 9", "two", "seeds 4 (line 1) and 9 (line 2)"),
+        (KNN + "test holdout 20%, 40%", "two", "Error rate of each model over its 2 tests"),
+        (KNN + "describe", "two", "describe 6 or fewer"),
+        (KNN + "test kfold 3; compare", "two", "for 28 comparisons"),
+        ("describe data", "wide", "the first 60 rows of 73"),
+        ("model bayes; describe", "many", "the first 7 classes of 14"),
+        ("cost actual A predicted B = 9; model bayes; test kfold 3", "many", "A B 9 Any other error costs 1"),
+        ("rule x > 0.5 -> no; model oner; test kfold 3 unstratified", "two", "Reported for `oner`: adjusted"),
+        ("model oner; test loo as t; require t.auc > 0.5", "two", "a figure in it is undefined"),
+        (
+            "model oner; model one = oner; test kfold 3; compare method paired-t",
+            "two",
+            "No winner can be named",
+        ),
+    ],
+)
+def test_what_is_left_out_or_cannot_be_told_is_said(script, data, sentence):
+    report = evaldsl.run(script, data={**tables(), "wide": WIDE}[data], jobs=1).document()
+    english, spanish = (" ".join(plain_text(report._replace(language=each)).split()) for each in ("en", "es"))
+    assert sentence in english
+    assert sentence not in spanish
+
+
 def test_an_explanation_is_given_once_and_a_warning_is_recalled():
     text = told(RULE + "test all; test kfold 3; test kfold 4")
     assert text.count("written after looking") == text.count("The classic interval is unreliable") == 1

@@ -94,7 +94,7 @@ def _with_sections(chapters: list[Chapter]) -> list[Chapter]:
 
 
 def _in_section(chapter: Chapter) -> Message:
-    if chapter.section is None:
+    if chapter.section is None or chapter.kind == "plan":
         return chapter.answer
     key = "after_sentence" if chapter.section.endswith(tuple(".:?!")) else "in_section"
     return Message(f"report.{key}", section=chapter.section, answer=chapter.answer)

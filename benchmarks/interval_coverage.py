@@ -9,14 +9,16 @@ The file is not called coverage.py, since Numba would import it as the package o
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from joblib import Parallel, delayed
 
 import evaldsl
 from evaldsl.data.reading import read_table
@@ -281,12 +283,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--samples", type=int, default=100, help="per population")
-    parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--jobs", type=int, help="processes (default: one per core)")
     options = parser.parse_args()
-    work = (
-        delayed(trial)(options.folder, each, seed) for seed in range(options.samples) for each in POPULATIONS
-    )
-    print(report(rates_of(Parallel(options.jobs, return_as="generator")(work))))
+    populations, seeds = zip(*product(POPULATIONS, range(options.samples)), strict=True)
+    with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
+        print(report(rates_of(pool.map(partial(trial, options.folder), populations, seeds))))
 
 
 if __name__ == "__main__":

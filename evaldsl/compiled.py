@@ -15,6 +15,8 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 _KERNELS: set[Callable[..., Any]] = set()
 _PREPARING = threading.Lock()
+COMPILING = threading.Event()
+"""Set while Numba compiles, which takes seconds, so that the user can be told why nothing moves."""
 
 
 def kernel(function: Loop) -> Loop:
@@ -55,10 +57,30 @@ def _dispatcher(function: Any, allocates: bool) -> Any:
     twin = FunctionType(function.__code__, function.__globals__, function.__name__, function.__defaults__)
     twin.__qualname__ = _cache_name(function, allocates)
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
+    _watch_the_compiler()
     dispatcher = numba.njit(**options)(twin)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
         dispatcher._cache = _disk_cache(twin, allocates)
     return dispatcher
+
+
+@cache
+def _watch_the_compiler() -> None:
+    from numba.core import event
+
+    class Watcher(event.Listener):  # type: ignore[misc]
+        depth = 0
+
+        def on_start(self, _: object) -> None:
+            self.depth += 1
+            COMPILING.set()
+
+        def on_end(self, _: object) -> None:
+            self.depth -= 1
+            if not self.depth:
+                COMPILING.clear()
+
+    event.register("numba:compile", Watcher())
 
 
 @cache

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from threading import Timer
 from typing import TYPE_CHECKING
 
+from evaldsl.compiled import COMPILING
 from evaldsl.diagnostics import Message, say
 
 if TYPE_CHECKING:
@@ -17,18 +18,27 @@ QUIET_SECONDS = 1.0
 class _Bar:
     """Work that ends within the quiet time never loads it."""
 
-    def __init__(self, label: str) -> None:
-        self.label, self.done, self.total = label, 0, 1
+    def __init__(self, label: Message, language: str) -> None:
+        self.label, self.language, self.done, self.total = label, language, 0, 1
         self.display: Progress | None = None
+
+    def __rich__(self) -> str:
+        """The label, which rich asks for each time that it draws."""
+        return say(Message("call.compiling") if COMPILING.is_set() else self.label, self.language)
 
     def appear(self) -> None:
         from rich.console import Console
-        from rich.progress import Progress
+        from rich.progress import Progress, RenderableColumn
 
         display = Progress(
-            console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+            RenderableColumn(self),
+            *Progress.get_default_columns()[1:],
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
         )
-        display.add_task(self.label, completed=self.done, total=self.total)
+        display.add_task("", completed=self.done, total=self.total)
         display.start()
         self.display = display
 
@@ -43,7 +53,7 @@ def progress_bar(label: Message, language: str) -> Iterator[Callable[[int, int],
     if not sys.stderr.isatty():
         yield None
         return
-    bar = _Bar(say(label, language))
+    bar = _Bar(label, language)
     timer = Timer(QUIET_SECONDS, bar.appear)
     timer.start()
     try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -60,14 +61,13 @@ def _test(state: Run, test: plan.Test) -> Iterator[Result | Notice]:
         # With several tables or shares, a warning about the splits must say whose they are.
         own = notices if len(test.trials) > 1 else ()
         yield from () if own else notices
-        for entrant, showing in zip(priced.trial.entrants, showings, strict=True):
-            estimate = _estimate(entrant, showing, priced, test.asked)
+        pairs = list(zip(priced.trial.entrants, showings, strict=True))
+        for estimate in state.workers.each(partial(_estimate, priced, test.asked), pairs):
             yield replace(estimate, notices=(*own, *estimate.notices))
 
 
-def _estimate(
-    entrant: Entrant, showing: Showing, priced: plan.PricedTrial, asked: estimating.Asked
-) -> Estimate:
+def _estimate(priced: plan.PricedTrial, asked: estimating.Asked, pair: tuple[Entrant, Showing]) -> Estimate:
+    entrant, showing = pair
     predictions, design, learner = showing.predictions, entrant.design, entrant.contender.learner
     estimate = estimating.from_predictions(
         predictions,
@@ -109,12 +109,11 @@ def _compare_across(state: Run, action: plan.CompareAcross) -> Iterator[Result]:
     yield compare_across(scores, *action[1:])
 
 
-def _describe_models(_: Run, action: plan.DescribeModels) -> Iterator[Result]:
+def _describe_models(state: Run, action: plan.DescribeModels) -> Iterator[Result]:
     from evaldsl.results.describing import describe
 
-    return (
-        describe(entrant.name, entrant.contender, dataset.table.name) for dataset, entrant in action.models
-    )
+    for dataset, entrant in action.models:
+        yield state.workers.alone(partial(describe, entrant.name, entrant.contender, dataset.table.name))
 
 
 def _describe_tables(_: Run, action: plan.DescribeTables) -> Iterator[Result]:
@@ -123,11 +122,12 @@ def _describe_tables(_: Run, action: plan.DescribeTables) -> Iterator[Result]:
     return (summarise(each.table.name, each.table.columns, each.examples) for each in action.datasets)
 
 
-def _predict(_: Run, action: plan.Predict) -> Iterator[Result]:
+def _predict(state: Run, action: plan.Predict) -> Iterator[Result]:
     from evaldsl.data.writing import write_labelled
     from evaldsl.results.labelling import label_rows
 
-    prediction, columns = label_rows(action.model, action.contender, action.rows, action.file)
+    labelling = partial(label_rows, action.model, action.contender, action.rows, action.file)
+    prediction, columns = state.workers.alone(labelling)
     write_labelled(action.source, action.options, columns, action.path)
     yield prediction
 

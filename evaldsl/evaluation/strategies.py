@@ -24,10 +24,9 @@ class Strategy(NamedTuple):
     def has_chance(self) -> bool:
         return KINDS[self.name].has_chance and self.manner != "ordered"
 
-    def splits(self, examples: Examples, column: Column | None = None) -> tuple[Folds, ...]:
-        """One for each repetition. `column` is that of `folds`."""
-        split = KINDS[self.name].split
-        return tuple(split(self._replace(seed=self.seed + r), examples, column) for r in range(self.repeats))
+    def split(self, examples: Examples, column: Column | None = None, repetition: int = 0) -> Folds:
+        """`column` is that of `folds`."""
+        return KINDS[self.name].split(self._replace(seed=self.seed + repetition), examples, column)
 
 
 class Kind(NamedTuple):

@@ -1,7 +1,9 @@
 """Runs models on the splits of a strategy, and gathers what they said."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice, pairwise
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +21,8 @@ from evaldsl.evaluation.vetting import vet
 from evaldsl.evaluation.workers import Workers
 
 COMPANION_FOLDS = 10
-TASKS_PER_JOB = 5
+MOST_TASKS = 200
+"""Of one pass: enough for a progress bar to move, and for an interrupted run to let go soon."""
 
 
 class Entrant(NamedTuple):
@@ -73,7 +76,7 @@ class _Pass(NamedTuple):
 
 def evaluate(trials: Sequence[Trial], workers: Workers) -> Iterator[Findings]:
     """All the trials' folds share the workers."""
-    prepared = [_prepared(trial, workers.jobs) for trial in trials]
+    prepared = [_prepared(trial, workers) for trial in trials]
     calls = [(bench, task) for bench, passes in prepared for each in passes for task in each.tasks]
     outputs = workers.run(calls)
     outputs.reverse()  # Popping lets go of each part as soon as it is joined.
@@ -98,30 +101,40 @@ def _showing(trial: Trial, entrant: Entrant, done: Iterator[Predictions]) -> Sho
     return Showing(whole, companion, (*islice(done, len(portions)), whole) if portions else ())
 
 
-def _prepared(trial: Trial, jobs: int) -> tuple[Bench, list[_Pass]]:
+def _prepared(trial: Trial, workers: Workers) -> tuple[Bench, list[_Pass]]:
     examples, positive = trial.dataset.examples, trial.dataset.positive
-    splits = trial.strategy.splits(trial.tested, trial.column)
+    split = partial(trial.strategy.split, trial.tested, trial.column)
+    splits = tuple(workers.each(split, range(trial.strategy.repeats)))
     main = range(len(splits))
     layout = layout_of(splits, trial.tested, examples, positive)
     if trial.with_companion:
         folds = min(COMPANION_FOLDS, splits[0].size)
-        splits += Strategy("kfold", folds, seed=trial.strategy.seed).splits(examples)
+        splits += (Strategy("kfold", folds, seed=trial.strategy.seed).split(examples),)
         companion_layout = layout_of(splits[-1:], examples, examples, positive)
     passes = []
     for position, entrant in enumerate(trial.entrants):
         has_companion, portions = _extras(trial, entrant)
-        # A fixed model only looks its answers up, which is not worth a thread.
-        cuts = TASKS_PER_JOB * jobs if entrant.design.source == "trained" else 1
+        cuts = _cuts(entrant, len(layout.blank.rows), workers.jobs)
         passes.append(_Pass(position, layout, 1, _tasks(position, splits, main, 1, cuts)))
         if has_companion:
             last = range(len(main), len(splits))
             passes.append(_Pass(position, companion_layout, 1, _tasks(position, splits, last, 1, cuts)))
         passes += [
-            _Pass(position, layout, part, _tasks(position, splits, main, part, cuts)) for part in portions
+            _Pass(position, layout, part, _tasks(position, splits, main, part, MOST_TASKS))
+            for part in portions
         ]
     fits = sum(split.size for split in splits) * max(1, trial.curve)
     order = seniority(examples, trial.strategy.seed) if trial.curve else None
     return Bench([entrant.contender for entrant in trial.entrants], splits, fits, order), passes
+
+
+def _cuts(entrant: Entrant, predictions: int, jobs: int) -> int:
+    """How many tasks a pass is worth. Folds that need no fit each are quickest many at a time."""
+    if entrant.design.source != "trained":
+        return 1
+    if entrant.contender.learner.refits_per_row:
+        return max(MOST_TASKS, jobs)
+    return 1 + isqrt(predictions) // 16
 
 
 def _tasks(contender: int, splits: Sequence[Folds], which: range, portion: float, cuts: int) -> list[Task]:

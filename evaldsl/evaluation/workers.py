@@ -1,12 +1,21 @@
 """The one place where folds run in parallel."""
 
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, nullcontext
+from operator import call
+from typing import TypeVar
 
 from evaldsl.evaluation.bench import Bench, Task
 from evaldsl.learners.base import Outputs
 
+LISTEN_SECONDS = 0.2
+"""On Windows, Ctrl-C does not end a wait."""
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
 Call = tuple[Bench, Task]
 Progress = Callable[[int, int], None]
 """Told how many tasks of a statement are done, and how many there are."""
@@ -38,20 +47,34 @@ class Workers:
         return [outputs[position] for position in range(len(calls))]
 
     def completed(self, calls: Sequence[Call]) -> Iterator[tuple[int, Outputs]]:
-        if self.jobs == 1 or len(calls) == 1:
-            yield from enumerate(bench.work(task) for bench, task in calls)
-            return
-        from concurrent.futures import ThreadPoolExecutor
+        # A lone task may spread its matrix products over the cores; several already fill them.
+        with nullcontext() if len(calls) == 1 < self.jobs else _one_blas_thread():
+            yield from enumerate(self.each(lambda pair: Bench.work(*pair), calls))
 
-        from threadpoolctl import threadpool_limits
+    def each(self, work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
+        """On this machine, and in order, so that which fault is raised does not depend on the jobs.
 
-        pool = ThreadPoolExecutor(min(self.jobs, len(calls)))
+        Even one job has a thread of its own, since compiled code would keep the caller from hearing Ctrl-C.
+        """
+        pool = ThreadPoolExecutor(self.jobs)
         try:
-            with threadpool_limits(1, "blas"):  # The folds already fill the cores.
-                # In order, so that which fault is raised does not depend on the number of jobs.
-                yield from enumerate(pool.map(Bench.work, *zip(*calls, strict=True)))
+            futures = deque(pool.submit(work, item) for item in items)
+            while futures:
+                if wait([futures[0]], LISTEN_SECONDS).done:
+                    yield futures.popleft().result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
+    def alone(self, work: Callable[[], Made]) -> Made:
+        (made,) = self.each(call, [work])
+        return made
+
     def close(self) -> None:
         """Threads end with each statement, so there is nothing to let go of."""
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    from threadpoolctl import threadpool_limits
+
+    limited: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limited

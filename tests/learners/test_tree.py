@@ -15,8 +15,8 @@ from evaldsl.data.reading import read_table
 from evaldsl.data.sources import BuiltIn, ReadOptions
 from evaldsl.data.table import Examples
 from evaldsl.diagnostics import say
+from evaldsl.learners import running
 from evaldsl.learners.base import Outputs
-from evaldsl.learners.tree import running
 from evaldsl.learners.tree.building import RUNNER
 from evaldsl.learners.tree.learner import Tree
 from evaldsl.learners.tree.pruning import Caution, expected_errors

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from evaldsl.version import VERSION
 
 if TYPE_CHECKING:
-    from evaldsl.api import Results, check, run
+    from evaldsl.api import Results, assign, check, grade, run
     from evaldsl.diagnostics import EvaldslError
     from evaldsl.notebook import load_ipython_extension
 
-__all__ = ["EvaldslError", "Results", "check", "load_ipython_extension", "run"]
+__all__ = ["EvaldslError", "Results", "assign", "check", "grade", "load_ipython_extension", "run"]
 __version__ = VERSION
 
 _HOMES = {"EvaldslError": "diagnostics", "load_ipython_extension": "notebook"}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evaldsl.data.saving import save
-from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, refusal
+from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, refusal, say
 from evaldsl.engine import checker, interpreter
 from evaldsl.engine.checks.data import CALLERS_DATA
 from evaldsl.engine.plan import Plan
@@ -135,6 +135,45 @@ def check(
 ) -> None:
     """Raise `EvaldslError` with every fault of a script, without running it."""
     prepare(script, _surroundings(data, models, language))
+
+
+def assign(
+    script: PathLike,
+    roster: PathLike,
+    output: PathLike,
+    *,
+    language: str | None = None,
+    jobs: int | None = None,
+) -> list[str]:
+    """Do what `evaldsl assign` does with a script's file. Returns the warnings."""
+    from evaldsl.classroom import assigning, assignment, publishing
+
+    opened = assignment.Assignment.read(Path(script), language, jobs)
+    with told_in(opened.language):
+        dealt = assigning.assign(opened, Path(roster), Path(output), publishing.Printing(jobs=jobs).checked())
+    return [say(warning, opened.language) for warning in dealt.warnings]
+
+
+def grade(
+    script: PathLike,
+    submissions: PathLike,
+    output: PathLike,
+    *,
+    roster: PathLike | None = None,
+    variants: PathLike | None = None,
+    column: str | None = None,
+    language: str | None = None,
+    jobs: int | None = None,
+) -> dict[str, Any]:
+    """Do what `evaldsl grade` does with a script's file. Returns what `grades.json` holds."""
+    from evaldsl.classroom import assignment, grades, grading, publishing
+
+    opened = assignment.Assignment.read(Path(script), language, jobs)
+    roster, variants = (None if each is None else Path(each) for each in (roster, variants))
+    handed = grading.Handed(Path(submissions), roster, variants, column)
+    with told_in(opened.language):
+        findings = grading.grade(opened, handed, Path(output), publishing.Printing(jobs=jobs).checked())
+    return grades.as_plain(findings.graded)
 
 
 def prepare(script: PathLike, surroundings: Surroundings) -> Plan:

@@ -20,7 +20,9 @@ from evaldsl.classroom.variants import FILE_NAME, check_unchanged, new_variants,
 from evaldsl.data.saving import save
 from evaldsl.data.writing import spreadsheet_safe, write_table
 from evaldsl.diagnostics import Message, Text, say
+from evaldsl.report import web
 from evaldsl.report.document import Document
+from evaldsl.report.templating import Templates
 
 
 class Dealt(NamedTuple):
@@ -37,14 +39,14 @@ def assign(assignment: Assignment, roster_path: Path, folder: Path, printing: Pr
     warnings = list(unfairness(deck))
     names = unique_names(student.id for student in roster.students)
     documents: dict[str, Document] = {}
-    keys = []
+    keys, templates = [], Templates(printing.templates)
     with publishing(folder, "assign", [*assignment.sample.inputs, roster_path]) as stage:
         for student, variant, paper in deal(deck, stored, roster.students):
             name, code = names[student.id], variant.code if assignment.varies else None
             to = addressee(student, code)
             _write_own(paper, to, code, stage / "students" / name)
             documents[f"students/{name}/{file_name('handout', language)}.pdf"] = handout(paper, to)
-            documents[f"keys/{name}.pdf"] = key_document(paper, to)
+            save(stage / "keys" / f"{name}.html", web.page(key_document(paper, to), templates).encode())
             keys.append([student.id, student.name, code or "", *_keys(paper)])
         for name, pdf in zip(documents, printing.pdfs(list(documents.values())), strict=True):
             save(stage / name, pdf)

@@ -9,7 +9,7 @@ from evaldsl.classroom.dependence import Dependence, only_words
 from evaldsl.classroom.papers import Paper
 from evaldsl.data.sources import File
 from evaldsl.data.table import Table
-from evaldsl.diagnostics import EvaldslError, Fault, Message, Place
+from evaldsl.diagnostics import LANGUAGES, EvaldslError, Fault, Message, Place, refusal
 from evaldsl.engine import checker, interpreter
 from evaldsl.engine.dealing import Dealer
 from evaldsl.engine.plan import Question
@@ -44,6 +44,10 @@ class Assignment:
 
     @classmethod
     def read(cls, path: Path, language: str | None = None, jobs: int | None = None) -> "Assignment":
+        if language not in (None, *LANGUAGES):
+            raise refusal(
+                Message("engine.no_language", language=language), Message("common.choices", names=LANGUAGES)
+            )
         return cls(read_script(path), Surroundings(path.parent, path, language), jobs)
 
     @cached_property

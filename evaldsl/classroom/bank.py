@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import lcm
 from random import Random
 
-from evaldsl.classroom.documents.handouts import printed
+from evaldsl.classroom.documents.handouts import rows_of
 from evaldsl.classroom.documents.questions import conditions, title_of
 from evaldsl.classroom.documents.solutions import Solver
 from evaldsl.classroom.drawing import Deck
@@ -69,7 +69,7 @@ class _Writer:
             elif _is_gap(part):
                 body += [part.text, *map(self._words, conditions(part)), self._blanks(part)]
         if any(item.test for item in self._items):
-            body += [self._grid(printed(table)) for table in self._paper.plan.samples]
+            body += [Grid(rows_of(table, self._language)) for table in self._paper.plan.samples]
         return Cloze(name, body, list(self._solutions()))
 
     def _words(self, text: Text | document.Cell) -> str:

@@ -63,6 +63,10 @@ class Graded(NamedTuple):
         return None if None in points else round(fsum(filter(None, points)), 9)
 
     @property
+    def out_of(self) -> float:
+        return round(fsum(score.maximum for score in self.scores.values()), 9)
+
+    @property
     def is_graded(self) -> bool:
         """Whether there is anything to grade: a submission, or points from the instructor."""
         return self.submission is not None or any(score.by_hand for score in self.scores.values())
@@ -88,7 +92,7 @@ class Graded(NamedTuple):
             "variant": self.code,
             "submitted": self.submission is not None,
             "points": self.points,
-            "max_points": round(fsum(score.maximum for score in self.scores.values()), 9),
+            "max_points": self.out_of,
             "answers": answers,
         }
 

@@ -96,5 +96,5 @@ def _expected(text: str) -> dict[str, Expected]:
 def _form_patterns() -> Iterator[tuple[re.Pattern[str], str, str]]:
     for language in LANGUAGES:
         for form in (*get_args(Form), *_WRITTEN, "text"):
-            sentence = re.escape(say(form_message(form, "NAMES"), language))
+            sentence = re.escape(say(form_message(form, ["NAMES"]), language))
             yield re.compile(sentence.replace("NAMES", "(.*)")), form, language

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evaldsl.classroom.documents.handouts import addressee
 from evaldsl.classroom.documents.questions import prose, title_of
-from evaldsl.classroom.documents.solutions import Solver
+from evaldsl.classroom.documents.solutions import Solver, stated
 from evaldsl.classroom.grades import Graded, Score
 from evaldsl.classroom.marking.keys import Key
 from evaldsl.classroom.papers import Item, Paper
@@ -12,59 +12,53 @@ from evaldsl.diagnostics import Message
 from evaldsl.engine.plan import Plan
 from evaldsl.report.document import Block, Code, Document, Heading, Tone, paragraph
 
-MOST_LINES, LONGEST_LINE = 30, 300
-_TONES: dict[str, Tone] = {"right": "good", "follows": "good", "review": "aside"}
+MOST_LINES, LONGEST_LINE = 30, 600
+_TONES: dict[str, Tone] = {"right": "good", "follows": "good", "review": "plain"}
 
 
 def feedback(graded: Graded, paper: Paper | None, sample: Plan) -> Document:
     """With no `paper`, as for a student who was dealt none, it shows marks and no questions."""
-    out_of = sum(score.maximum for score in graded.scores.values())
-    total = Message(
-        "feedback.pending" if graded.points is None else "feedback.total", points=graded.points, out_of=out_of
-    )
-    blocks: list[Block] = [
-        paragraph(
-            Message("feedback.lead", to=addressee(graded.student, graded.code), total=total), tone="lead"
-        )
-    ]
+    key = "feedback.pending" if graded.points is None else "feedback.total"
+    total = Message(key, points=graded.points, out_of=graded.out_of)
+    lead = Message("feedback.lead", to=addressee(graded.student, graded.code), total=total)
+    blocks: list[Block] = [paragraph(lead, tone="lead")]
     items, solver = ({item.label: item for item in paper.items}, Solver(paper)) if paper else ({}, None)
     for label, score in graded.scores.items():
         key = "feedback.open" if score.points is None else "feedback.points"
-        blocks.append(Heading(Message(key, label=label, points=score.points, count=score.maximum), 2))
-        if solver:
-            blocks += [*prose(items[label].text), *_verdict(score), *_solution(items[label], score, solver)]
+        heading = Message(key, label=label, points=score.points, count=score.maximum)
+        if solver and score.verdict not in ("right", "review"):
+            blocks += [Heading(heading, 2), *prose(items[label].text), *_verdict(score)]
+            blocks += _solution(items[label], score, solver)
         else:
-            blocks += _verdict(score)
-    title = Message("feedback.title", title=title_of(sample))
-    return Document(title, None, sample.language, tuple(blocks))
+            blocks += _verdict(score, Message("feedback.brief", heading=heading))
+    return Document(title_of(sample), None, sample.language, tuple(blocks))
 
 
-def _verdict(score: Score) -> Iterator[Block]:
-    mark = score.mark
-    if score.answer:
-        lines = [
-            line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "…"
-            for line in score.answer.splitlines()
-        ]
-        yield Code(tuple(lines if len(lines) <= MOST_LINES else [*lines[:MOST_LINES], "…"]))
+def _verdict(score: Score, *opening: Message) -> Iterator[Block]:
+    mark, lines = score.mark, [_cut(line) for line in score.answer.splitlines()]
+    sentences = [*opening, *([Message("feedback.answer", answer=lines[0])] if len(lines) == 1 else [])]
     if score.by_hand:
-        yield paragraph(Message("feedback.by_hand"), tone="good" if score.verdict == "right" else "plain")
+        sentences.append(Message("feedback.by_hand"))
     elif score.points is None:
-        yield paragraph(Message("feedback.verdict.review"), tone="aside")
+        sentences.append(Message("feedback.verdict.review"))
     else:
         slip = [Message(f"slips.{mark.slip}")] if mark.slip else []
-        verdict = Message(f"feedback.verdict.{mark.verdict}")
-        yield paragraph(verdict, *slip, *mark.remarks, tone=_TONES.get(mark.verdict, "bad"))
+        sentences += [Message(f"feedback.verdict.{mark.verdict}"), *slip, *mark.remarks]
+    yield paragraph(*sentences, tone=_TONES.get(score.verdict, "bad"))
+    if len(lines) > 1:
+        yield Code(tuple(lines if len(lines) <= MOST_LINES else [*lines[:MOST_LINES], "…"]))
     if score.comment:
         yield paragraph(Message("feedback.comment", comment=score.comment))
 
 
+def _cut(line: str) -> str:
+    return line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "…"
+
+
 def _solution(item: Item, score: Score, solver: Solver) -> Iterator[Block]:
-    if score.verdict in ("right", "review"):
-        return
     if score.verdict == "follows" and isinstance(item.key, Key):
         if score.mark.carried:
-            yield from solver.working(item.key.figure, score.mark.carried)
-        yield from solver.blocks(item, worked_out=False)
+            yield from solver.working(item.key.figure, score.mark.carried, Message("feedback.carried"))
+        yield paragraph(Message("sheets.key.true", value=stated(item.key)))
     else:
         yield from solver.blocks(item)

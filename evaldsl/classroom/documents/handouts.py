@@ -1,8 +1,7 @@
 """What a student is given: text statements, questions and their own table, and nothing else of the script."""
 
 from collections.abc import Iterator
-
-import numpy as np
+from math import isnan
 
 from evaldsl.classroom.documents.questions import (
     conditions,
@@ -15,10 +14,10 @@ from evaldsl.classroom.documents.questions import (
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.papers import Item, Paper
 from evaldsl.data import table as tables
-from evaldsl.diagnostics import Message, Text, say
-from evaldsl.report.document import Block, Cell, Document, Heading, Number, Table, paragraph
+from evaldsl.diagnostics import Message, Text, numeral, say
+from evaldsl.report.document import Block, Code, Document, Heading, paragraph
 
-MOST_ROWS, MOST_COLUMNS = 60, 8
+MOST_ROWS, WIDEST_ROW = 100, 84
 """Of a table that is printed as well as given in a file."""
 
 
@@ -51,7 +50,7 @@ def handout(paper: Paper, to: Text) -> Document:
         else:
             blocks += passage_blocks(part)
     for stem, table in table_names(paper).items():
-        blocks += [Heading(Message("sheets.your_table")), *_table_blocks(stem, table)]
+        blocks += [Heading(Message("sheets.your_table")), *_table_blocks(stem, table, language)]
     return Document(title_of(paper.plan), paper.plan.author, language, tuple(blocks))
 
 
@@ -67,17 +66,26 @@ def answer_sheet(paper: Paper, to: Text, code: str | None) -> str:
     return "\n".join(lines) + "\n"
 
 
-def printed(table: tables.Table) -> Table:
-    return Table(None, table.names, tuple(zip(*map(_cells, table.columns), strict=True)))
+def rows_of(table: tables.Table, language: str) -> list[tuple[str, ...]]:
+    """The heading, and then each row."""
+    return list(zip(*([column.name, *_cells(column, language)] for column in table.columns), strict=True))
 
 
-def _table_blocks(stem: str, table: tables.Table) -> Iterator[Block]:
+def _table_blocks(stem: str, table: tables.Table, language: str) -> Iterator[Block]:
     yield paragraph(Message("sheets.table_files", rows=len(table), stem=stem))
-    if len(table) <= MOST_ROWS and len(table.columns) <= MOST_COLUMNS:
-        yield printed(table)
+    if len(table) <= MOST_ROWS:
+        # Aligned text takes far less time to set than a ruled table.
+        rows = rows_of(table, language)
+        widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+        lines = tuple("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        if max(map(len, lines)) <= WIDEST_ROW:
+            yield Code(lines)
 
 
-def _cells(column: tables.Column) -> list[Cell]:
+def _cells(column: tables.Column, language: str) -> list[str]:
     if column.labels is None:
-        return ["?" if np.isnan(value) else Number(value, "plain") for value in column.values.tolist()]
-    return [(*column.labels, "?")[code] for code in column.values.tolist()]
+        return [
+            "?" if isnan(value) else numeral(value, "plain", language) for value in column.values.tolist()
+        ]
+    labels = (*column.labels, "?")
+    return [labels[code] for code in column.values.tolist()]

@@ -1,7 +1,7 @@
 """How a question is put: its text, the form of its answer, and what a student must know to get the key."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from evaldsl.classroom.marking.figures import Figure
 from evaldsl.classroom.marking.keys import Key
@@ -39,11 +39,20 @@ def heading(item: Item) -> Heading:
 
 def form_of(item: Item) -> Message:
     names = item.key.figure.names if isinstance(item.key, Key) else ()
-    return form_message(item.form, "`, `".join(names))
+    return form_message(item.form, names)
 
 
-def form_message(form: str, names: str) -> Message:
-    return Message("sheets.answer_with", form=Message(f"sheets.form.{form}", names=names))
+def form_message(form: str, names: Sequence[str]) -> Message:
+    listed = joined([Message("sheets.value.name", name=name) for name in names], "names") if names else ""
+    return Message("sheets.answer_with", form=Message(f"sheets.form.{form}", names=listed))
+
+
+def joined(parts: Sequence[object], link: str) -> Message:
+    """All of a list, however long. It is joined by halves, so that it does not nest deeply."""
+    if len(parts) == 1:
+        return Message("sheets.value.plain", value=parts[0])
+    first, rest = joined(parts[: len(parts) // 2], link), joined(parts[len(parts) // 2 :], link)
+    return Message(f"sheets.value.{link}", first=first, rest=rest)
 
 
 def conditions(item: Item) -> Iterator[Message]:

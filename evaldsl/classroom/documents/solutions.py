@@ -1,9 +1,9 @@
 """Keys and their working, for the instructor and for feedback."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from evaldsl.classroom.documents.questions import conditions, heading, prose, title_of
+from evaldsl.classroom.documents.questions import conditions, heading, joined, passage_blocks, prose, title_of
 from evaldsl.classroom.marking.figures import Figure
 from evaldsl.classroom.marking.keys import Key
 from evaldsl.classroom.marking.routes import Route
@@ -23,7 +23,7 @@ class Solver:
         self._paper = paper
         self._shown: set[tuple[int, object]] = set()
 
-    def blocks(self, item: Item, worked_out: bool = True) -> Iterator[Block]:
+    def blocks(self, item: Item) -> Iterator[Block]:
         key = item.key
         if isinstance(key, ScriptKey):
             yield paragraph(Message("sheets.key.script"))
@@ -36,16 +36,16 @@ class Solver:
                 )
             else:
                 yield paragraph(Message("sheets.key.is", value=stated(key)), *_grounds(figure))
-            if figure.solution and worked_out:
+            if figure.solution:
                 yield from self.working(figure, figure.solution)
 
-    def working(self, figure: Figure, working: Working) -> Iterator[Equations]:
+    def working(self, figure: Figure, working: Working, title: Text | None = None) -> Iterator[Equations]:
         shown = working._replace(steps=tuple(step for step in working.steps if step.name != "middle"))
         owner = id(figure.result)
         lines = tuple(line for line in worked(shown).lines if (owner, line) not in self._shown)
         self._shown.update((owner, line) for line in lines)
         if lines:
-            yield Equations(None, lines)
+            yield Equations(title, lines)
 
 
 def stated(key: Key) -> Text:
@@ -67,13 +67,17 @@ def value_of(route: Route) -> Text:
         return Message("sheets.value.around" if is_symmetric else "sheets.value.ends", **names)
     if figure.form == "bound":
         return Message(f"sheets.value.{figure.side}", value=parts[0])
-    width = len(figure.names) or len(parts)
-    return _joined([_joined(parts[at : at + width], "list") for at in range(0, len(parts), width)], "rows")
+    if width := len(figure.names):
+        return joined([joined(parts[at : at + width], "names") for at in range(0, len(parts), width)], "rows")
+    return joined(parts, "list")
 
 
 def key_blocks(paper: Paper) -> Iterator[Block]:
     solver = Solver(paper)
-    for item in paper.items:
+    for item in paper.parts:
+        if not isinstance(item, Item):
+            yield from passage_blocks(item)
+            continue
         yield heading(item)
         yield from prose(item.text)
         if item.key is None:
@@ -88,8 +92,8 @@ def key_blocks(paper: Paper) -> Iterator[Block]:
 
 
 def key_document(paper: Paper, to: Text) -> Document:
-    title = Message("sheets.key.title", title=title_of(paper.plan))
-    return Document(title, None, paper.plan.language, (paragraph(to, tone="lead"), *key_blocks(paper)))
+    lead = paragraph(Message("sheets.key.lead", to=to), tone="lead")
+    return Document(title_of(paper.plan), None, paper.plan.language, (lead, *key_blocks(paper)))
 
 
 def with_key(report: Document, paper: Paper) -> Document:
@@ -116,16 +120,6 @@ def _grounds(figure: Figure) -> Iterator[Message]:
     if figure.name == "better" and figure.holder.p_adjusted is not None:
         side = "below" if figure.value else "not_below"
         yield Message(f"sheets.key.{side}", p=figure.holder.p_adjusted, alpha=1 - figure.holder.confidence)
-
-
-def _joined(parts: Sequence[object], link: str) -> Message:
-    """By halves, so that a long list does not nest deeply."""
-    if len(parts) == 1:
-        return Message("sheets.value.plain", value=parts[0])
-    middle = len(parts) // 2
-    return Message(
-        f"sheets.value.{link}", first=_joined(parts[:middle], link), rest=_joined(parts[middle:], link)
-    )
 
 
 def _model_script(key: ScriptKey, paper: Paper) -> Iterator[str]:

@@ -45,7 +45,7 @@ def summary(title: Text, language: str, findings: Findings) -> Document:
         blocks += [Heading(Message("summary.borrowed.title")), paragraph(Message("summary.borrowed.about"))]
         blocks.append(Bullets(tuple(findings.borrowed)))
     blocks += [*_lists(graded), *_upload(findings)]
-    return Document(Message("summary.title", title=title), None, language, tuple(blocks))
+    return Document(title, None, language, tuple(blocks))
 
 
 def _spread(handed: Sequence[Graded], out_of: float) -> Iterator[Block]:

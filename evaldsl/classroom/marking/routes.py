@@ -22,6 +22,7 @@ from evaldsl.classroom.marking.rounding import (
 from evaldsl.formula import Term, Working, work
 
 FEWEST_DIGITS = 2
+FURTHEST_BY_ROUNDING = 0.12
 NOISE = 1e-11
 Typed: TypeAlias = Mapping[int, Number]
 """An answer's numbers, by the part of the figure that each stands for."""
@@ -73,6 +74,12 @@ class Route:
         return min(self._fit(part, number, digits) for part, number in typed.items())
 
     def fits_rounded_early(self, typed: Typed) -> bool:
+        """Rounding that leaves little of the figure is no slip: any guess might match it."""
+        margin = self.working.values.get("margin", 0) if self.figure.interval else 0
+        for part, number in typed.items():
+            gap = min(abs(number.value - exact[part]) for exact in (self.exact, self.cut(self.exact)))
+            if gap > FURTHEST_BY_ROUNDING * max(abs(self.exact[part]), margin):
+                return False
         return any(
             all(self._is_among(outcomes, part, number, 1) for part, number in typed.items())
             for outcomes in map(self._by_hand, TOO_EARLY)

@@ -1,27 +1,20 @@
-"""Sets documents as PDF with WeasyPrint, in the fonts that matplotlib ships."""
+"""Sets documents as PDF with WeasyPrint."""
 
 import io
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from importlib.util import find_spec
-from pathlib import Path
+from html import unescape
 from typing import Any
 
 from evaldsl.diagnostics import Message, refusal
 from evaldsl.report import web
 from evaldsl.report.document import Document
+from evaldsl.report.fonts import COMMON, font_faces
 from evaldsl.report.templating import Templates
 
 PRINT_STYLES = ("style.css", "print.css", "custom.css")
-FONTS = (
-    ("Report Serif", "STIXGeneral", ""),
-    ("Report Serif", "STIXGeneralBol", "font-weight: bold"),
-    ("Report Serif", "STIXGeneralItalic", "font-style: italic"),
-    ("Report Mono", "DejaVuSansMono", ""),
-    ("DejaVu Sans", "DejaVuSans", ""),
-)
 EPOCH = "SOURCE_DATE_EPOCH"
 SYSTEMS = {"win32": "windows", "darwin": "macos"}
 
@@ -29,19 +22,12 @@ SYSTEMS = {"win32": "windows", "darwin": "macos"}
 class Press:
     """Loads the fonts and parses the style sheets once, for any number of documents."""
 
-    def __init__(self, templates: Templates) -> None:
-        self._templates = templates
-        self._weasyprint = weasyprint = _weasyprint()
-        self._fonts = weasyprint.text.fonts.FontConfiguration()
-        # Only these fonts are read from files: a template can reach no file and no network address.
-        self._fetcher = weasyprint.urls.URLFetcher(allowed_protocols=("data",))
-        self._styles = [
-            self._style(_font_faces(), weasyprint.urls.URLFetcher(allowed_protocols=("file",))),
-            self._style(web.styles(templates, PRINT_STYLES), self._fetcher),
-        ]
-
-    def _style(self, css: str, fetcher: object) -> object:
-        return self._weasyprint.CSS(string=css, font_config=self._fonts, url_fetcher=fetcher)
+    def __init__(self, templates: Templates, for_many: bool = False) -> None:
+        self._templates, self._weasyprint = templates, _weasyprint()
+        self._cuts_fonts = for_many and not self._weasyprint.text.ffi.harfbuzz_subset
+        # Only the fonts are read from files: a template can reach no file and no network address.
+        self._fetcher = self._weasyprint.urls.URLFetcher(allowed_protocols=("data",))
+        self._settings: dict[bool, dict[str, Any]] = {}
 
     def pdf(self, document: Document) -> bytes:
         with _undated():
@@ -49,8 +35,19 @@ class Press:
 
     def lay_out(self, document: Document) -> Any:
         page = web.page(document, self._templates, paged=True)
-        html = self._weasyprint.HTML(string=page, url_fetcher=self._fetcher)
-        return html.render(stylesheets=self._styles, font_config=self._fonts)
+        cut = self._cuts_fonts and COMMON.issuperset(unescape(page))
+        if cut not in self._settings:
+            self._settings[cut] = self._styled(cut)
+        return self._weasyprint.HTML(string=page, url_fetcher=self._fetcher).render(**self._settings[cut])
+
+    def _styled(self, cut: bool) -> dict[str, Any]:
+        fonts = self._weasyprint.text.fonts.FontConfiguration()
+        sheets = (
+            (font_faces(cut), self._weasyprint.urls.URLFetcher(allowed_protocols=("file", "data"))),
+            (web.styles(self._templates, PRINT_STYLES), self._fetcher),
+        )
+        parsed = [self._weasyprint.CSS(string=css, font_config=fonts, url_fetcher=by) for css, by in sheets]
+        return {"stylesheets": parsed, "font_config": fonts}
 
 
 @contextmanager
@@ -75,14 +72,3 @@ def _weasyprint() -> Any:
         hint = Message(f"report_faults.install_{SYSTEMS.get(sys.platform, 'linux')}")
         raise refusal(Message("report_faults.no_pango"), hint) from None
     return weasyprint
-
-
-def _font_faces() -> str:
-    """Found without importing matplotlib, which a document with no pictures does not need."""
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin
-    folder = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
-    return "\n".join(
-        f'@font-face {{ font-family: "{family}"; src: url("{folder.as_uri()}/{file}.ttf"); {face} }}'
-        for family, file, face in FONTS
-    )

@@ -34,7 +34,7 @@ def render_pdfs(
 ) -> Iterator[bytes]:
     """Many PDFs, in order, on `jobs` cores or else on all."""
     if jobs == 1 or len(documents) < FEWEST_SHARED:
-        return map(_press(templates).pdf, documents)
+        return map(_press(templates, len(documents) >= FEWEST_SHARED).pdf, documents)
     from uuid import uuid4
 
     from joblib import Parallel, delayed
@@ -52,14 +52,14 @@ def _pdfs(documents: Sequence[Document], templates: Path | None, run: str) -> li
 @lru_cache(maxsize=1)
 def _press_of_run(templates: Path | None, run: str) -> "Press":
     """A worker outlives a run, and the templates may have changed by the next."""
-    return _press(templates)
+    return _press(templates, for_many=True)
 
 
-def _press(templates: Path | None) -> "Press":
+def _press(templates: Path | None, for_many: bool = False) -> "Press":
     from evaldsl.report.pdf import Press
     from evaldsl.report.templating import Templates
 
-    return Press(Templates(templates))
+    return Press(Templates(templates), for_many)
 
 
 def fragment(document: Document) -> str:

@@ -7,7 +7,9 @@ from pypdf import PdfReader
 from evaldsl.diagnostics import EvaldslError
 from evaldsl.report import rendering
 from evaldsl.report.document import Heading, Number, PageBreak, Table, paragraph
+from evaldsl.report.pdf import Press
 from evaldsl.report.rendering import render, render_pdfs
+from evaldsl.report.templating import Templates
 from evaldsl.report.working import worked
 from tests.report.documents import SIX_FOLDS, document, everywhere, pdf_pages
 
@@ -45,6 +47,15 @@ def test_the_same_bytes_where_fonttools_subsets_the_fonts(monkeypatch):
     first = render(document(), ".pdf")
     monkeypatch.setattr("time.time", lambda: 4e9)
     assert render(document(), ".pdf") == first
+
+
+@pytest.mark.parametrize("name", ["Muñoz", "Иванова"])
+def test_fonts_cut_for_a_batch_set_the_same_page(name, monkeypatch):
+    monkeypatch.setattr("weasyprint.text.ffi.harfbuzz_subset", None)
+    sheet = document(paragraph(name), worked(SIX_FOLDS, "Steps"))
+    whole, cut = (Press(Templates(), for_many).pdf(sheet) for for_many in (False, True))
+    assert pdf_pages(cut) == pdf_pages(whole)
+    assert (cut == whole) == (name == "Иванова")
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -130,6 +130,8 @@ class Estimate(Result):
 class Comparison(Result):
     kind: ClassVar[str] = "comparison"
     data: str | None = None
+    part: str | None = None
+    """The holdout share or the test table, where the test had several."""
     measure: str
     a: str
     b: str

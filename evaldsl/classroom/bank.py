@@ -15,6 +15,7 @@ from evaldsl.classroom.marking.marks import CREDIT
 from evaldsl.classroom.marking.rounding import AS_ASKED, last_place, to_digits
 from evaldsl.classroom.marking.routes import FEWEST_DIGITS, Route
 from evaldsl.classroom.papers import Item, Paper
+from evaldsl.data.table import Table
 from evaldsl.diagnostics import Message, Text, refusal
 from evaldsl.report import document, wording
 
@@ -31,7 +32,7 @@ def quiz_bank(deck: Deck, size: int, random: Random) -> tuple[bytes, list[Messag
     left_out = [item.label for item in first.items if not _is_gap(item)]
     if len(left_out) == len(first.items):
         raise refusal(Message("assign.quiz.nothing"), Message("assign.quiz.use_roster"))
-    if any(len(table) > MOST_ROWS for table in first.plan.samples):
+    if any(len(table) > MOST_ROWS for table in _tables(first)):
         raise refusal(Message("assign.quiz.large_table", limit=MOST_ROWS), Message("assign.quiz.use_roster"))
     size = size if deck.assignment.varies else 1
     title = wording.words(title_of(first.plan), first.plan.language)
@@ -43,6 +44,12 @@ def quiz_bank(deck: Deck, size: int, random: Random) -> tuple[bytes, list[Messag
 
 def _is_gap(item: Item) -> bool:
     return isinstance(item.key, Key) and item.form != "word"
+
+
+def _tables(paper: Paper) -> tuple[Table, ...]:
+    """The student's own, if a question that the quiz asks is on data."""
+    is_needed = any(getattr(key.figure.result, "data", None) for key in paper.keys.values())
+    return paper.plan.samples if is_needed else ()
 
 
 def _gaps_of(key: Key) -> int:
@@ -63,13 +70,13 @@ class _Writer:
 
     def cloze(self, name: str) -> Cloze:
         body: list[Part] = [self._words(Message("sheets.quiz_digits"))]
-        for part in self._paper.parts:
+        parts = self._paper.parts
+        for part in parts[: parts.index(self._items[-1]) + 1]:
             if not isinstance(part, Item):
                 body.append(part.text)
             elif _is_gap(part):
                 body += [part.text, *map(self._words, conditions(part)), self._blanks(part)]
-        if any(item.test for item in self._items):
-            body += [Grid(rows_of(table, self._language)) for table in self._paper.plan.samples]
+        body += [Grid(rows_of(table, self._language)) for table in _tables(self._paper)]
         return Cloze(name, body, list(self._solutions()))
 
     def _words(self, text: Text | document.Cell) -> str:
@@ -84,8 +91,9 @@ class _Writer:
             return [Gap(self._choices(key), weight)]
         gaps = [Gap(list(self._options(key, part)), weight) for part in range(_gaps_of(key))]
         if names := list(key.figure.names):
-            rows = ([name, *gaps[at * len(names) : (at + 1) * len(names)]] for at, name in enumerate(names))
-            return Grid([[self._words(Message("sheets.corner")), *names], *rows])
+            rows: list[list[str | Gap]] = [[self._words(Message("sheets.corner")), *names]]
+            rows += [[name, *gaps[at * len(names) : (at + 1) * len(names)]] for at, name in enumerate(names)]
+            return Grid(rows)
         if item.form == "interval":
             return ["[ ", gaps[0], " ; ", gaps[1], " ]"]
         return [piece for gap in gaps for piece in (gap, " ")]
@@ -123,7 +131,7 @@ class _Writer:
 
 def _accepted(route: Route, part: int) -> Iterator[tuple[float, float]]:
     """Values and tolerances: the band, cut and uncut, and the figure to two digits."""
-    is_rounded = not route.figure.is_whole and route.figure.within is None
+    is_rounded = route.figure.is_rounded
     for low, high in dict.fromkeys(
         (float(a[part]), float(b[part])) for a, b in (route.band, map(route.cut, route.band))
     ):

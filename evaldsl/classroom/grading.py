@@ -94,10 +94,10 @@ def mark_class(assignment: Assignment, handed: Handed, folder: Path) -> Marked:
 def _variants(
     assignment: Assignment, path: Path | None, folder: Path
 ) -> tuple[Variants | None, list[Message]]:
+    if path is None and (folder / FILE_NAME).exists():
+        path = folder / FILE_NAME
     if path is None and assignment.varies:
-        places = (folder / FILE_NAME, Path(assignment.script.name).with_name(FILE_NAME))
-        if (path := next((place for place in places if place.exists()), None)) is None:
-            raise refusal(Message("assign.variants.needed"), Message("assign.variants.name_it"))
+        raise refusal(Message("assign.variants.needed"), Message("assign.variants.name_it"))
     if path is None:
         return None, []
     variants = read_variants(path)

@@ -33,7 +33,7 @@ class Paper:
         self.parts = tuple(self._parts(earlier.keys if earlier else {}))
         """The script's text statements and questions, in order: all that a student may see of it."""
         self.items = tuple(part for part in self.parts if isinstance(part, Item))
-        self.keys = {item.label: item.key for item in self.items if isinstance(item.key, Key)}
+        self.keys: dict[str, Key] = {item.label: item.key for item in self.items if isinstance(item.key, Key)}
 
     def _parts(self, known: Mapping[str, Key]) -> Iterator[Passage | Item]:
         for place, entry, action, name in self.plan.steps:

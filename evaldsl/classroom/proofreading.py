@@ -81,7 +81,8 @@ def _doubt(answer: Answer, expected: Expected) -> Message | None:
 
 def _expected(text: str) -> dict[str, Expected]:
     """By label. In a sheet from `assign`, a comment above each label names its form."""
-    patterns, found, pending = list(_form_patterns()), {}, None
+    patterns, pending = list(_form_patterns()), None
+    found: dict[str, Expected] = {}
     for line in text.splitlines():
         if line.lstrip().startswith("#"):
             for pattern, form, language in patterns:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from evaldsl import limits
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.lms.filenames import safe_name
-from evaldsl.classroom.lms.students import Directory, Student
+from evaldsl.classroom.lms.students import Directory, Student, letters
 from evaldsl.data.saving import save
 from evaldsl.data.text import read_bytes
 from evaldsl.diagnostics import Message, Place, refusal
@@ -44,7 +44,10 @@ class Variants(NamedTuple):
             Student(each.id, each.name, aliases=(*each.aliases, safe_name(each.id))) for each in self.variants
         )
         students = list(students)
-        owned = {student.id: free.pop(student.id) for student in students if student.id in free}
+        # With no roster, a team's submission bears the team's name, and a number that may be someone's own.
+        teams = {letters(each.team): each for each in self.variants if each.team and by_name}
+        owned = {each.id: teams[letters(each.name)] for each in students if letters(each.name) in teams}
+        owned |= {each.id: free.pop(each.id) for each in students if each.id in free and each.id not in owned}
         for student in students:
             if student.id not in owned:
                 found = [directory.by_id(alias) for alias in (student.id, *student.aliases)]

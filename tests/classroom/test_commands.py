@@ -166,6 +166,19 @@ def test_a_team_shares_a_variant(call):
     write_zip(Path("in.zip"), {"Team A_12_assignsubmission_file/a.txt": sheet(variants[ANA.name])})
     call(GRADE)
     assert points() == [4, 4, 0]
+    call("grade task.eval in.zip -o out")
+    assert points() == [4]
+
+
+def test_a_students_table_gives_the_key(call):
+    rows = [f"{'yes' if n % 3 else 'no'},{n},{n * 7 % 10},{n % 3}" for n in range(1, 60)]
+    Path("all.csv").write_text("\n".join(["y,id,x,secret", *rows]))
+    test = "model tree; test kfold 5 as t"
+    script = f'data "all.csv" target y ignore secret; vary sample 30; {test}; ask q "?" 1 point = t.confusion'
+    key = assigned(call, script, downloads.worksheet_rows([ANA]))[ANA.name]["keys"]["t.confusion"]
+    assert Path(f"out/students/{ANA.email}/table.csv").read_text("utf-8-sig").startswith("x,y\n")
+    first, second = evaldsl.run(f'data "out/students/{ANA.email}/table.arff"; {test}')["t"].confusion
+    assert [*first, *second] == key
 
 
 def test_another_students_variant_is_noticed(call):
@@ -325,12 +338,21 @@ def test_a_student_checks_a_sheet_without_the_key(call):
     ("script", "words"),
     [
         (SCRIPT.replace("{errs}", "secret"), "No question or note shows `errs`"),
-        ('given g = 20 errors in 40; ask q "?" 1 point = g.error', "cannot be told from `accuracy-for-error`"),
+        (
+            'given g = 20 errors in 40; ask q "?" 1 point = g.error',
+            "cannot be told from `accuracy-for-error`",
+        ),
         (SCRIPT + 'given g = 9 errors in 40; ask q "?" 1 point = g.error', "`q` has the same key in 100"),
-        ('data weather.nominal; ask q "?" 1 point = rules on weather.nominal error below 40%', "`majority` passes"),
-        ('data weather.nominal; vary sample 4; ask q "?" 1 point = rules on weather.nominal error below 5%', "`tree` misses"),
+        (
+            'data weather.nominal; ask q "?" 1 point = rules on weather.nominal error below 40%',
+            "`majority` passes",
+        ),
+        (
+            'data weather.nominal; vary sample 4; ask q "" 1 point = rules on weather.nominal error below 5%',
+            "`tree` misses",
+        ),
     ],
-)  # fmt: skip
+)
 def test_an_unfair_assignment_is_warned_of(call, script, words):
     Path("task.eval").write_text(script)
     assert words in call("check task.eval")

@@ -64,13 +64,20 @@ SINGLE = {
     (COUNTS, "g.errors"): {"right": ["12", "12 errors"], "wrong": ["13", "10"], "accuracy-for-error": ["28"]},
     (COUNTS, "g.error"): {"right": ["0.3", "30%", "12/40"]},
     ("given g = 20 errors in 40", "g.error"): {"right": ["0.5"]},
-    ("given g = 497 errors in 1000", "g.error"): {"right": ["0.497"], "review": ["0.50"], "accuracy-for-error": ["0.503"]},
+    ("given g = 497 errors in 1000", "g.error"): {
+        "right": ["0.497"],
+        "review": ["0.50"],
+        "accuracy-for-error": ["0.503"],
+    },
     (COUNTS + " upper", "g.interval"): {
         "right": ["0.419", "[0, 0.419]", "at most 42%"],
         "one-sided": ["0.442"],
         "review": ["[0.181, 0.419]"],
     },
-    ("given g = 1 error in 40 method wald", "g.interval.low"): {"right": ["0", "-0.0234"], "wrong": ["0.0234"]},
+    ("given g = 1 error in 40 method wald", "g.interval.low"): {
+        "right": ["0", "-0.0234"],
+        "wrong": ["0.0234"],
+    },
     ("given g = 12 errors in 40 method exact", "g.interval"): {
         "right": ["[0.166, 0.465]"],
         "accuracy-for-error": ["[0.535, 0.834]"],
@@ -85,7 +92,11 @@ SINGLE = {
         "review": ["40 10 20"],
     },
     (MATRIX, "g.confusion.yes.no"): {"right": ["10"], "transposed-matrix": ["20"]},
-    (MATRIX, "g.precision"): {"right": ["2/3"], "transposed-matrix": ["0.8"], "other-positive-class": ["0.929"]},
+    (MATRIX, "g.precision"): {
+        "right": ["2/3"],
+        "transposed-matrix": ["0.8"],
+        "other-positive-class": ["0.929"],
+    },
     (MATRIX, "g.f1"): {"right": ["0.727"], "plain-mean-for-f1": ["0.733"], "review": ["0.73"]},
     (MATRIX, "g.kappa"): {"right": ["0.625"], "agreement-for-kappa": ["0.85"]},
     (MATRIX, "g.positive"): {"right": ["Yes."], "wrong": ["no"], "review": ["I think it is yes"]},
@@ -93,15 +104,23 @@ SINGLE = {
     (THREE, "g.per_class.b.recall"): {"right": ["0.6"], "transposed-matrix": ["6/11"]},
     (THREE, "g.recall"): {"right": ["0.733"]},
     (PAIR, "g.difference"): {"right": ["-0.15"], "reversed-difference": ["0.15"]},
-    (PAIR, "g.statistic"): {"right": ["-3.11", "3.11"], "added-deviations": ["-2.20"], "pooled-variance": ["-2.83"]},
+    (PAIR, "g.statistic"): {
+        "right": ["-3.11", "3.11"],
+        "added-deviations": ["-2.20"],
+        "pooled-variance": ["-2.83"],
+    },
     (PAIR, "g.p"): {"right": ["0.00187", "0.0019"], "one-sided": ["0.00093"], "review": ["p < 0.01"]},
     (PAIR, "g.interval"): {"right": ["-0.15 ± 0.0945"], "reversed-difference": ["[0.0555, 0.245]"]},
     (PAIR, "g.better"): {"right": ["a"], "wrong": ["b", "neither"], "review": ["yes", "a or b"]},
     (PAIR, "g.significant"): {"right": ["Yes", "sí, porque p < 0,05"], "wrong": ["no"], "review": ["maybe"]},
-    (PAIRED, "g.statistic"): {"right": ["4.47"], "variance-over-k": ["5.00"], "reversed-difference": ["-4.47"]},
+    (PAIRED, "g.statistic"): {
+        "right": ["4.47"],
+        "variance-over-k": ["5.00"],
+        "reversed-difference": ["-4.47"],
+    },
     (PAIRED, "g.p"): {"right": ["0.0111"], "wrong-degrees-of-freedom": ["0.00657"]},
     (TESTED, "g.fold_sizes"): {"right": ["4, 4, 3, 3"], "wrong": ["4 4 4 2"], "review": ["4, 4"]},
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("setup", "key"), SINGLE)
@@ -126,7 +145,12 @@ def test_the_pooled_error_and_the_mean_of_the_folds_answer_each_other():
 
 
 CHAINS = [
-    (FOLDS, "g.fold_mean g.fold_variance g.interval", ["0.7", "0.037", "0.7 ± 0.202"], "wrong follows follows"),
+    (
+        FOLDS,
+        "g.fold_mean g.fold_variance g.interval",
+        ["0.7", "0.037", "0.7 ± 0.202"],
+        "wrong follows follows",
+    ),
     (FOLDS, "g.fold_mean g.interval", ["0.7", "0.7 ± 0.187"], "wrong follows"),
     (FOLDS, "g.fold_variance g.interval", ["0.05", "0.767 ± 0.187"], "wrong right"),
     (FOLDS, "g.fold_variance g.interval", ["0.08", "0.767 ± 0.226"], "wrong z-for-t"),
@@ -136,7 +160,12 @@ CHAINS = [
     (FOLDS, "g.fold_variance g.interval", ["see photo", "0.767 ± 0.235"], "review review"),
     (FOLDS, "g.interval g.fold_variance", ["0.767 ± 0.235", "0.05"], "wrong wrong"),
     (FOLDS, "g.fold_mean g.fold_mean", ["0.6", "0.6"], "wrong wrong"),
-    (FOLDS + "; given h = folds .5 .6 .9", "h.fold_variance g.interval", ["0.05", "0.767 ± 0.235"], "wrong wrong"),
+    (
+        FOLDS + "; given h = folds .5 .6 .9",
+        "h.fold_variance g.interval",
+        ["0.05", "0.767 ± 0.235"],
+        "wrong wrong",
+    ),
     (COUNTS, "g.errors g.error g.interval", ["10", "0.25", "0.25 ± 0.134"], "wrong follows follows"),
     (COUNTS, "g.accuracy g.interval", ["0.75", "0.25 ± 0.134"], "wrong follows"),
     (COUNTS, "g.interval.margin g.interval.high", ["0.2", "0.5"], "wrong follows"),
@@ -147,7 +176,7 @@ CHAINS = [
     (PAIR, "g.statistic g.p g.better", ["-1.5", "0.134", "neither"], "wrong follows follows"),
     (PAIR, "g.statistic g.significant", ["-4.5", "no"], "wrong wrong"),
     (PAIR, "g.interval g.significant", ["-0.15 ± 0.25", "no"], "wrong follows"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("setup", "keys", "answers", "expected"), CHAINS)
@@ -193,12 +222,16 @@ def test_rules_at_the_bar_miss_it():
         ("model tree; test kfold 5 seed 7", "seed 7; model tree; test kfold 5", "right"),
         ("model tree; test kfold 5 seed 7", "model tree; test kfold 5 seed 8", "wrong"),
         ("model tree; test kfold 5 confidence 90", "model tree; test kfold 5", "wrong"),
-        ("model tree; test kfold 5", "model tree; test kfold 5 confidence 90 as t; require t.error < 1%", "right"),
+        (
+            "model tree; test kfold 5",
+            "model tree; test kfold 5 confidence 90 as t; require t.error < 1%",
+            "right",
+        ),
         ("model tree; test on weather.nominal", 'model tree; test on "other.csv"', "wrong"),
         ("rule outlook=rainy -> yes; test all", "if Outlook = rainy then yes\ntest all", "right"),
         ("rule outlook=rainy -> yes; test all", "rule outlook=sunny -> yes; test all", "wrong"),
     ],
-)  # fmt: skip
+)
 def test_a_script_is_compared_with_the_key(key, answer, verdict):
     assert verdicts(paper_of(f"data weather.nominal; {key} as g", "script like g"), answer) == [verdict]
 

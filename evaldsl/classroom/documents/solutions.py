@@ -106,11 +106,10 @@ def with_key(report: Document, paper: Paper) -> Document:
 
 
 def _slips(key: Key) -> Iterator[Block]:
-    true = key.right[0].exact if key.right else None
     rows = tuple(
         (Message("sheets.value.name", name=route.slip), value_of(route))
         for route in key.slips
-        if abs(route.exact - true).max() > 1e-12
+        if abs(route.exact - key.right[0].exact).max() > 1e-12
     )
     if rows:
         yield Table(None, (Message("sheets.key.slip"), Message("sheets.key.gives")), rows)

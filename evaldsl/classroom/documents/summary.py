@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evaldsl.classroom.grades import Graded
 from evaldsl.classroom.marking.marks import CREDIT
 from evaldsl.diagnostics import Message, Text
-from evaldsl.report.document import Block, Bullets, Document, Heading, Number, Table, paragraph
+from evaldsl.report.document import Block, Bullets, Cell, Document, Heading, Number, Table, paragraph
 from evaldsl.report.pictures.choosing import bar_chart
 
 BARS = 10
@@ -61,11 +61,13 @@ def _spread(handed: Sequence[Graded], out_of: float) -> Iterator[Block]:
         (Message("sheets.value.plain", value=at * width), counts[at])
         for at in range(round(out_of / width) + 1)
     ]
-    yield bar_chart(*(Message(f"summary.spread.{part}") for part in ("caption", "across", "up")), bars=bars)
+    caption, across, up = (Message(f"summary.spread.{part}") for part in ("caption", "across", "up"))
+    yield bar_chart(caption, across, up, bars)
 
 
 def _questions(handed: Sequence[Graded], maxima: Mapping[str, float]) -> Iterator[Block]:
-    verdicts, slips = [], []
+    verdicts: list[tuple[Cell, ...]] = []
+    slips = []
     for label, maximum in maxima.items():
         scores = [each.scores[label] for each in handed]
         points = [score.points for score in scores if score.points is not None]

@@ -52,6 +52,11 @@ class Figure:
         return self.form in ("count", "counts", "matrix")
 
     @property
+    def is_rounded(self) -> bool:
+        """Whether an answer is judged by its digits, and not exactly or by a stated tolerance."""
+        return not self.is_whole and self.within is None
+
+    @property
     def is_rate(self) -> bool:
         """Whether it cannot pass 1, so that a larger answer is a percentage."""
         return not self.is_whole and not _NOT_RATES & {*self.keys, getattr(self.result, "measure", "")}

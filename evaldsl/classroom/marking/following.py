@@ -117,4 +117,4 @@ def _from_matrix(figure: Figure, earlier: Figure, values: Any) -> Pin:
         return {"errors": counts.sum() - counts.trace(), "n": counts.sum()}
     restated, true = figure.on_matrix(counts), figure.working.inputs
     inputs = restated.working.inputs if restated.is_defined else {}
-    return {name: value for name, value in inputs.items() if not np.array_equal(value, true.get(name))}
+    return {name: value for name, value in inputs.items() if not np.array_equal(value, true.get(name, ()))}

@@ -27,7 +27,10 @@ class Key:
     @property
     def stored(self) -> list[float] | str | None:
         """As variants.json keeps it."""
-        return self.right[0].exact.tolist() if self.is_numeric else self.figure.value
+        value: list[float] | str | None = (
+            self.right[0].exact.tolist() if self.is_numeric else self.figure.value
+        )
+        return value
 
     @cached_property
     def clashes(self) -> set[tuple[str, int]]:

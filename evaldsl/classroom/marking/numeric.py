@@ -6,7 +6,8 @@ from evaldsl.classroom.answers.readings import Reading
 from evaldsl.classroom.marking.following import Earlier, carried, unread
 from evaldsl.classroom.marking.keys import Key
 from evaldsl.classroom.marking.marks import Mark, agreed, to_review
-from evaldsl.classroom.marking.routes import Fit, Route, Typed
+from evaldsl.classroom.marking.rounding import AS_ASKED
+from evaldsl.classroom.marking.routes import FEWEST_DIGITS, Fit, Route, Typed
 from evaldsl.classroom.marking.slips import MILD
 from evaldsl.diagnostics import Message
 
@@ -33,8 +34,8 @@ def _mark(typed: Typed, key: Key, earlier: Sequence[Earlier]) -> Mark:
     return Mark("wrong")
 
 
-def _best(routes: Sequence[Route], typed: Typed) -> tuple[Fit, Route | None]:
-    fits = [(fit, route) for route in routes if (fit := route.fit(typed))]
+def _best(routes: Sequence[Route], typed: Typed, digits: int = FEWEST_DIGITS) -> tuple[Fit, Route | None]:
+    fits = [(fit, route) for route in routes if (fit := route.fit(typed, digits))]
     return max(fits, key=lambda pair: pair[0], default=(Fit.NONE, None))
 
 
@@ -48,13 +49,14 @@ def _rivals(slip: Route, right: Route, typed: Typed, fit: Fit) -> bool:
 
 
 def _slip(typed: Typed, key: Key, own: Sequence[Route]) -> str | None:
+    sound = [*key.right, *own[:1]] if key.figure.is_rounded else []
+    is_short = any(route.fit(typed, digits=1) for route in sound)
+    # `0.01` for a key of 0.0124 is more likely that key than a slip that gives 0.0103.
+    digits = AS_ASKED.digits if is_short else FEWEST_DIGITS
     for routes in (key.slips, [slip.carrying(route.pin) for route in own[:1] for slip in key.slips]):
-        if route := _best(routes, typed)[1]:
+        if route := _best(routes, typed, digits)[1]:
             return route.slip
-    if key.figure.is_whole or key.figure.within is not None:
-        return None
-    sound = [*key.right, *own[:1]]
-    if any(route.fit(typed, digits=1) for route in sound):
+    if is_short:
         return "too-few-digits"
     if key.figure.solution and any(route.fits_rounded_early(typed) for route in sound):
         return "rounded-early"

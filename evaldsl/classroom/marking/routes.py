@@ -88,7 +88,7 @@ class Route:
     def passes_for(self, other: "Route", parts: Sequence[int]) -> bool:
         """Whether its exact figure, given as asked, would be within the other's rounding."""
         exact, (low, high) = self.cut(self.exact), map(other.cut, other.band)
-        half = last_place(exact, AS_ASKED.digits) / 2 * self._is_rounded + NOISE
+        half = last_place(exact, AS_ASKED.digits) / 2 * self.figure.is_rounded + NOISE
         return bool(((low - half <= exact) & (exact <= high + half))[list(parts)].all())
 
     def overlaps(self, other: "Route", digits: int) -> bool:
@@ -96,10 +96,6 @@ class Route:
         (low, high), (other_low, other_high) = (each._shown_band(digits) for each in (self, other))
         shared = (low <= other_high + NOISE) & (other_low <= high + NOISE)
         return bool(shared[:2].all() or shared[2:].all() if self.figure.form == "interval" else shared.all())
-
-    @property
-    def _is_rounded(self) -> bool:
-        return not self.figure.is_whole and self.figure.within is None
 
     @cached_property
     def _as_asked(self) -> Floats:
@@ -112,7 +108,9 @@ class Route:
     def _shown_band(self, digits: int) -> tuple[Floats, Floats]:
         low, high = map(self.cut, self.band)
         return (
-            (to_digits(low, digits, 1 - 1e-9), to_digits(high, digits)) if self._is_rounded else (low, high)
+            (to_digits(low, digits, 1 - 1e-9), to_digits(high, digits))
+            if self.figure.is_rounded
+            else (low, high)
         )
 
     def _fit(self, part: int, number: Number, digits: int) -> Fit:
@@ -123,7 +121,9 @@ class Route:
             for low, high in (self.band, map(self.cut, self.band))
         ):
             is_cut_short = (number.digits or 0) >= AS_ASKED.digits and value * exact > 0
-            return Fit(bool(self._is_rounded and is_cut_short and 0 < abs(exact) - abs(value) < 2 * half))
+            return Fit(
+                bool(self.figure.is_rounded and is_cut_short and 0 < abs(exact) - abs(value) < 2 * half)
+            )
         return Fit.CLOSE if self._is_among(self._as_asked[:USUAL_HABITS], part, number, digits) else Fit.LOOSE
 
     def _is_among(self, outcomes: Floats, part: int, number: Number, digits: int) -> bool:
@@ -134,7 +134,7 @@ class Route:
 
     def _half_unit(self, part: int, number: Number, digits: int) -> float:
         """Of the last digit typed. `0.2` stands for `0.20`, and not for all that rounds to one digit."""
-        if not self._is_rounded:
+        if not self.figure.is_rounded:
             return NOISE
         is_tiny_p = self.figure.name in ("p", "p_adjusted") and number.value == 0
         coarsest = 0.0005 if is_tiny_p else float(last_place(self.exact[part], digits)) / 2

@@ -8,7 +8,7 @@ import numpy as np
 
 from evaldsl.data.dataset import Dataset, Roles
 from evaldsl.data.names import match
-from evaldsl.data.table import Examples
+from evaldsl.data.table import Examples, Table
 from evaldsl.diagnostics import Message, refusal, suggestion
 from evaldsl.engine import plan, quantities, sources
 from evaldsl.engine.checks.data import current_datasets, labelled
@@ -82,8 +82,17 @@ def check_vary_sample(scope: Scope, node: nodes.VarySample) -> None:
     sample = dataset._replace(table=table, examples=examples, notices=())
     assert scope.current is not None
     scope.current = scope.current._replace(datasets=(sample,))
-    scope.samples.append(table)
+    scope.samples.append(_handed_out(sample, scope.current.roles))
     scope.draft.data.append(sources.used(sample))
+
+
+def _handed_out(sample: Dataset, roles: Roles) -> Table:
+    """Without the columns that the key makes no use of, and with the class last, as Weka expects it."""
+    table, (features, target, _) = sample.table, sample.examples
+    named = [*roles.hidden, *(feature.name for feature in features)]
+    used = sorted({at for name in named if (at := match(name, table.names)) is not None})
+    others = (table.columns[at] for at in used if table.names[at] != target.name)
+    return replace(table, columns=(*others, target))
 
 
 def check_ask(scope: Scope, node: nodes.Ask) -> plan.Question:

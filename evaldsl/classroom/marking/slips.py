@@ -75,7 +75,7 @@ def _of_spread(steps: Mapping[str, Step], figure: Figure) -> Swaps:
 
 
 def _of_tables(steps: Mapping[str, Step], figure: Figure) -> Swaps:
-    is_student = "degrees_of_freedom" in steps
+    is_student = "degrees_of_freedom" in steps and FOLDS.name in figure.working.inputs
     if is_student and "tail" in steps:
         yield "z-for-t", {"quantile": Lookup("z", normal_quantile, steps["tail"])}
     if is_student and "p" in steps:

@@ -27,6 +27,8 @@ class Roles(NamedTuple):
     keep: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
     """Named by `folds`, `column`, `score` or `join` anywhere in the script, so perhaps not in this table."""
+    needs_classes: bool = False
+    """Only a table that is merely tested on may have one class in an unnamed target."""
 
 
 class Dataset(NamedTuple):

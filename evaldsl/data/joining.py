@@ -6,20 +6,22 @@ import numpy as np
 
 from evaldsl.arrays import Ints
 from evaldsl.data.duplicates import duplicate_ids
-from evaldsl.data.names import find_column, match_labels, match_names, unused_name
+from evaldsl.data.names import find_column, match, match_labels, match_names, unused_name
 from evaldsl.data.nominal import as_nominal, recoded
 from evaldsl.data.roles import is_row_names
 from evaldsl.data.table import Column, Table
 from evaldsl.diagnostics import Message, refusal
 
 
-def join(left: Table, right: Table, keys: Sequence[str]) -> Table:
-    """The left table's rows and columns, then the columns that only the right one has."""
+def join(left: Table, right: Table, keys: Sequence[str], named: Sequence[str] = ()) -> Table:
+    """The left table's rows and columns, then those that only the right one has or are `named` after it."""
     partners = _partners(left, right, keys)
     added: list[Column] = []
     for column, at in zip(right.columns, match_names(right.names, left.names), strict=True):
         column = column.take(partners)
-        if at is None:
+        if match(qualified := f"{right.name}.{column.name}", named) is not None:
+            added.append(Column(qualified, column.values, column.labels))
+        elif at is None:
             added.append(column)
         elif not is_row_names(column.name):
             _check_agreement(left.columns[at], column, left, right, keys)

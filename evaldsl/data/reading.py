@@ -19,6 +19,19 @@ from evaldsl.diagnostics import Message, refusal, suggestion
 PASTED = "table"
 """The name of a pasted table."""
 _SUFFIXES = r"(\.(arff|csv|tsv|tab|txt|data?|xls[xmb]?|ods|parquet|pq))*(\.gz)?$"
+_USUAL_SUFFIXES = (
+    ".arff",
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".dat",
+    ".data",
+    ".xls",
+    ".xlsx",
+    ".ods",
+    ".parquet",
+    ".gz",
+)
 _GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _SNIFFED = 65_536
 
@@ -75,7 +88,7 @@ def _from_pasted(source: Pasted, options: ReadOptions, verbatim: bool) -> Cells:
 
 
 def _from_file(source: File, request: Request) -> Cells:
-    raw = read_bytes(source.path, source.shown, limits.DATA_BYTES)
+    raw = read_bytes(source.path, source.shown, limits.DATA_BYTES, _USUAL_SUFFIXES)
     digest = _hashing(raw)
     name = re.sub(_SUFFIXES, "", source.path.name, count=1, flags=re.IGNORECASE) or source.path.name
     notes: list[Message] = []

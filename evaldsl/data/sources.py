@@ -50,6 +50,8 @@ class ReadOptions(NamedTuple):
     separator: str | None = None
     header: int | None = None
     """The line or sheet row of the header; 0 when there is none."""
+    figures: str | None = None
+    """`confusion` or `scores`, for a table of published figures."""
 
 
 def expand(pattern: str, folder: Path) -> list[File]:

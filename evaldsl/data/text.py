@@ -20,8 +20,8 @@ def decode(raw: bytes) -> tuple[str, str]:
     return guess.unicode_markup or "", guess.original_encoding or "utf-8"
 
 
-def read_bytes(path: Path, shown: str, limit: int) -> bytes:
-    """All of a regular file of at most `limit` bytes. Faults call it `shown`."""
+def read_bytes(path: Path, shown: str, limit: int, suffixes: tuple[str, ...] = ("",)) -> bytes:
+    """All of a regular file of at most `limit` bytes. Faults call it `shown`, and hint at `suffixes`."""
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
@@ -32,18 +32,21 @@ def read_bytes(path: Path, shown: str, limit: int) -> bytes:
             raise refusal(Message("data.file.too_large", file=shown, limit=limit / MEGABYTE))
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise refusal(Message("data.file.absent", file=shown), _neighbour(path)) from None
+        raise refusal(Message("data.file.absent", file=shown), _neighbour(path, suffixes)) from None
     except PermissionError:
         raise refusal(Message("data.file.forbidden", file=shown), Message("data.file.close_it")) from None
     except OSError as error:
         raise refusal(Message("data.file.unreadable", file=shown, reason=error.strerror)) from None
 
 
-def _neighbour(path: Path) -> Message | None:
+def _neighbour(path: Path, suffixes: tuple[str, ...]) -> Message | None:
     try:
-        nearest = closest(path.name, (entry.name for entry in path.parent.iterdir()))
+        names = sorted(entry.name for entry in path.parent.iterdir() if entry.name.lower().endswith(suffixes))
     except (OSError, ValueError):
         return None
+    nearest = next((name for name in names if Path(name).stem == path.stem), None) or closest(
+        path.name, names
+    )
     return Message("common.did_you_mean", name=nearest) if nearest else None
 
 

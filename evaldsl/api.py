@@ -45,7 +45,7 @@ class Results(Sequence[Result]):
         found = [result for result in self.results if wanted <= _names_of(result)]
         found = found if len(found) == 1 else [result for result in found if isinstance(result, Estimate)]
         if len(found) != 1:
-            raise KeyError(key)
+            raise KeyError(say(Message("call.which_result", names=sorted(wanted)), self.language))
         return found[0]
 
     @property
@@ -182,6 +182,8 @@ def prepare(script: PathLike, surroundings: Surroundings) -> Plan:
         raise refusal(Message("engine.no_language", language=surroundings.language), hint)
     if isinstance(script, str) and not _is_path(script):
         return checker.check(parse(script, UNNAMED), surroundings)
+    if not isinstance(script, str | os.PathLike):
+        raise refusal(Message("call.not_script", type=type(script).__name__))
     path = Path(script)
     with told_in(surroundings.language or LANGUAGES[0]):
         parsed = read_script(path)
@@ -217,7 +219,7 @@ def told_in(language: str) -> Iterator[None]:
 
 
 def is_frame(value: Any) -> bool:
-    return any(kind.__name__ == "DataFrame" for kind in type(value).__mro__)
+    return any(kind.__name__ in ("DataFrame", "LazyFrame") for kind in type(value).__mro__)
 
 
 def _is_path(script: str) -> bool:
@@ -229,6 +231,8 @@ def _surroundings(data: Any, models: Mapping[str, Any] | None, language: str | N
     for name, frame in frames.items():
         if not is_frame(frame):
             raise refusal(Message("call.not_frame", name=name, type=type(frame).__name__))
+    if not isinstance(models or {}, Mapping) or not all(str(name).isidentifier() for name in models or ()):
+        raise refusal(Message("call.not_models"))
     return Surroundings(
         language=language,
         frames=frames,

@@ -67,6 +67,8 @@ def test_saved_json_has_nulls_and_no_hidden_fields(folder):
     [
         ({"data": [1]}, "call.not_frame"),
         ({"jobs": 0}, "call.jobs"),
+        ({"models": [DummyClassifier()]}, "call.not_models"),
+        ({"models": {"a.b": DummyClassifier()}}, "call.not_models"),
         ({"language": "fr"}, "engine.no_language"),
     ],
 )
@@ -89,6 +91,6 @@ def test_the_cell_magic_sees_the_notebooks_frames_and_estimators(folder, monkeyp
     shown = shell.run_cell_magic("evaldsl", "kept", "data rows target c; model dummy; test resubstitution")
     assert shell.user_ns["kept"] is shown
     assert "25.0%" in shell.display_formatter.format(shown)[0]["text/html"]
-    assert shell.run_cell_magic("evaldsl", "kept", "data rowz; test loo") is None
+    assert not shell.run_cell("%%evaldsl\ndata rowz; test loo").success
     assert "did you mean `rows`" in capsys.readouterr().err
-    assert "kept" not in shell.user_ns
+    assert not shell.run_cell("%%evaldsl -o r.html\ngiven a = 1 error in 2").success

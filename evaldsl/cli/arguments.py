@@ -101,6 +101,8 @@ def parse_arguments(arguments: Sequence[str], language: str) -> argparse.Namespa
                 )
             )
         )
+    if arguments and "." in arguments[0] and not arguments[0].startswith("-"):
+        raise refusal(Message("call.no_command"), Message("call.say_run", file=arguments[0]))
     options = parser.parse_args(arguments or ["--help"])
     options.language = language_in(arguments)
     return options

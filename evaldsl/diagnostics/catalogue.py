@@ -17,7 +17,7 @@ from evaldsl.diagnostics.numerals import numeral
 
 LOCALES = Path(__file__).parent.parent / "locales"
 LANGUAGES = ("en", "es")
-LONGEST_LIST = 12
+LONGEST_LIST = 16
 
 
 class Message:
@@ -89,7 +89,10 @@ def _value(value: object, style: str, language: str) -> Iterator[tuple[str, bool
     elif isinstance(value, list | tuple):
         yield from _listed(value, style, language)
     elif value is None or isinstance(value, Real):
-        yield numeral(None if value is None else float(value), style, language), False
+        yield (
+            numeral(value if value is None or isinstance(value, int) else float(value), style, language),
+            False,
+        )
     else:
         yield str(value), style == "code"
 

@@ -30,7 +30,7 @@ def numeral(value: float | None, style: str, language: str) -> str:
             return "<\u00a0" + numeral(SMALLEST_P, "4", language)
         return ("=\u00a0" if style == "p=" else "") + numeral(value, "4", language)
     point, thousands, percent = MARKS[language]
-    number = _rounded(Decimal(f"{value:.15g}"), style)
+    number = _rounded(Decimal(value if isinstance(value, int) else f"{value:.15g}"), style)
     grouped = style != "plain" and abs(number) >= (1000 if language == "en" else 10_000)
     tiny = style in ("", "plain") and 0 < abs(number) < Decimal("1e-7")
     digits = format(number.copy_abs(), "e" if tiny else ",f" if grouped else "f")

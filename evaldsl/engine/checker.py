@@ -1,13 +1,14 @@
 """Checks a script into a plan, and collects every fault before any work starts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from evaldsl import limits
-from evaldsl.diagnostics import EvaldslError, Fault, Message, Place
+from evaldsl.diagnostics import EvaldslError, Fault, Message, Notice, Place
 from evaldsl.engine.checks.data import CALLERS_DATA
 from evaldsl.engine.checks.settings import language_of
 from evaldsl.engine.checks.testing import check_models_alone
@@ -41,6 +42,8 @@ CHECKS: dict[type, tuple[str, str]] = {
     nodes.VarySeed: ("vary", "assignments:check_vary_seed"),
     nodes.Ask: ("ask", "assignments:check_ask"),
 }
+_PREPARING = ("seed", "confidence", "cost", "rule", "model")
+_USERS = USES_DATA | nodes.Given | nodes.Ask
 
 
 class ScriptError(EvaldslError):
@@ -77,7 +80,7 @@ def check_leniently(script: Script, surroundings: Surroundings) -> tuple[Plan, l
         language=scope.language,
         title=scope.texts.get("title"),
         author=scope.texts.get("author"),
-        steps=tuple(scope.steps),
+        steps=tuple(_with_unused_marked(scope.steps, script.statements)),
         inputs=tuple(dict.fromkeys(scope.inputs)),
         libraries=tuple(sorted(scope.libraries)),
         variables=scope.variables,
@@ -108,6 +111,21 @@ def _step(scope: Scope, statement: Statement) -> Step:
         statement.line, statement.text, draft.passage, tuple(draft.data), tuple(draft.models), (), notices
     )
     return Step(statement.place, entry, action, draft.name)
+
+
+def _with_unused_marked(steps: Sequence[Step], statements: Sequence[Statement]) -> Iterator[Step]:
+    """`test kfold 10; seed 2` does not do what its author thinks."""
+    nodes_of = [statement.node for statement in statements[: len(steps)]]
+    last_use = max((at for at, node in enumerate(nodes_of) if isinstance(node, _USERS)), default=len(steps))
+    last_level = max((at for at, step in enumerate(steps) if step.action), default=len(steps))
+    for at, (step, node) in enumerate(zip(steps, nodes_of, strict=True)):
+        keyword = node.name if isinstance(node, nodes.Setting) else CHECKS.get(type(node), ("",))[0]
+        if at > (last_level if keyword == "confidence" else last_use) and keyword in _PREPARING:
+            notice = Notice(
+                "unused-statement", Message("engine.unused", statement=step.entry.statement), "model"
+            )
+            step = step._replace(entry=replace(step.entry, notices=(*step.entry.notices, notice)))
+        yield step
 
 
 @cache

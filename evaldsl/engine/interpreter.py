@@ -1,13 +1,14 @@
 """Runs a plan. It only dispatches: the arithmetic is in `results`, the wording in `report`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from evaldsl.diagnostics import EvaldslError, Notice
+from evaldsl.diagnostics import EvaldslError, Notice, Place
 from evaldsl.engine import plan
 from evaldsl.engine.plan import Address, Plan, Reference
 from evaldsl.evaluation.trials import Entrant, Showing, evaluate
@@ -25,19 +26,29 @@ def run(checked: Plan, workers: Workers, known: Mapping[int, Entry] | None = Non
         if known and position in known:
             state.entries.append(known[position])
             continue
-        try:
+        with _blaming(step.place, checked.language):
+            state.place = step.place
             given = (
                 list(ACTIONS[type(step.action)](state, step.action)) if type(step.action) in ACTIONS else []
             )
-        except EvaldslError as error:
-            raise EvaldslError(error.at(step.place).faults, checked.language) from None
         results = tuple(
             replace(each, name=step.name, line=step.entry.line) for each in given if isinstance(each, Result)
         )
         notices = (*step.entry.notices, *(each for each in given if isinstance(each, Notice)))
         state.entries.append(replace(step.entry, results=results, notices=notices))
+    for place, write in state.writes:
+        with _blaming(place, checked.language):
+            write()
     texts = checked.script, checked.script_name, checked.language, checked.title, checked.author
     return Outcome(*texts, tuple(state.entries), checked.libraries)
+
+
+@contextmanager
+def _blaming(place: Place, language: str) -> Iterator[None]:
+    try:
+        yield
+    except EvaldslError as error:
+        raise EvaldslError(error.at(place).faults, language) from None
 
 
 def value_of(reference: Reference, entries: Sequence[Entry]) -> Any:
@@ -49,6 +60,9 @@ class Run:
     def __init__(self, workers: Workers) -> None:
         self.workers = workers
         self.entries: list[Entry] = []
+        self.place: Place
+        self.writes: list[tuple[Place, Callable[[], None]]] = []
+        """Put off until the end, so that a run that fails leaves no file."""
 
     def estimates(self, addresses: Sequence[Address]) -> list[Estimate]:
         results = (self.entries[step].results[position] for step, position in addresses)
@@ -94,8 +108,8 @@ def _sample_size(_: Run, action: plan.SampleSize) -> Iterator[Result]:
 def _compare_pairs(state: Run, action: plan.ComparePairs) -> Iterator[Result]:
     from evaldsl.results.comparing import compare
 
-    for group in action.groups:
-        yield from compare(state.estimates(group), *action[1:])
+    for group, part in zip(action.groups, action.parts, strict=True):
+        yield from (replace(each, part=part) for each in compare(state.estimates(group), *action[2:]))
 
 
 def _compare_across(state: Run, action: plan.CompareAcross) -> Iterator[Result]:
@@ -128,7 +142,9 @@ def _predict(state: Run, action: plan.Predict) -> Iterator[Result]:
 
     labelling = partial(label_rows, action.model, action.contender, action.rows, action.file)
     prediction, columns = state.workers.alone(labelling)
-    write_labelled(action.source, action.options, columns, action.path)
+    state.writes.append(
+        (state.place, partial(write_labelled, action.source, action.options, columns, action.path))
+    )
     yield prediction
 
 

@@ -85,6 +85,8 @@ class ComparePairs(NamedTuple):
     """Each group of estimates is compared within itself."""
 
     groups: tuple[tuple[Address, ...], ...]
+    parts: tuple[str | None, ...]
+    """The share or test table of each group, where there are several."""
     labels: tuple[str, ...]
     measure: str
     method: str | None

@@ -7,7 +7,7 @@ from evaldsl.data.dataset import Dataset
 from evaldsl.data.reading import read_table
 from evaldsl.data.sources import BUILT_IN, BuiltIn, Frame, Pasted, ReadOptions, Source, expand
 from evaldsl.data.table import Table
-from evaldsl.diagnostics import Message, closest, refusal, suggestion
+from evaldsl.diagnostics import EvaldslError, Message, closest, refusal, suggestion
 from evaldsl.engine import quantities
 from evaldsl.engine.scope import Scope, at, give_up
 from evaldsl.language.nodes import Clauses, Word
@@ -15,6 +15,7 @@ from evaldsl.results.records import DataUsed
 
 DECIMAL_MARKS = {"comma": ",", "point": ".", ",": ",", ".": "."}
 SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_SETTLED_BY_OPTION = ("data.choose_decimal", "data.header.settle")
 READING = ("sheet", "decimal", "separator", "header")
 
 
@@ -54,6 +55,19 @@ def read(scope: Scope, source: Source, options: ReadOptions, word: Word) -> Tabl
         with at(word.place):
             scope.tables[source, options] = read_table(source, options)
     return scope.tables[source, options]
+
+
+def read_other(scope: Scope, source: Source, options: ReadOptions, word: Word) -> Table:
+    """A table beside the current data, whose options for reading do not carry over to it."""
+    try:
+        return read(scope, source, options, word)
+    except EvaldslError as error:
+        raise EvaldslError(
+            fault._replace(hint=Message("engine.data.own_options", hint=fault.hint, line=word.place.line))
+            if fault.hint and fault.hint.key in _SETTLED_BY_OPTION
+            else fault
+            for fault in error.faults
+        ) from None
 
 
 def texts(clauses: Clauses, keyword: str) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from evaldsl import limits
 from evaldsl.diagnostics import Fault, Message
 from evaldsl.language import cutting, nodes
 from evaldsl.language.nodes import Check, Clause, Clauses, Condition, Logic, Word
+from evaldsl.language.numbers import exact
 from evaldsl.language.syntax_faults import decimal_comma, too_deep
 from evaldsl.language.text import ScriptText
 
@@ -32,7 +33,12 @@ class Builder(Transformer_NonRecursive[Token, nodes.Node]):
     # Words
 
     def word(self, token: Token) -> Word:
-        return Word(token.replace("−", "-"), self.script.place(token))
+        as_number = token.replace("−", "-")
+        return Word(str(token) if exact(as_number) is None else as_number, self.script.place(token))
+
+    def percentage(self, token: Token, percent: Token) -> Word:
+        """A cell's value, which is read as a cell would be."""
+        return Word(self.word(token).text + percent, self.script.place(token, percent))
 
     def quoted(self, token: Token) -> Word:
         if token.type == "TABLE":

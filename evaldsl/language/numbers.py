@@ -4,11 +4,12 @@ import re
 from fractions import Fraction
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}\.?[0-9]{0,40}|\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?")
+_RATIO = re.compile(r"[0-9]{1,40}/[1-9][0-9]{0,40}")
 _WHOLE = re.compile(r"[-+]?[0-9]{1,40}")
 
 
 def exact(text: str) -> Fraction | None:
-    return Fraction(text) if _NUMBER.fullmatch(text) else None
+    return Fraction(text) if _NUMBER.fullmatch(text) or _RATIO.fullmatch(text) else None
 
 
 def whole(text: str) -> int | None:

@@ -9,6 +9,7 @@ from evaldsl.diagnostics import Fault, Message, Place, closest
 from evaldsl.language import cutting, nodes
 from evaldsl.language.building import Builder
 from evaldsl.language.grammar import Unexpected, parser, tree_of
+from evaldsl.language.slips import slip_in
 from evaldsl.language.syntax_faults import explain, too_deep
 from evaldsl.language.text import ScriptText
 
@@ -58,10 +59,22 @@ def _node(piece: cutting.Piece, source: ScriptText) -> tuple[nodes.Node, list[Fa
     try:
         tree = tree_of(tokens)
     except Unexpected as error:
-        return _broken(tokens), [explain(error, tokens, source), *_later_rule_faults(error, tokens, source)]
+        return _broken(tokens), [
+            _explained(error, tokens, source),
+            *_later_rule_faults(error, tokens, source),
+        ]
     builder = Builder(source, tokens)
     node = builder.transform(tree)
     return (_broken(tokens) if builder.faults else node), builder.faults
+
+
+def _explained(error: Unexpected, tokens: list[Token], source: ScriptText) -> Fault:
+    fault = explain(error, tokens, source)
+    slip = slip_in(source.between(tokens[0], tokens[-1]))
+    if slip is None or fault.message.key in ("syntax.open_quote", "syntax.unclosed"):
+        return fault
+    is_list = slip.key == "syntax.slip.list"
+    return fault._replace(hint=slip) if is_list or fault.message.key != "syntax.decimal_comma" else fault
 
 
 def _later_rule_faults(error: Unexpected, tokens: list[Token], source: ScriptText) -> list[Fault]:

@@ -12,6 +12,7 @@ from evaldsl.language.text import ScriptText
 LONGEST_QUOTED = 40
 _QUOTES = "\"'“”„‘’«»"
 _SIGNS = {"_ARROW": "->", "ORDER": "<", "EQUALITY": "!="}
+_SELDOM = {"PERCENT", "SHEET", "SEPARATOR", "DECIMAL", "HEADER"}
 _NUMBER_WITH_COMMA = re.compile(r"[-−+]?\d+,\d+")
 
 
@@ -26,7 +27,8 @@ def decimal_comma(before: Token, comma: Token, after: Token, source: ScriptText)
         return None
     hint = Message("syntax.use_point", number=typed.replace(",", "."))
     if len(after) == 3 and before.lstrip("0"):
-        hint = Message("syntax.point_or_none", number=typed.replace(",", "."), whole=before + after)
+        decimal = f"{before}.{after}".rstrip("0").rstrip(".")
+        hint = Message("syntax.point_or_none", number=decimal, whole=before + after)
     return Fault(Message("syntax.decimal_comma", number=typed), hint, source.place(before, after))
 
 
@@ -74,7 +76,7 @@ def _choices(expected: set[str]) -> list[Message]:
         choices.append(Message("syntax.a_number" if is_number else "syntax.a_name"))
     elif "STRING" in expected:
         choices.append(Message("syntax.a_text"))
-    signs = sorted((written[kind] for kind in expected - {"PERCENT"} if kind in written), key=_signs_first)
+    signs = sorted((written[kind] for kind in expected - _SELDOM if kind in written), key=_signs_first)
     choices += [Message("syntax.literally", text=sign) for sign in signs]
     return choices + ([Message("syntax.the_end")] if END in expected else [])
 

@@ -1,7 +1,7 @@
 """Which rows of a table a condition holds for. A comparison with a missing cell is unknown, as in SQL."""
 
 import operator
-from collections.abc import Iterator
+import re
 from functools import reduce
 
 import numpy as np
@@ -14,14 +14,7 @@ from evaldsl.diagnostics import EvaldslError, Fault, Message, closest, refusal
 from evaldsl.language.nodes import Check, Condition, Word
 
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-
-
-def checks_in(condition: Condition) -> Iterator[Check]:
-    if isinstance(condition, Check):
-        yield condition
-    else:
-        for part in condition.parts:
-            yield from checks_in(part)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 class Judge:
@@ -95,6 +88,10 @@ def _number(word: Word, column: Column) -> float:
     if number is None:
         cause = Message("rules.not_a_number", column=column.name, word=word.text)
         raise refusal(cause, Message("rules.write_number"), word.place)
+    if column.is_numeric and _THOUSANDS.fullmatch(word.text) and (column.values >= number * 1000).any():
+        whole = word.text.replace(".", "")
+        hint = Message("syntax.point_or_none", whole=whole, number=f"{word.text}0")
+        raise refusal(Message("rules.maybe_thousands", word=word.text, column=column.name), hint, word.place)
     return number
 
 
@@ -106,5 +103,10 @@ def _numbers(column: Column, check: Check) -> Floats:
     if None in numbers:
         word = column.labels[numbers.index(None)]
         cause = Message("rules.no_order", column=column.name, relation=check.relation, word=word)
+        [meant] = match_labels([check.relation + check.values[0].text], column.labels)
+        if meant is not None:
+            raise refusal(
+                cause, Message("common.did_you_mean", name=f'{column.name} = "{column.labels[meant]}"')
+            )
         raise refusal(cause, Message("rules.use_in", column=column.name))
     return np.array([*numbers, np.nan], dtype=np.float64).take(column.values)

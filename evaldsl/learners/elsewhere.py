@@ -30,6 +30,9 @@ def scored(
             raise refusal(
                 Message("rules.not_probabilities", column=column.name), Message("rules.give_threshold")
             )
+        if threshold is not None and threshold > 1 and are_probabilities:
+            hint = Message("engine.number.percent", word=f"{threshold:g}")
+            raise refusal(Message("rules.threshold_too_high", column=column.name), hint)
         is_positive = score >= (DEFAULT_THRESHOLD if threshold is None else threshold)
         predicted = np.where(is_positive, positive, 1 - positive)
     by_class = np.empty((len(score), 2))

@@ -57,8 +57,6 @@ NEAREST = {
     "adaboostm1": "sklearn.AdaBoostClassifier",
     "bagging": "sklearn.BaggingClassifier",
     "bayesnet": "NaiveBayes",
-    "c4.5": "J48",
-    "c45": "J48",
     "decisionstump": "OneR",
     "decisiontable": "J48",
     "ib1": "IBk",
@@ -78,6 +76,18 @@ NEAREST = {
     "simplelogistic": "sklearn.LogisticRegression",
     "smo": "sklearn.SVC kernel=linear",
     "svm": "sklearn.SVC",
+}
+# Other spellings of learners and options, and what to write for each.
+SPELLINGS = {
+    "1r": "OneR",
+    "c4.5": "J48",
+    "c45": "J48",
+    "confidencefactor": "confidence_factor",
+    "minbucketsize": "min_bucket",
+    "minnumobj": "min_leaf",
+    "n_neighbors": "k",
+    "nb": "NaiveBayes",
+    "unpruned": "pruned=no",
 }
 
 

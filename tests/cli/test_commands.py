@@ -72,6 +72,7 @@ def test_an_output_that_fails_stops_no_other(folder, capsys):
     [
         (["run"], "either a script file or"),
         (["run", "gone.eval"], "gone.eval"),
+        (["s.md"], "evaldsl run s.md"),
         (["run", "t.csv"], "evaldsl new t.csv"),
         (["run", "s.md", "-o", "s.md"], "would be overwritten"),
         (["run", "s.md", "-o", "r.docx"], "`.pdf`"),

@@ -89,7 +89,11 @@ def test_backticks_in_a_value_are_plain_text():
         (["a"], "en", "use `a`"),
         (["a", "b", "c"], "en", "use `a`, `b` or `c`"),
         (["a", "b"], "es", "usa `a` o `b`"),
-        (list("abcdefghijklm"), "en", "use `a`, `b`, `c`, `d`, `e`, `f`, `g`, `h`, `i`, `j` or 3 more"),
+        (
+            list("abcdefghijklmnopq"),
+            "en",
+            "use `a`, `b`, `c`, `d`, `e`, `f`, `g`, `h`, `i`, `j`, `k`, `l`, `m`, `n` or 3 more",
+        ),
     ],
 )
 def test_lists(names, language, expected):

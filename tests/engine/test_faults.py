@@ -60,6 +60,15 @@ ON_WEATHER = [
     ("model knn k=best [1, 2, 3]; test kfold 10 repeat 10000", "2:40 engine.test.too_many_fits", "1,600,000"),
     (f"model knn k={list(range(1, 100))}\ntest loo; compare", "3:11 engine.compare.too_many", "5,050"),
     (f"model knn k={list(range(1, 1002))}; test loo", "2:1 engine.model.too_many", "1,000"),
+    ("model C4.5; test loo", "2:7 engine.model.no_learner", "`J48`"),
+    ("model J48 unpruned=true; test loo", "2:11 engine.model.no_option", "`pruned=no`"),
+    ("test loo; compare by sensitivity", "2:22 engine.compare.no_measure", "`recall`"),
+    (
+        "test loo; compare as v; require v.oner.majority.p < 1",
+        "2:33 engine.reference.other_order",
+        "`v.majority.oner.p`",
+    ),
+    ("seed 99999999999999999999; test loo", "2:6 engine.number.too_large", "4,611,686,018,427,387,904"),
     ("compare", "2:1 engine.compare.nothing", "test"),
     ("test loo with oner; compare", "2:21 engine.compare.one_only", "two"),
     ("test loo; compare by eror", "2:22 engine.compare.no_measure", "`error`"),
@@ -87,6 +96,18 @@ ON_WEATHER = [
     ("", "engine.idle", "test kfold 10"),
 ]
 ALONE = [
+    ('data """x c\n950 a\n8000 b"""; rule x > 5.000 -> b; test all', "3:21 rules.maybe_thousands", "`5000`"),
+    ('data """x c\n<=30 a\n>30 b"""; rule x <= 30 -> b; test all', "3:16 rules.no_order", 'x = "<=30"'),
+    (
+        'data """c s\nno 0.1\nyes 0.9""" target c\nmodel m = score s threshold 25; test all',
+        "4:17 rules.threshold_too_high",
+        "`25%`",
+    ),
+    (
+        'data """g x c\n1 1 a\n2 2 b""" group g; model knn\ntest on """x c\n1 a"""',
+        "4:9 engine.test.no_groups",
+        "`ignore g`",
+    ),
     (
         "data weather.nominal target play\nmodel oner; test folds play",
         "2:24 engine.test.folds_by_target",

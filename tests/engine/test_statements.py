@@ -280,3 +280,60 @@ def test_a_glob_gives_each_file_once(folder):
         (folder / part).mkdir()
         write(folder / part, t_csv="x,c\n1,a\n2,b\n")
     assert [r.data for r in run('data "*/t.csv", "a/t.csv"; otherwise a; test all')] == ["a/t.csv", "b/t.csv"]
+
+
+def test_a_rule_takes_values_as_the_table_spells_them():
+    table = 'data """\nshare;c\n80 %;+\n70 %;−\n"""\n'
+    assert run(table + "rule share < 75% -> −; test all")[0].errors == 0
+
+
+def test_shares_may_be_ratios():
+    folds, holdout = run("given a = folds 3/10 1/10; rule outlook=rainy -> yes; test holdout train 5/7")
+    assert (folds.error, holdout.n) == (pytest.approx(0.2), 4)
+
+
+def test_a_statement_after_the_last_test_is_called_unused():
+    script = "data weather.nominal\nseed 3\nmodel oner; model tree\ntest loo\n"
+    script += "seed 2\nconfidence 90\ncompare\nmodel bayes"
+    assert [w["line"] for w in run(script).warnings if w["code"] == "unused-statement"] == [5, 8]
+
+
+def test_groups_in_both_the_training_and_the_test_table_are_a_leak():
+    script = 'data """g x c\n1 1 a\n2 2 b""" group g; model knn; test on """g x c\n{} 3 a\n7 4 b"""'
+    assert "group-leak" in codes(run(script.format("2.0"))) - codes(run(script.format("3")))
+
+
+def test_a_second_table_is_told_where_its_own_options_go(folder):
+    write(folder, a_csv="x;c\n1,250;a\n2,500;b\n")
+    assert (
+        "on line 2, after this table" in faults('data "a.csv" decimal comma; model knn\ntest on "a.csv"')[1]
+    )
+
+
+def test_given_matrices_are_compared_by_cost_where_costs_are_declared():
+    """Tan's two models: the more accurate one costs more."""
+    matrix = 'confusion """\nactual yes no\nyes {} {}\nno {} {}\n"""\n'
+    script = "cost actual yes predicted yes = -1; cost actual yes predicted no = 100\n"
+    script += (
+        f"given a = {matrix.format(150, 40, 60, 250)}given b = {matrix.format(250, 45, 5, 200)}compare a b"
+    )
+    a, b, verdict = run(script)
+    assert (a.cost, b.cost, verdict.measure, verdict.difference) == (
+        3910,
+        4255,
+        "mean_cost",
+        pytest.approx(-0.69),
+    )
+
+
+def test_comparisons_say_which_share_they_are_of():
+    results = run(
+        "data weather.nominal; model oner; model tree; test holdout 25%, 50%; compare; test loo; compare"
+    )
+    assert [result.part for result in results.comparisons] == ["25%", "50%", None]
+
+
+def test_a_run_that_fails_writes_no_predictions(folder):
+    script = 'data weather.nominal; model oner; predict weather.nominal to "out.csv"\n'
+    listed, _ = faults(script + "model sklearn.KNeighborsClassifier n_neighbors=99; test kfold 2")
+    assert (listed[0].split()[0], list(folder.iterdir())) == ("2:7", [])

@@ -19,6 +19,13 @@ from evaldsl.results.comparison_methods import COMPARISON_METHODS, choose_method
 from evaldsl.results.records import Comparison, Estimate, Ranking
 from evaldsl.stats.measures import MEASURES
 
+SYNONYMS = {
+    "sensitivity": "recall",
+    "tpr": "recall",
+    "tnr": "specificity",
+    "ppv": "precision",
+    "roc_auc": "auc",
+}
 ACROSS_TABLES = ("wilcoxon", "friedman")
 
 
@@ -55,6 +62,12 @@ def check_compare(scope: Scope, node: nodes.Compare) -> plan.Action:
 
 
 def _one_of(word: Word | None, names: list[str], cause: str) -> str | None:
+    if word and (meant := SYNONYMS.get(word.keyword)) in names:
+        raise refusal(
+            Message(cause, method=word.text, measure=word.text),
+            Message("common.did_you_mean", name=meant),
+            word.place,
+        )
     if word and word.keyword not in names:
         raise refusal(
             Message(cause, method=word.text, measure=word.text), suggestion(word.text, names), word.place
@@ -80,7 +93,7 @@ def _of_estimates(
     slots = [slot for _, slot in next(iter(field.rows.values()))]
     priced = all(slot.priced for slot in slots)
     is_test = bool(slots[0].path)
-    measure = measure or ("mean_cost" if is_test and (priced or scope.prices) else "error")
+    measure = measure or ("mean_cost" if priced or (is_test and scope.prices) else "error")
     if MEASURES[measure].needs == "costs" and not priced:
         raise refusal(Message("engine.compare.no_costs"), Message("engine.compare.costs_first"))
     tables = len({row[0] for row in field.rows}) if method in (None, *ACROSS_TABLES) and is_test else 1
@@ -91,7 +104,9 @@ def _of_estimates(
         if (pairs := len(groups) * comb(len(field.labels), 2)) > limits.PAIRS:
             cause = Message("engine.compare.too_many", pairs=pairs, limit=limits.PAIRS)
             raise refusal(cause, Message("engine.compare.name_some"))
-        return plan.ComparePairs(groups, field.labels, measure, method, confidence, scope.seed)
+        shares = [row[-1] for row in field.rows if row]
+        parts = tuple(shares) if len(set(shares)) > 1 else (None,) * len(groups)
+        return plan.ComparePairs(groups, parts, field.labels, measure, method, confidence, scope.seed)
     if tables < len(groups):
         raise refusal(Message("engine.compare.tables_and_shares"), Message("engine.compare.one_share"))
     return plan.CompareAcross(

@@ -13,7 +13,7 @@ from evaldsl.language import nodes
 from evaldsl.language.nodes import Statement, Word
 from evaldsl.learners.base import Learner
 from evaldsl.learners.outside.catalog import LIBRARIES, outside_learner
-from evaldsl.learners.vocabulary import NAMES, NEAREST, Kind, find_kind
+from evaldsl.learners.vocabulary import NAMES, NEAREST, SPELLINGS, Kind, find_kind
 
 RULES = "rules"
 Build = Callable[[Options, int], Learner]
@@ -43,7 +43,7 @@ def check_elsewhere_model(scope: Scope, node: nodes.ElsewhereModel) -> None:
     word = {keyword: clause.values[0] for keyword, clause in node.clauses.items()}
     for option in node.options:
         if option.name.keyword != DECIDE:
-            cause = Message("engine.model.no_option", learner=name, option=option.name.text)
+            cause = Message("engine.model.no_option", option=option.name.text)
             raise refusal(
                 cause, Message("common.choices", names=["threshold 0.5", "decide=cost"]), option.name.place
             )
@@ -155,6 +155,8 @@ def _learner(scope: Scope, word: Word) -> tuple[str, Build, Kind | None]:
 
 
 def _nearest(word: Word, estimators: list[str]) -> Message:
+    if word.keyword in SPELLINGS:
+        return Message("common.did_you_mean", name=SPELLINGS[word.keyword])
     last = word.keyword.rpartition(".")[2]
     if last in NEAREST:
         return Message("engine.model.nearest", learner=NEAREST[last])

@@ -12,7 +12,7 @@ from evaldsl.engine.declarations import Options
 from evaldsl.engine.scope import Scope, give_up
 from evaldsl.language import nodes, numbers
 from evaldsl.language.nodes import Word
-from evaldsl.learners.vocabulary import Kind
+from evaldsl.learners.vocabulary import SPELLINGS, Kind
 
 DECIDE = "decide"
 TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
@@ -76,7 +76,9 @@ def _spelled(value: object) -> str:
 def _values(scope: Scope, option: nodes.Option, kind: Kind | None) -> list[object]:
     name = option.name
     if kind and name.keyword not in kind.options:
-        cause = Message("engine.model.no_option", learner=kind.name, option=name.text)
+        cause = Message("engine.model.no_option", option=name.text)
+        if SPELLINGS.get(name.keyword, "").partition("=")[0] in kind.options:
+            raise refusal(cause, Message("common.did_you_mean", name=SPELLINGS[name.keyword]))
         raise refusal(cause, suggestion(name.text, [*kind.options, DECIDE]))
     found = [_typed(scope, name, value, kind) if kind else _literal(scope, value) for value in option.values]
     if len(set(map(repr, found))) < len(found):

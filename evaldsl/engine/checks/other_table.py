@@ -7,10 +7,10 @@ import numpy as np
 from evaldsl.data.dataset import Dataset, Roles, choose_positive, label
 from evaldsl.data.matching import as_classes
 from evaldsl.data.names import find_column, match, match_labels
-from evaldsl.data.nominal import label_counts
+from evaldsl.data.nominal import as_nominal, label_counts, used_labels
 from evaldsl.data.sources import ReadOptions
 from evaldsl.data.table import Column, Table
-from evaldsl.diagnostics import closest
+from evaldsl.diagnostics import Message, Notice, closest, refusal
 from evaldsl.engine import sources, survey
 from evaldsl.engine.binding import Stage, cost_matrix, source_of
 from evaldsl.engine.checks.data import current_datasets, labelled
@@ -35,10 +35,11 @@ def held_out_stages(
     stages = []
     for current in current_datasets(scope) if trains or scope.current else (None,):
         for source in sources.sources(scope, word):
-            table = sources.read(scope, source, options_for(scope, clauses, current), word)
+            table = sources.read_other(scope, source, options_for(scope, clauses, current), word)
             with at(word.place):
                 if current and (trains or match(current.examples.target.name, table.names) is not None):
                     training, tested = current, like(current, table)
+                    scope.draft.notices += _shared_groups(training, table, trains)
                 else:
                     training = tested = _with_ruled_classes(labelled(scope, table, Roles()), models)
             classes, judged = tested.examples.classes, ~tested.examples.target.missing()
@@ -63,6 +64,20 @@ def like(training: Dataset, table: Table) -> Dataset:
     notices = tuple(notice for notice in tested.notices if notice.code == "rows-without-class")
     positive = training.positive if len(examples.classes) == 2 else None
     return tested._replace(examples=examples, positive=positive, notices=notices)
+
+
+def _shared_groups(training: Dataset, table: Table, trains: bool) -> list[Notice]:
+    if training.group is None:
+        return []
+    if match(training.group, table.names) is None:
+        cause = Message("engine.test.no_groups", column=training.group, table=table.name)
+        raise refusal(cause, Message("engine.test.add_groups", column=training.group))
+    old, new = (
+        used_labels(as_nominal(find_column(each, training.group))) for each in (training.table, table)
+    )
+    count = sum(position is not None for position in match_labels(new, old))
+    message = Message("engine.test.shared_groups", count=count, groups=len(new), table=table.name)
+    return [Notice("group-leak", message)] if count and trains else []
 
 
 def _with_ruled_classes(dataset: Dataset, models: Sequence[Declared]) -> Dataset:

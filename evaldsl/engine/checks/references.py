@@ -1,6 +1,7 @@
 """`require`, and the references that it shares with `ask`."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from evaldsl.data.names import match
 from evaldsl.diagnostics import Message, folded, refusal, suggestion
@@ -115,6 +116,11 @@ def _promise(scope: Scope, words: Sequence[Word]) -> tuple[Promise, Sequence[Wor
 def _slot(promise: Promise, words: Sequence[Word], whole: Word) -> tuple[int, Sequence[Word]]:
     """Narrows the statement's results down to one. A part that they all share may be left out."""
     slots = dict(enumerate(promise.slots))
+    texts = [word.text for word in words]
+    for a, b in (slot.path[-2:] for slot in promise.slots if slot.record is Comparison):
+        if (b, a) in pairwise(texts):
+            hint = Message("common.did_you_mean", name=whole.text.replace(f"{b}.{a}", f"{a}.{b}"))
+            raise refusal(Message("engine.reference.other_order", a=a, b=b), hint, whole.place)
     keys = keys_of(promise.slots[0].record)
     for depth in range(len(promise.slots[0].path)):
         choices = list(dict.fromkeys(slot.path[depth] for slot in slots.values()))

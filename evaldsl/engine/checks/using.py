@@ -56,7 +56,7 @@ def check_predict(scope: Scope, node: nodes.Predict) -> plan.Predict:
     if others:
         raise refusal(Message("engine.predict.which_table"), Message("engine.predict.one_table"))
     source, options = sources.one_source(scope, node.source), options_for(scope, node.clauses, training)
-    table = sources.read(scope, source, options, node.source)
+    table = sources.read_other(scope, source, options, node.source)
     if not len(table):
         raise refusal(Message("data.no_rows", table=table.name), None, node.source.place)
     scope.draft.data.append(sources.used_unlabelled(table))

@@ -1,0 +1,33 @@
+"""What newcomers often write, and the hint for each. Only a statement that failed to parse is tried."""
+
+import re
+
+from evaldsl.diagnostics import Message
+
+LONGEST_TRIED = 500
+# The start of a statement, in lower case and with single spaces, and the key of its hint.
+SLIPS = (
+    (r"(//|%|--|/\*)", "comment"),
+    (r"(else|default|si ?no)\b|(if|rule) .* else\b", "otherwise"),
+    (r"(target|positive|group|ignore|keep|nominal|missing|sheet|join)\b", "data_option"),
+    (r"(repeat|method|with|curve|kfold|holdout|loo)\b", "test_option"),
+    (r"(datos|modelo|regla|si|prueba|probar|comparar|titulo|título|autor|semilla|confianza)\b", "english"),
+    (r"test (cv|cross|k-fold|\d)", "kfold"),
+    (r"test kfold (k ?=|\d+ ?(x|×|\*))", "kfold"),
+    (r"test (train|use training)", "resubstitution"),
+    (r"given (\d|(folds|error|accuracy|confusion) )", "given"),
+    (r"model .* -[a-z]\b", "weka_flags"),
+    (r"model .*= ?\d+(, ?\d+){2}", "list"),
+    (r"model \w+ \w+$", "one_word"),
+    (r"(if|rule) .*(∧|∨|¬|&&|\|\|| & | y | o )", "logic"),
+    (r"(if|rule) .*= ?\?", "missing"),
+    (r"(if|rule) (.* (and|or) )?\(?[\d.]+ ?(<=?|≤) ?[^\W\d]\w* ?(<=?|≤)", "range"),
+    (r"(if|rule) .*=<", "order"),
+    (r"(if|rule) .*(= [<>]|= \S*[\w][<>]=?\w)", "quote"),
+    (r"(if|rule) (.*= ?\w+ (?!(and|or|then)\b)\w|[^\W\d]\w* (?!(in|is|not)\b)[^\W\d])", "quote"),
+)
+
+
+def slip_in(statement: str) -> Message | None:
+    plain = " ".join(statement[:LONGEST_TRIED].lower().split())
+    return next((Message(f"syntax.slip.{key}") for pattern, key in SLIPS if re.match(pattern, plain)), None)

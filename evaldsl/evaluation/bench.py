@@ -1,6 +1,6 @@
 """One table with its models and splits: all that a worker needs to do any fold."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -44,6 +44,7 @@ class Bench:
     ) -> None:
         self.contenders, self.splits, self.fits, self.seniority = contenders, splits, fits, seniority
         self._locks = [Lock() for _ in contenders]
+        self._kin = _kin(contenders)
         self._studies: dict[int, Study] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -80,11 +81,24 @@ class Bench:
         self._studies.pop(contender, None)
 
     def _study(self, position: int) -> Study:
-        with self._locks[position]:
+        kin = self._kin[position]
+        with self._locks[kin[0]]:
             if position not in self._studies:
-                contender = self.contenders[position]
-                self._studies[position] = contender.learner.study(contender.examples, self.fits)
+                learners = [self.contenders[each].learner for each in kin]
+                studies = learners[0].study_together(learners, self.contenders[position].examples, self.fits)
+                self._studies.update(zip(kin, studies, strict=True))
             return self._studies[position]
+
+
+def _kin(contenders: Sequence[Contender]) -> list[list[int]]:
+    """For each contender, the positions of all that share its work."""
+    families: dict[Hashable, list[int]] = {}
+    kin = []
+    for position, (learner, examples, *_) in enumerate(contenders):
+        key = position if learner.kinship is None else (learner.kinship, examples.features)
+        kin.append(families.setdefault(key, []))
+        kin[-1].append(position)
+    return kin
 
 
 def portion_of(rows: Ints, portion: float) -> Ints:

@@ -43,7 +43,8 @@ class _TunedStudy(Study):
 
     def fit(self, rows: Ints) -> Model:
         training = _part(self.examples, rows)
-        studies = [candidate.study(training, self.fits) for candidate in self.tuned.candidates]
+        candidates = self.tuned.candidates
+        studies = candidates[0].study_together(candidates, training, self.fits)
         choice = self._choice(studies, training)
         return _TunedModel(studies[choice].fit(np.arange(len(rows))), choice, self.tuned.settings[choice])
 

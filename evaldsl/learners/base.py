@@ -1,7 +1,7 @@
 """What every learner offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -72,7 +72,13 @@ class Learner(ABC):
     """Whether leave-one-out costs a whole fit for each row."""
     library: str | None = None
     """The distribution that an outside learner comes from."""
+    kinship: Hashable = None
+    """Where it is set, learners that have the same can share their work on a table."""
 
     @abstractmethod
     def study(self, examples: Examples, fits: int = 1) -> Study:
         """Do the work that all fits on this table share. About `fits` of them will follow."""
+
+    def study_together(self, kin: "Sequence[Learner]", examples: Examples, fits: int) -> Sequence[Study]:
+        """A study for each of these learners of its kinship, which will be asked for the same folds."""
+        return [learner.study(examples, fits) for learner in kin]

@@ -82,3 +82,10 @@ def test_a_separate_test_table_gets_scikit_learns_answers():
     [result] = run("data train; test on new", data={"train": train, "new": test}, models={"mine": model})
     expected = make_pipeline(StandardScaler(), model).fit(train.drop("c"), train["c"]).predict(test.drop("c"))
     assert result.errors == (expected != test["c"].to_numpy()).sum()
+
+
+def test_neighbours_share_a_search_only_where_they_see_the_same_columns():
+    models, data = ["knn k=3", "knn k=3 ignore x0", "IBk k=5", "knn k=9"], table(90, 1)
+    script = "".join(f"model m{n} = {model}\n" for n, model in enumerate(models))
+    together = [each.brier for each in evaldsl.run(script + "test kfold 5", data=data)]
+    assert together == [evaldsl.run(f"model {model}; test kfold 5", data=data)[0].brier for model in models]

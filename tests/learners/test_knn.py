@@ -159,6 +159,20 @@ def test_outputs_depend_on_neither_search_nor_blocks_nor_threads(seed):
 
 @SEARCHES
 @given(seed=st.integers(0, 2**31))
+def test_one_search_for_several_k_equals_a_search_for_each(search, seed):
+    neighbours, examples, _ = awkward_case(seed, most_rows=100)
+    kin = [Neighbours(k, neighbours.widening) for k in (4, neighbours.k, 1)]
+    with searching_by(search):
+        studies = neighbours.study_together(kin, examples, fits=100)
+        for repetition in range(2):
+            folds = kfold(examples.target.values, 2, repetition)
+            for each, study in zip(kin, studies, strict=True):
+                expected = crossed(each, examples, folds).probabilities
+                np.testing.assert_array_equal(study.cross(folds, range(2)).probabilities, expected)
+
+
+@SEARCHES
+@given(seed=st.integers(0, 2**31))
 def test_later_repetitions_equal_fresh_ones(search, seed):
     neighbours, examples, _ = awkward_case(seed, most_rows=300)
     with searching_by(search):

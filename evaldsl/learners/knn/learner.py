@@ -1,8 +1,8 @@
 """The k nearest rows vote, and so does every row that ties with the last of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from threading import Lock
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -26,16 +26,21 @@ SMALL_FOLDS_TOGETHER = 2048
 """Folds are searched together up to this many test rows."""
 
 
-@dataclass(frozen=True)
 class Neighbours(Learner):
-    k: int = 1
-    widening: bool = False
-    """Whether each test row widens the ranges that scale it and the later ones, as in Weka's IBk."""
-
     refits_per_row = False
 
+    def __init__(self, k: int = 1, widening: bool = False) -> None:
+        """With `widening`, each test row widens the ranges that scale it and the later ones, as in IBk."""
+        self.k, self.widening = k, widening
+        self.kinship = Neighbours, widening
+
     def study(self, examples: Examples, fits: int = 1) -> Study:
-        return _Study(examples, self, fits)
+        return self.study_together([self], examples, fits)[0]
+
+    def study_together(self, kin: Sequence[Learner], examples: Examples, fits: int) -> Sequence[Study]:
+        learners = cast(Sequence[Neighbours], kin)
+        shared = _Crossing(examples, [learner.k for learner in learners], self.widening, fits)
+        return [_Study(examples, learner, shared, seat) for seat, learner in enumerate(learners)]
 
 
 def search_for(points: Points, queries: float, k: int) -> Search:
@@ -52,32 +57,32 @@ def search_for(points: Points, queries: float, k: int) -> Search:
 class _Voters:
     """Some rows of a table, ready to classify others. About `expected` rows will be asked in all."""
 
-    def __init__(self, learner: Neighbours, points: Points, expected: float) -> None:
-        self.points = points
-        self.k = max(1, min(learner.k, len(points.rows)))
-        self.widening = learner.widening
+    def __init__(self, ks: Sequence[int], widening: bool, points: Points, expected: float) -> None:
+        self.points, self.widening = points, widening
+        self.ks = [max(1, min(k, len(points.rows))) for k in ks]
+        self.k = max(self.ks)
         self.search = search_for(points, expected, self.k) if len(points) else None
         self.memory: Memory | None = None
 
-    def vote(self, training: Training, cells: Floats, fold: Ints, own: "Ints | None" = None) -> Outputs:
-        """Classify rows of these folds. `own` is the point that each is, if they are of the same table."""
+    def vote(self, training: Training, cells: Floats, fold: Ints, own: "Ints | None" = None) -> Floats:
+        """The probabilities by each k. `own` is the point that each row is, if it is of the same table."""
         points = self.points
-        shares = np.full((len(cells), points.classes), 1 / points.classes)
+        shares = np.full((len(self.ks), len(cells), points.classes), 1 / points.classes)
         if self.search is None:
-            return Outputs.most_probable(shares)
+            return shares
         # Ranges may be empty, and a test value so far outside one that its distance overflows.
         with np.errstate(over="ignore", invalid="ignore"):
             queries, rest = training.queries(cells, fold, self.widening), np.arange(len(cells))
             if self.memory and own is not None:
                 rows, query, point, distance = self.memory.recall(self.search, training, queries, own)
-                shares[rows] = probabilities(training, fold[rows], query, point, distance, self.k)
+                shares[:, rows] = probabilities(training, fold[rows], query, point, distance, self.ks)
                 rest = np.delete(rest, rows)
                 queries = queries.part(rest)
             for start, stop, query, point in self.search.shortlists(training, queries, self.k):
                 distance = distances(queries, start + query, points.cells, point, points.nominal)
                 rows = rest[start:stop]
-                shares[rows] = probabilities(training, fold[rows], query, point, distance, self.k)
-        return Outputs.most_probable(shares)
+                shares[:, rows] = probabilities(training, fold[rows], query, point, distance, self.ks)
+        return shares
 
 
 class _Model(Model):
@@ -86,8 +91,9 @@ class _Model(Model):
         self._training = Training.whole(points)
 
     def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
-        voters = _Voters(self._learner, self._training.points, expected=len(rows))
-        return voters.vote(self._training, cells_of(features, rows), np.zeros(len(rows), dtype=np.int64))
+        voters = _Voters([self._learner.k], self._learner.widening, self._training.points, expected=len(rows))
+        (shares,) = voters.vote(self._training, cells_of(features, rows), np.zeros(len(rows), dtype=np.int64))
+        return Outputs.most_probable(shares)
 
     def portrait(self) -> Portrait:
         stored = len(self._training.points.rows)
@@ -95,16 +101,9 @@ class _Model(Model):
 
 
 class _Study(Study):
-    """All folds search the whole table, each passing over the rows that it holds out."""
-
-    def __init__(self, examples: Examples, learner: Neighbours, fits: int) -> None:
+    def __init__(self, examples: Examples, learner: Neighbours, shared: "_Crossing", seat: int) -> None:
         super().__init__(examples)
-        self._learner = learner
-        self._fits = fits
-        self._voters: _Voters | None = None
-        self._point_of_row = np.full(len(examples.target.values), -1)
-        self._latest: tuple[Folds, Training] | None = None
-        self._lock = Lock()
+        self._learner, self._shared, self._seat = learner, shared, seat
 
     def fit(self, rows: Ints) -> Model:
         return _Model(self._learner, Points(self.examples, rows))
@@ -112,6 +111,37 @@ class _Study(Study):
     def cross(self, folds: Folds, which: range) -> Outputs:
         if which.step != 1:
             return Outputs.joined([self.cross(folds, range(fold, fold + 1)) for fold in which])
+        return Outputs.most_probable(self._shared.answer(self._seat, folds, which))
+
+
+class _Round(NamedTuple):
+    """Some folds, and the answers to them that have not been fetched."""
+
+    folds: Folds
+    lock: Lock
+    answers: dict[int, Floats]
+
+
+class _Crossing:
+    """All folds search the whole table, each passing over its own rows. One search serves every k."""
+
+    def __init__(self, examples: Examples, ks: Sequence[int], widening: bool, fits: int) -> None:
+        self.examples, self._ks, self._widening, self._fits = examples, ks, widening, fits
+        self._voters: _Voters | None = None
+        self._point_of_row = np.full(len(examples.target.values), -1)
+        self._latest: tuple[Folds, Training] | None = None
+        self._rounds: dict[tuple[int, range], _Round] = {}
+        self._lock = Lock()
+
+    def answer(self, seat: int, folds: Folds, which: range) -> Floats:
+        """The probabilities by one k. The first to ask for these folds works out those of the others too."""
+        _, lock, answers = self._rounds.setdefault((id(folds), which), _Round(folds, Lock(), {}))
+        with lock:
+            if seat not in answers:
+                answers.update(enumerate(self._vote(folds, which)))
+            return answers.pop(seat)
+
+    def _vote(self, folds: Folds, which: range) -> Floats:
         with self._lock:
             voters, training = self._prepared(folds)
         starts = folds.starts[which.start : which.stop + 1]
@@ -122,14 +152,14 @@ class _Study(Study):
             fold = np.repeat(np.arange(first, last) + which.start, sizes[first:last])
             cells = cells_of(self.examples.features, rows)
             parts.append(voters.vote(training, cells, fold, self._point_of_row[rows]))
-        return Outputs.joined(parts)
+        return np.concatenate(parts, axis=1)
 
     def _prepared(self, folds: Folds) -> tuple[_Voters, Training]:
         expected = len(folds.tested) * max(1, self._fits / folds.size)
         if self._voters is None:
             points = Points(self.examples, np.arange(folds.rows))
             self._point_of_row[points.rows] = points.of_row
-            self._voters = _Voters(self._learner, points, expected)
+            self._voters = _Voters(self._ks, self._widening, points, expected)
         voters = self._voters
         if self._latest is None or self._latest[0] is not folds:
             is_repeated = self._latest is not None and self._latest[0].size == folds.size

@@ -1,6 +1,6 @@
 """From a shortlist to the votes of the true neighbours, and from votes to probabilities."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,17 +11,22 @@ PAIRS_AT_ONCE = 1 << 18
 
 
 def probabilities(
-    training: Training, fold: Ints, query: Ints, point: Ints, distance: Floats, k: int
-) -> Floats:
-    """For queries of these folds, from their shortlists and exact distances."""
-    points = training.points
-    is_near = _within_kth(query, distance, training.at_point.left(point, fold[query]), k)
-    votes = _votes(training, fold, query[is_near], point[is_near])
+    training: Training, fold: Ints, query: Ints, point: Ints, distance: Floats, ks: Sequence[int]
+) -> list[Floats]:
+    """For each k, of queries of these folds, from their shortlists and exact distances."""
+    weights = training.at_point.left(point, fold[query])
+    return [
+        _shares(training, fold, _votes(training, fold, query[is_near], point[is_near]))
+        for is_near in _within_kth(query, distance, weights, ks)
+    ]
+
+
+def _shares(training: Training, fold: Ints, votes: Ints) -> Floats:
     sizes = np.maximum(training.sizes[fold], 1)
     shares = np.empty(votes.shape)
     for size in set(sizes.tolist()):
         rows = sizes == size
-        totals = _counted_on(points.classes / size, votes[rows].sum(axis=1, keepdims=True))
+        totals = _counted_on(training.points.classes / size, votes[rows].sum(axis=1, keepdims=True))
         shares[rows] = _counted_on(1 / size, votes[rows]) / totals
     return shares
 
@@ -36,18 +41,16 @@ def runs(sizes: Ints, most: int) -> Iterator[tuple[int, int]]:
         start = stop
 
 
-def _within_kth(query: Ints, distance: Floats, weights: Ints, k: int) -> Flags:
-    """Which pairs are no farther apart than their query and its k-th nearest row."""
+def _within_kth(query: Ints, distance: Floats, weights: Ints, ks: Sequence[int]) -> Iterator[Flags]:
+    """For each k, which pairs are no farther apart than their query and its k-th nearest row."""
     is_first = np.diff(query, prepend=-1) > 0
     firsts, group = np.flatnonzero(is_first), np.cumsum(is_first) - 1
-    if k == 1:
-        kth = np.minimum.reduceat(distance, firsts)
-    else:
-        order = np.lexsort((distance, query))
-        nearer = np.cumsum(weights[order]) - weights[order]
-        kth = np.maximum.reduceat(np.where(nearer - nearer[firsts][group] < k, distance[order], 0), firsts)
-    is_within: Flags = distance <= kth[group]
-    return is_within
+    if max(ks) == 1:
+        return (distance <= np.minimum.reduceat(distance, firsts)[group] for _ in ks)
+    order = np.lexsort((distance, query))
+    rising, nearer = distance[order], np.cumsum(weights[order]) - weights[order]
+    nearer -= nearer[firsts][group]
+    return (distance <= np.maximum.reduceat(np.where(nearer < k, rising, 0), firsts)[group] for k in ks)
 
 
 def _votes(training: Training, fold: Ints, query: Ints, point: Ints) -> Ints:

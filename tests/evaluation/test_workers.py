@@ -1,0 +1,37 @@
+from _thread import interrupt_main
+from threading import Event, current_thread, main_thread
+
+import pytest
+
+from evaldsl.evaluation.workers import Workers
+
+
+def test_ctrl_c_is_heard_while_work_blocks_and_the_rest_is_dropped(monkeypatch):
+    monkeypatch.setattr("evaldsl.evaluation.workers.LISTEN_SECONDS", 0.01)
+    started, threads, release = [], [], Event()
+
+    def work(item):
+        started.append(item)
+        threads.append(current_thread())
+        if item == 1:
+            interrupt_main()
+            release.wait()
+
+    made = Workers(jobs=1).each(work, range(5))
+    with pytest.raises(KeyboardInterrupt):
+        list(made)
+    release.set()
+    assert threads[0] is not main_thread()
+    threads[0].join()
+    assert started == [0, 1]
+
+
+def test_the_first_fault_in_order_is_raised_even_if_it_comes_last():
+    second_failed = Event()
+
+    def work(item):
+        second_failed.set() if item else second_failed.wait()
+        raise ValueError(item)
+
+    with pytest.raises(ValueError, match="0"):
+        list(Workers(jobs=2).each(work, range(2)))

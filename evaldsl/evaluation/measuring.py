@@ -11,6 +11,9 @@ import numpy as np
 from evaldsl.evaluation.bench import Contender
 from evaldsl.learners.base import Model
 
+TRACED_FITS = 10
+"""What a fit in plain Python costs while its memory is traced, for a learner that could compile instead."""
+
 Made = TypeVar("Made")
 
 
@@ -19,15 +22,15 @@ class Effort(NamedTuple):
     peak_bytes: int | None
 
 
-def trained(contender: Contender) -> Model:
+def trained(contender: Contender, fits: int = 1) -> Model:
     """On all the rows."""
     rows = np.arange(len(contender.examples.target.values))
-    return contender.learner.study(contender.examples).fit(rows)
+    return contender.learner.study(contender.examples, fits).fit(rows)
 
 
 def measured(contender: Contender) -> tuple[Model, Effort, Effort]:
     """The model trained on all the rows, the effort of that, and the effort of classifying them."""
-    model, learning = _effort(lambda: trained(contender))
+    model, learning = _effort(lambda: trained(contender, TRACED_FITS))
     rows = np.arange(len(contender.examples.target.values))
     _, classifying = _effort(lambda: model.classify(contender.examples.features, rows))
     return model, learning, classifying

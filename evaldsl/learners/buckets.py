@@ -4,61 +4,63 @@ Rows with equal values form a block, and a block has an entry for each class in 
 a fit only counts the entries' rows again.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Flags, Floats, Ints
-from evaldsl.compiled import compiled, kernel
+from evaldsl.arrays import Floats, Ints
+from evaldsl.compiled import kernel
 from evaldsl.data.table import Column
 from evaldsl.learners.counting import Held, numbered
 from evaldsl.learners.ranks import ranked
+from evaldsl.learners.running import Runner
 
-WORTH_COMPILING = 1_000_000
-"""The entries that plain Python sweeps in about the time that Numba takes to load."""
-FULL_SWEEPS = 20
-"""Beyond this many fits, folds may be so small that each changes only a few buckets."""
+ENTRY_SECONDS = 0.4e-6
+"""Plain Python's time to sweep one entry."""
 _FIRST, _BEFORE, _LABEL, _RIGHT = range(4)
+_LABEL_BELOW = _RIGHT
+"""What stands in that place for the bucket above a held row."""
 
 
-class Sweeper:
-    """Sweeps in plain Python until the work, foreseen or done, is worth loading Numba for."""
+class _Sweep(NamedTuple):
+    """A column's entries, and the room to sweep them."""
 
-    def __init__(self, min_bucket: int, fits: int) -> None:
-        self.min_bucket, self.fits = min(min_bucket, np.iinfo(np.int32).max), fits
-        self.foreseen = self.work = 0
+    min_bucket: int
+    starts: Any
+    classes: Any
+    counts: Any
+    tally: Any
+    buckets: Any
 
-    def foresee(self, entries: int) -> None:
-        self.foreseen += entries * min(self.fits, FULL_SWEEPS)
 
-    def __call__(self, first: int, last: int, *arrays: Any) -> tuple[int, int]:
-        if max(self.foreseen, self.work) > WORTH_COMPILING:
-            return compiled(_sweep, allocates=False)(self.min_bucket, first, last, *arrays)
-        # Python indexes a memory view several times faster than an array.
-        found, end = _sweep(self.min_bucket, first, last, *(array.data for array in arrays))
-        self.work += int(arrays[0][end] - arrays[0][first])
-        return found, end
+class _Whole(NamedTuple):
+    """The buckets of all the rows."""
+
+    buckets: Any
+    opens: Any
+    """For each block and for the end, how many buckets have opened if one opens there, else 0."""
+    right_before: Any
+
+
+class _Folds(NamedTuple):
+    """The held rows that have a value."""
+
+    starts: Any
+    entries: Any
+    blocks: Any
+    weights: Any
+    restarts: Any
+    """For each fold, the last of the whole column's buckets to open before its lowest value."""
 
 
 @kernel
-def _sweep(
-    min_bucket: int,
-    first: int,
-    last: int,
-    starts: Any,
-    classes: Any,
-    counts: Any,
-    opens: Any,
-    tally: Any,
-    buckets: Any,
-) -> tuple[int, int]:
+def _fill(sweep: _Sweep, first: int, last: int, opens: Any) -> tuple[int, int]:
     """Fill in buckets from block `first` on, and return their number and the block at which it stopped.
 
     It stops early where, after block `last`, a bucket opens that `opens` knows of: the rest is as before.
     """
+    min_bucket, starts, classes, counts, tally, buckets = sweep
     found, label, right, opened, before, end = 0, 0, 0, first, first, len(starts) - 1
     for block in range(first, len(starts) - 1):
         own, most = 0, 0
@@ -87,83 +89,128 @@ def _sweep(
     return found, end
 
 
+@kernel
+def _cross(sweep: _Sweep, whole: _Whole, folds: _Folds, rights: Any, above: Any) -> None:
+    """Sweep without each fold until nothing differs. Note its score and, if there is room, its buckets."""
+    buckets, right_before = sweep.buckets, whole.right_before
+    for fold in range(len(rights)):
+        start, end, restart = folds.starts[fold], folds.starts[fold + 1], folds.restarts[fold]
+        if start == end:
+            continue
+        last = 0
+        for row in range(start, end):
+            sweep.counts[folds.entries[row]] -= folds.weights[row]
+            last = folds.blocks[row] if folds.blocks[row] > last else last
+        found, stop = _fill(sweep, whole.buckets[restart, _FIRST], last, whole.opens)
+        rejoined = whole.opens[stop] - 1
+        if rejoined < len(whole.buckets):
+            buckets[found - 1, _LABEL], buckets[found - 1, _RIGHT] = whole.buckets[rejoined, _LABEL], 0
+        rights[fold] -= right_before[rejoined] - right_before[restart]
+        for bucket in range(found):
+            rights[fold] += buckets[bucket, _RIGHT]
+        for row in range(start, end):
+            sweep.counts[folds.entries[row]] += folds.weights[row]
+            if found and len(above):
+                _note_above(buckets, found, folds.blocks[row], above, row)
+
+
+@kernel
+def _note_above(buckets: Any, found: int, block: int, above: Any, row: int) -> None:
+    """The first boundary past a row's block, or else the last bucket's label on both sides."""
+    low, high = 0, found
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if buckets[middle, _FIRST] <= block:
+            low = middle
+        else:
+            high = middle
+    for field in range(_LABEL_BELOW):
+        above[row, field] = buckets[high - (high == found), field]
+    above[row, _LABEL_BELOW] = buckets[low, _LABEL]
+
+
+RUNNER = Runner(_fill, _cross)
+
+
 class Buckets(NamedTuple):
-    """A run of neighbouring buckets, and the training rows that the column's buckets get right in all."""
+    """A column's buckets, and the training rows that they get right."""
 
-    table: Ints
+    labels: Ints
+    boundaries: Floats
     right: int
-
-    def labels(self) -> Ints:
-        return self.table[:, _LABEL]
-
-    def boundaries(self, distinct: Floats) -> Floats:
-        """Half-way between the values on either side. A value on a boundary is in the upper bucket."""
-        below, above = distinct[self.table[1:, _BEFORE]], distinct[self.table[1:, _FIRST]]
-        with np.errstate(all="ignore"):
-            middles = (below + above) / 2
-        return np.where(np.isfinite(middles), middles, above)
 
 
 class Blocks:
-    def __init__(self, column: Column, target: Column, sweeper: Sweeper) -> None:
-        self.sweeper, self.class_count = sweeper, len(target.labels or ())
+    def __init__(self, column: Column, target: Column, min_bucket: int, sweeps: int) -> None:
+        """About so many `sweeps` are ahead, of columns like this one."""
+        self.min_bucket, self.class_count = min(min_bucket, len(column.values)), len(target.labels or ())
         known = ~column.missing()
         self.distinct, places = ranked(column.values, known)
         keys = places[known] * np.int64(self.class_count) + target.values[known].clip(0)
         entries, of_known = numbered(keys, len(self.distinct) * self.class_count)
-        sweeper.foresee(len(entries))
+        RUNNER.expect(sweeps * len(entries) * ENTRY_SECONDS)
         self.block, self.classes = (part.astype(np.int32) for part in np.divmod(entries, self.class_count))
-        self.starts = np.append(np.flatnonzero(np.diff(self.block, prepend=-1)), len(entries)).astype(
-            np.int32
-        )
+        firsts = np.flatnonzero(np.diff(self.block, prepend=-1))
+        self.starts = np.append(firsts, len(entries)).astype(np.int32)
         self.entry_of_row = np.full(len(column.values), -1, dtype=np.int32)
         self.entry_of_row[known] = of_known
         self.taught = ~target.missing()
         self.counts = self._counts(slice(None))
 
     def fit(self, rows: Ints) -> Buckets:
-        return self._all(self._counts(rows))
+        table = self._all(self._counts(rows))
+        return Buckets(table[:, _LABEL], self._boundaries(table[1:]), int(table[:, _RIGHT].sum()))
 
-    def without(self, held: Held) -> Iterator[Buckets]:
-        """For each fold, the buckets from the one before its lowest value until nothing differs."""
-        whole, firsts, opens, right_before = self._whole
-        counts, (tally, table) = self.counts.copy(), self._scratch()
-        entries = self.entry_of_row.take(held.rows)
-        weights = (held.classes >= 0).astype(np.int32)
-        for start, end in pairwise(held.starts.tolist()):
-            own, weight = entries[start:end], weights[start:end]
-            own, weight = own[own >= 0], weight[own >= 0]
-            if not len(own) or not len(whole):
-                yield Buckets(whole, int(right_before[-1]))
-                continue
-            bucket = max(0, int(firsts.searchsorted(self.block[own.min()])) - 1)
-            np.subtract.at(counts, own, weight)
-            first, last = int(firsts[bucket]), int(self.block[own.max()])
-            found, stop = self.sweeper(first, last, self.starts, self.classes, counts, opens, tally, table)
-            np.add.at(counts, own, weight)
-            rejoined = int(firsts.searchsorted(np.int32(stop)))
-            if rejoined < len(whole):
-                table[found - 1, _LABEL:] = whole[rejoined, _LABEL], 0
-            unchanged = right_before[bucket] + right_before[-1] - right_before[rejoined]
-            yield Buckets(table[:found].copy(), int(unchanged + table[:found, _RIGHT].sum()))
+    def rights_without(self, held: Held) -> Ints:
+        """The training rows that each fold's buckets get right."""
+        return self._without(held, notes=False)[0]
+
+    def labels_without(self, held: Held) -> Ints:
+        """For each held row that has a value, what its fold's buckets say, if the fold has any."""
+        _, above, blocks = self._without(held, notes=True)
+        is_above = self.distinct[blocks] >= self._boundaries(above)
+        return np.where(is_above, above[:, _LABEL], above[:, _LABEL_BELOW])
+
+    def _without(self, held: Held, notes: bool) -> tuple[Ints, Ints, Ints]:
+        whole, entries = self._whole, self.entry_of_row.take(held.rows)
+        known = np.flatnonzero(entries >= 0)
+        entries, fold = entries[known], held.fold[known]
+        blocks, lowest = self.block[entries], np.full(held.size, len(self.distinct), dtype=np.int32)
+        np.minimum.at(lowest, fold, blocks)
+        restarts = np.maximum(whole.buckets[:, _FIRST].searchsorted(lowest) - 1, 0)
+        weights = (held.classes[known] >= 0).astype(np.int32)
+        folds = _Folds(known.searchsorted(held.starts), entries, blocks, weights, restarts)
+        rights = np.full(held.size, whole.right_before[-1])
+        above = np.zeros((len(known) * notes, 4), dtype=np.int32)
+        if len(whole.buckets):
+            RUNNER.expect(len(known) * ENTRY_SECONDS)
+            RUNNER.run(_cross, self._sweep(self.counts.copy()), whole, folds, rights, above)
+        return rights, above, blocks
+
+    def _boundaries(self, buckets: Ints) -> Floats:
+        """Below each bucket, half-way between the values on either side. A value on it is in the bucket."""
+        below, above = self.distinct[buckets[:, _BEFORE]], self.distinct[buckets[:, _FIRST]]
+        with np.errstate(all="ignore"):
+            middles = (below + above) / 2
+        return np.where(np.isfinite(middles), middles, above)
 
     @cached_property
-    def _whole(self) -> tuple[Ints, Ints, Flags, Ints]:
-        """The whole column's buckets, their first blocks as a list and as flags, and a running score."""
-        table = self._all(self.counts).table
-        opens = np.zeros(len(self.distinct), dtype=bool)
-        opens[table[:, _FIRST]] = True
-        return table, table[:, _FIRST].copy(), opens, np.append(0, table[:, _RIGHT].cumsum())
+    def _whole(self) -> _Whole:
+        table = self._all(self.counts)
+        opens = np.zeros(len(self.distinct) + 1, dtype=np.int32)
+        opens[np.append(table[:, _FIRST], -1)] = np.arange(len(table) + 1) + 1
+        return _Whole(table, opens, np.append(0, table[:, _RIGHT].cumsum()))
 
     def _counts(self, rows: "Ints | slice") -> Ints:
         entries = self.entry_of_row[rows][self.taught[rows]]
         return np.bincount(entries + 1, minlength=len(self.classes) + 1)[1:].astype(np.int32)
 
-    def _all(self, counts: Ints) -> Buckets:
-        tally, table = self._scratch()
-        never = np.zeros(0, dtype=bool)
-        found, _ = self.sweeper(0, len(self.distinct), self.starts, self.classes, counts, never, tally, table)
-        return Buckets(table[:found].copy(), int(table[:found, _RIGHT].sum()))
+    def _all(self, counts: Ints) -> Ints:
+        sweep = self._sweep(counts)
+        found, _ = RUNNER.run(_fill, sweep, 0, len(self.distinct), np.zeros(0, dtype=np.int32))
+        table: Ints = sweep.buckets[:found].copy()
+        return table
 
-    def _scratch(self) -> tuple[Ints, Ints]:
-        return np.zeros(self.class_count, dtype=np.int32), np.empty((len(self.distinct), 4), dtype=np.int32)
+    def _sweep(self, counts: Ints) -> _Sweep:
+        tally, buckets = np.zeros(self.class_count, np.int32), np.empty((len(self.distinct), 4), np.int32)
+        return _Sweep(self.min_bucket, self.starts, self.classes, counts, tally, buckets)

@@ -10,16 +10,20 @@ from evaldsl.arrays import Floats, Ints
 from evaldsl.data.table import Column, Examples
 from evaldsl.diagnostics import Message
 from evaldsl.learners.base import Learner, Model, Outputs, Study
-from evaldsl.learners.buckets import Blocks, Buckets, Sweeper
+from evaldsl.learners.buckets import Blocks
 from evaldsl.learners.counting import CountingStudy, Held, PerColumn, Slots, class_counts, value_table
 from evaldsl.learners.majority import MajorityStudy
 from evaldsl.learners.portrait import Portrait, Rule, Test
 
 PASSED_OVER = -1
 """The score of a numeric column with no value in training."""
+FULL_SWEEPS = 20
+"""Beyond this many fits, folds may be so small that each changes only a few buckets."""
 
 
 class OneR(Learner):
+    refits_per_row = False
+
     def __init__(self, min_bucket: int = 6) -> None:
         self.min_bucket = min_bucket
 
@@ -46,10 +50,10 @@ class Branches(NamedTuple):
 
 
 class _Offer(NamedTuple):
-    """What one column gets right in each fold's training part, and what it predicts in given folds."""
+    """What one column gets right in each fold's training part, and what it predicts for the held rows."""
 
     right: Ints
-    predict: Callable[[Ints], Ints]
+    predict: Callable[[], Ints]
 
 
 class _Nominal:
@@ -67,58 +71,57 @@ class _Nominal:
         slots = Slots.of(self.table, held, self.column.values.take(held.rows))
         lost = np.bincount(slots.fold, self.right[slots.value] - slots.counts.max(axis=0), held.size)
         return _Offer(
-            self.right.sum() - lost.astype(np.int64),
-            lambda folds: slots.counts.argmax(axis=0)[slots.of_row[np.isin(held.fold, folds)]],
+            self.right.sum() - lost.astype(np.int64), lambda: slots.counts.argmax(axis=0)[slots.of_row]
         )
 
 
 class _Numeric:
-    def __init__(self, column: Column, target: Column, sweeper: Sweeper) -> None:
+    """With no buckets all training rows lack the value, so theirs is the best class for any value."""
+
+    def __init__(self, column: Column, target: Column, min_bucket: int, sweeps: int) -> None:
         self.column, self.target = column, target
-        self.blocks = Blocks(column, target, sweeper)
+        self.blocks = Blocks(column, target, min_bucket, sweeps)
         self.missing = self._missing(slice(None))
 
     def fit(self, rows: Ints) -> Branches:
-        return self._branches(self.blocks.fit(rows), self._missing(rows))
+        buckets, missing = self.blocks.fit(rows), self._missing(rows)
+        labels = buckets.labels if buckets.right else missing.argmax(axis=0, keepdims=True)
+        return Branches(
+            int(_score(buckets.right, missing)), int(missing.argmax()), labels, buckets.boundaries
+        )
 
     def offer(self, held: Held) -> _Offer:
-        values = self.column.values.take(held.rows)
-        missing = self.missing[:, None] - held.counts(np.isnan(values))
-        buckets = list(self.blocks.without(held))
+        is_missing = np.isnan(self.column.values.take(held.rows))
+        missing = self.missing[:, None] - held.counts(is_missing)
+        rights = self.blocks.rights_without(held)
 
-        def predict(fold: int) -> Ints:
-            own = values[held.starts[fold] : held.starts[fold + 1]]
-            return self._branches(buckets[fold], missing[:, fold]).predict(own)
+        def predict() -> Ints:
+            labels: Ints = missing.argmax(axis=0)[held.fold]
+            has_buckets = rights[held.fold[~is_missing]] > 0
+            labels[~is_missing] = np.where(has_buckets, self.blocks.labels_without(held), labels[~is_missing])
+            return labels
 
-        right = _score(np.array([each.right for each in buckets]), missing)
-        return _Offer(right, lambda folds: np.concatenate([predict(fold) for fold in folds.tolist()]))
+        return _Offer(_score(rights, missing), predict)
 
     def _missing(self, rows: "Ints | slice") -> Ints:
         return class_counts(
             self.target.values[rows][np.isnan(self.column.values[rows])], self.blocks.class_count
         )
 
-    def _branches(self, buckets: Buckets, missing: Ints) -> Branches:
-        """With no buckets all rows lack the value, so theirs is the best class for any value."""
-        labels = buckets.labels() if buckets.right else missing.argmax(axis=0, keepdims=True)
-        right = int(_score(buckets.right, missing))
-        return Branches(right, int(missing.argmax()), labels, buckets.boundaries(self.blocks.distinct))
-
 
 def _score(in_buckets: "Ints | int", missing: Ints) -> Ints:
     return np.where(in_buckets > 0, in_buckets + missing.max(axis=0), PASSED_OVER)
 
 
-def _prepared(target: Column, sweeper: Sweeper, column: Column) -> _Numeric | _Nominal:
-    return _Numeric(column, target, sweeper) if column.is_numeric else _Nominal(column, target)
+def _prepared(target: Column, min_bucket: int, sweeps: int, column: Column) -> _Numeric | _Nominal:
+    return _Numeric(column, target, min_bucket, sweeps) if column.is_numeric else _Nominal(column, target)
 
 
 class OneRStudy(CountingStudy):
     def __init__(self, examples: Examples, min_bucket: int, fits: int) -> None:
         super().__init__(examples)
-        self.columns = PerColumn(
-            examples.features, partial(_prepared, examples.target, Sweeper(min_bucket, fits))
-        )
+        sweeps = min(fits, FULL_SWEEPS) * sum(column.is_numeric for column in examples.features)
+        self.columns = PerColumn(examples.features, partial(_prepared, examples.target, min_bucket, sweeps))
 
     def fit(self, rows: Ints) -> Model:
         fitted = enumerate(column.fit(rows) for column in self.columns)
@@ -136,8 +139,8 @@ class OneRStudy(CountingStudy):
                 best[better], winner[better], leaders[position] = offer.right[better], position, offer
         predicted = np.empty(len(held.rows), dtype=np.int32)
         for position in np.unique(winner).tolist():
-            wins = winner == position
-            predicted[wins[held.fold]] = leaders[position].predict(np.flatnonzero(wins))
+            wins = (winner == position)[held.fold]
+            predicted[wins] = leaders[position].predict()[wins]
         return _certain(predicted, held.class_count)
 
 

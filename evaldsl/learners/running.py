@@ -3,7 +3,7 @@
 import tracemalloc
 from collections.abc import Callable
 from time import thread_time
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,11 +14,13 @@ LOADING_SECONDS = 0.25
 PATIENCE_SECONDS = 2.0
 """Plain work past this pays for compiling: not in this run perhaps, but in the next few."""
 
+Made = TypeVar("Made")
+
 
 class Runner:
     """Runs a set of kernels as plain Python, until the work done and ahead is worth compiling them."""
 
-    def __init__(self, *kernels: Callable[..., None]) -> None:
+    def __init__(self, *kernels: Callable[..., object]) -> None:
         self._kernels = kernels
         self._plain_seconds = 0.0
         self.compiles = False
@@ -32,14 +34,14 @@ class Runner:
             if cached or seconds > PATIENCE_SECONDS:
                 self.compiles = True
 
-    def run(self, kernel: Callable[..., None], *arguments: object) -> None:
+    def run(self, kernel: Callable[..., Made], *arguments: object) -> Made:
         if self.compiles:
-            compiled(kernel, allocates=False)(*arguments)
-            return
+            return compiled(kernel, allocates=False)(*arguments)
         started = thread_time()
-        kernel(*map(_plain, arguments))
+        made = kernel(*map(_plain, arguments))
         if not tracemalloc.is_tracing():
             self._plain_seconds += thread_time() - started
+        return made
 
 
 def _plain(value: Any) -> Any:

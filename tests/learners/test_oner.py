@@ -98,5 +98,5 @@ def test_the_compiled_sweep_and_its_early_stop_change_nothing(monkeypatch):
     for folds in leave_one_out(examples.target.values, 1), kfold(examples.target.values, 60, 1):
         expected = fold_by_fold(OneR(3), examples, folds)
         with monkeypatch.context() as patch:
-            patch.setattr(buckets, "WORTH_COMPILING", 0)
+            patch.setattr(buckets.RUNNER, "compiles", True)
             assert_same(OneR(3).study(examples).cross(folds, range(folds.size)), expected)

@@ -41,15 +41,18 @@ class Bayes(Learner):
 
 
 @np.errstate(all="ignore")
-def _summary(target: Column, column: Column) -> "NumericSummary | Ints":
-    return NumericSummary(column.values, target) if column.is_numeric else value_table(column, target)
+def _summary(target: Column, in_order: bool, column: Column) -> "NumericSummary | Ints":
+    return (
+        NumericSummary(column.values, target, in_order) if column.is_numeric else value_table(column, target)
+    )
 
 
 class BayesStudy(CountingStudy):
     def __init__(self, examples: Examples, weka_tails: bool) -> None:
         super().__init__(examples)
         self.weka_tails = weka_tails
-        self.summaries = PerColumn(examples.features, partial(_summary, examples.target))
+        in_order = weka_tails or examples.groups is None  # Weka has no groups, so no figure to match.
+        self.summaries = PerColumn(examples.features, partial(_summary, examples.target, in_order))
 
     @np.errstate(all="ignore")
     def fit(self, rows: Ints) -> Model:

@@ -1,7 +1,7 @@
 """The grid to which naive Bayes snaps a numeric column, for each fold's training part.
 
 Its step is the mean gap between distinct training values. Values often lie half-way between two grid
-points, so the last bit of the step counts: gaps are always added one at a time, from the lowest.
+points, so the last bit of the step counts: gaps are added one at a time, from the lowest, as in Weka.
 """
 
 from functools import cached_property
@@ -13,21 +13,14 @@ from evaldsl.arrays import Floats, Ints
 from evaldsl.learners.counting import tallied
 
 STEP_OF_A_CONSTANT = 0.01
+FINE = 10_000
+"""With more distinct values, a grid is so fine that it hardly matters where the half-way ones go."""
 
 
 class Grid(NamedTuple):
     step: float
     lowest: float
     highest: float
-
-    @staticmethod
-    def through(distinct: Floats) -> "Grid":
-        if len(distinct) == 0:
-            return Grid(STEP_OF_A_CONSTANT, 0.0, 0.0)
-        gaps = np.diff(distinct)
-        # Unlike adding, which NumPy does in pairs, subtracting goes strictly in order.
-        step = -np.subtract.reduce(gaps, initial=0.0) / len(gaps) if len(gaps) else STEP_OF_A_CONSTANT
-        return Grid(step, distinct[0], distinct[-1])
 
 
 def snapped(values: Floats, step: "Floats | float", origin: "Floats | float") -> Floats:
@@ -41,10 +34,11 @@ def snapped(values: Floats, step: "Floats | float", origin: "Floats | float") ->
 class Grids:
     """A fold has the whole column's grid, unless it holds all the rows of some value."""
 
-    def __init__(self, distinct: Floats, totals: Ints) -> None:
-        self.distinct = distinct
+    def __init__(self, distinct: Floats, totals: Ints, in_order: bool = True) -> None:
+        """Unless `in_order`, a fine grid's gaps are not added, which for each of many groups takes long."""
+        self.distinct, self._by_range = distinct, not in_order and len(distinct) > FINE
         self.totals = totals.astype(np.min_scalar_type(totals.max(initial=0)))
-        self.whole = Grid.through(self.distinct)
+        self.whole = self._through(self.distinct)
         self.median = self.distinct[len(totals) // 2] if len(totals) else 0.0
 
     def origin(self, grid: Grid) -> float:
@@ -54,22 +48,44 @@ class Grids:
     def without(self, places: Ints, fold: Ints, folds: int) -> tuple[list[Grid], Ints]:
         """The grids left by taking out each fold's values, given as places, and which each fold has."""
         if folds == 1:
-            kept = np.bincount(places, minlength=len(self.distinct)) < self.totals
-            return [Grid.through(self.distinct.compress(kept))], np.zeros(1, dtype=np.intp)
+            left = self.totals.copy()
+            np.subtract.at(left, places, left.dtype.type(1))
+            return [self._through(self.distinct.compress(left > 0))], np.zeros(1, dtype=np.intp)
         fold, lost = self._lost(places, fold, folds)
         losses = np.bincount(fold, minlength=folds)
         ends = losses.cumsum()
-        simple = (losses[fold] == 1) & (lost > 0) & (lost < len(self.distinct) - 1)
+        at_an_end = np.bincount(fold[(lost == 0) | (lost == len(self.distinct) - 1)], minlength=folds) > 0
+        simple = (~at_an_end & (self._by_range or losses == 1))[fold]
         grids, choice = [] if losses.all() else [self.whole], np.zeros(folds, dtype=np.intp)
         if simple.any():
-            steps, which = np.unique(self._steps_without_one[lost[simple]], return_inverse=True)
+            steps, which = np.unique(self._steps(lost[simple], losses[fold[simple]]), return_inverse=True)
             choice[fold[simple]] = len(grids) + which
             grids += [self.whole._replace(step=step) for step in steps]
             losses[fold[simple]] = 0
         for each in np.flatnonzero(losses):
             choice[each] = len(grids)
-            grids.append(Grid.through(np.delete(self.distinct, lost[ends[each] - losses[each] : ends[each]])))
+            grids.append(
+                self._through(np.delete(self.distinct, lost[ends[each] - losses[each] : ends[each]]))
+            )
         return grids, choice
+
+    def _through(self, distinct: Floats) -> Grid:
+        if len(distinct) < 2:
+            only = distinct[0] if len(distinct) else 0.0
+            return Grid(STEP_OF_A_CONSTANT, only, only)
+        # Unlike adding, which NumPy does in pairs, subtracting goes strictly in order.
+        total = (
+            distinct[-1] - distinct[0]
+            if self._by_range
+            else -np.subtract.reduce(np.diff(distinct), initial=0.0)
+        )
+        return Grid(total / (len(distinct) - 1), distinct[0], distinct[-1])
+
+    def _steps(self, lost: Ints, losses: Ints) -> Floats:
+        """Of folds that keep both ends, from a value that each loses and how many it loses."""
+        if self._by_range:
+            return (self.whole.highest - self.whole.lowest) / (len(self.distinct) - losses - 1)
+        return self._steps_without_one[lost]
 
     def _lost(self, places: Ints, fold: Ints, folds: int) -> tuple[Ints, Ints]:
         """Each fold that holds all the rows of a value, with that value's place, in order of folds."""

@@ -87,11 +87,11 @@ def _by_series(offsets: Floats, width: Floats) -> Floats:
 class NumericSummary:
     """What all the fits need of one column. Infinite values count as missing."""
 
-    def __init__(self, values: Floats, target: Column) -> None:
+    def __init__(self, values: Floats, target: Column, in_order: bool) -> None:
         counted = np.isfinite(values) & ~target.missing()
         distinct, self.places = ranked(values, counted)
         places, classes = _only(counted, self.places, target.values)
-        self.grids = Grids(distinct, np.bincount(places))
+        self.grids = Grids(distinct, np.bincount(places), in_order)
         tallies = _tallies(distinct, places, classes, len(target.labels or ()))
         self._sums = lru_cache(REMEMBERED_GRIDS)(partial(_column_sums, tallies))
 

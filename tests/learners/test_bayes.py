@@ -9,9 +9,11 @@ from scipy.stats import norm
 
 from evaldsl.data.table import Examples
 from evaldsl.diagnostics import say
+from evaldsl.learners.base import Study
 from evaldsl.learners.bayes import Bayes
 from evaldsl.learners.grids import Grids
-from tests.learners.counted import nominal, numeric, trained, weather
+from evaldsl.splits.strategies import kfold
+from tests.learners.counted import assert_same, nominal, numeric, trained, weather
 
 NAN, INF = np.nan, np.inf
 
@@ -104,3 +106,16 @@ def test_each_step_of_leave_one_out_is_right_to_the_last_bit(rows, seed, decimal
     grids, choice = Grids(values, np.ones_like(places)).without(places, places, len(values))
     expected = [mean_gap(np.delete(values, row).tolist()) for row in range(len(values))]
     assert [grids[each].step for each in choice] == expected
+
+
+@pytest.mark.parametrize("k", [3, 40])
+def test_a_fine_grid_of_grouped_rows_gives_what_each_fit_does(k, monkeypatch):
+    monkeypatch.setattr("evaldsl.learners.grids.FINE", 0)
+    random = np.random.default_rng(k)
+    classes, groups = random.integers(2, size=120), np.arange(120) % 40
+    examples = Examples((numeric("x", random.normal(classes)),), nominal("c", classes, 2), groups)
+    folds, study = kfold(classes, k, 1, groups=groups), Bayes().study(examples)
+    outputs = study.cross(folds, range(k))
+    assert_same(outputs, Study.cross(study, folds, range(k)))
+    in_order = Bayes().study(examples._replace(groups=None)).cross(folds, range(k))
+    np.testing.assert_allclose(outputs.probabilities, in_order.probabilities, rtol=1e-9)

@@ -1,58 +1,71 @@
-"""Seeded tables with a learnable class.
+"""Writes seeded tables with a learnable class, given as JSON: each file's name, with its `Shape`."""
 
-python benchmarks/tables.py big.csv --rows 1000000
-"""
-
-import argparse
+import gzip
+import json
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from benchmarks.workshop import Shape
+
 NOISE = 0.5
 """Of the class, against a signal of spread 1."""
 
 
-def generate(
-    rows: int,
-    nominal: int = 10,
-    numeric: int = 6,
-    classes: int = 2,
-    missing: float = 0.0,
-    labels: int = 4,
-    seed: int = 1,
-) -> pl.DataFrame:
-    """Columns `n1…` (Enum) and `x1…` (four decimals), then `class`, whose classes are equally common."""
-    random = np.random.default_rng(seed)
+LABELS = 4
+ODD_NAMES = ("a class whose name runs on and on " * 4, "Ελληνικά и кириллица", "العربية")
+
+
+def generate(shape: Shape) -> pl.DataFrame:
+    """Any extras, then columns `n1…` and `x1…` (four decimals), then `class`, with equally common classes."""
+    rows, random = shape.rows, np.random.default_rng(shape.seed)
     signal = np.zeros(rows)
     columns = []
-    for number in range(1, nominal + 1):
-        codes = random.integers(labels, size=rows)
-        signal += random.normal(size=labels)[codes] / number
-        columns.append(_nominal(f"n{number}", codes, [f"v{code}" for code in range(labels)]))
-    for number in range(1, numeric + 1):
+    for number in range(1, shape.nominal + 1):
+        codes = random.integers(LABELS, size=rows)
+        signal += random.normal(size=LABELS)[codes] / number
+        columns.append(_nominal(f"n{number}", codes, [f"v{code}" for code in range(LABELS)]))
+    for number in range(1, shape.numeric + 1):
         values = random.normal(size=rows)
         signal += (values if number % 2 else np.abs(values)) / number
         columns.append(pl.Series(f"x{number}", np.round(values * 10 + 50, 4)))
-    if missing:
-        columns = [column.scatter(np.flatnonzero(random.random(rows) < missing), None) for column in columns]
+    if shape.missing:
+        columns = [
+            column.scatter(np.flatnonzero(random.random(rows) < shape.missing), None) for column in columns
+        ]
     signal += NOISE * signal.std() * random.normal(size=rows)
-    codes = signal.argsort().argsort() * classes // rows
-    return pl.DataFrame([*columns, _nominal("class", codes, [f"c{code}" for code in range(classes)])])
+    codes = signal.argsort().argsort() * shape.classes // rows
+    names = ODD_NAMES if shape.odd_names else [f"c{code}" for code in range(shape.classes)]
+    return pl.DataFrame([*_extras(shape, codes), *columns, _nominal("class", codes, list(names))])
 
 
-def write(frame: pl.DataFrame, path: Path) -> Path:
-    """As CSV, ARFF, Parquet or XLSX, by the suffix."""
+def _extras(shape: Shape, classes: np.ndarray) -> Iterator[pl.Series]:
+    rows, random = shape.rows, np.random.default_rng(0)
+    if shape.rare_labels:
+        labels = [f"r{code}" for code in range(shape.rare_labels)]
+        yield _nominal("rare", random.integers(len(labels), size=rows), labels)
+    if shape.group_size:
+        yield pl.Series("unit", random.integers(rows // shape.group_size, size=rows))
+    for number in range(1, shape.scores + 1):
+        lean = classes * 2 - 1 + random.normal(size=rows) * (1 + number / 10)
+        yield pl.Series(f"s{number}", np.round(1 / (1 + np.exp(-lean)), 6))
+
+
+def write(frame: pl.DataFrame, path: Path) -> None:
+    """As CSV, gzipped CSV, ARFF, Parquet or XLSX, by the suffix."""
     if path.suffix == ".arff":
         with path.open("wb") as stream:
             stream.write(_arff_header(frame).encode())
             stream.flush()
             frame.write_csv(stream, include_header=False, null_value="?")
+    elif path.suffix == ".gz":
+        path.write_bytes(gzip.compress(frame.write_csv().encode(), 1))
     else:
-        {".csv": frame.write_csv, ".parquet": frame.write_parquet, ".xlsx": frame.write_excel}[path.suffix](
-            path
-        )
-    return path
+        writers = {".csv": frame.write_csv, ".parquet": frame.write_parquet, ".xlsx": frame.write_excel}
+        writers[path.suffix](path)
 
 
 def _nominal(name: str, codes: np.ndarray, labels: list[str]) -> pl.Series:
@@ -67,24 +80,6 @@ def _arff_header(frame: pl.DataFrame) -> str:
     return "\n".join([*lines, "@data", ""])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("path", type=Path)
-    defaults = {
-        "rows": 1000,
-        "nominal": 10,
-        "numeric": 6,
-        "classes": 2,
-        "missing": 0.0,
-        "labels": 4,
-        "seed": 1,
-    }
-    for name, default in defaults.items():
-        parser.add_argument(f"--{name}", type=type(default), default=default)
-    options = vars(parser.parse_args())
-    path = options.pop("path")
-    write(generate(**options), path)
-
-
 if __name__ == "__main__":
-    main()
+    for name, fields in json.loads(sys.argv[1]).items():
+        write(generate(Shape(**fields)), Path(name))

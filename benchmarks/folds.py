@@ -1,0 +1,72 @@
+"""Cross-validation from a CSV to JSON, against the faster of scikit-learn and Weka."""
+
+from typing import NamedTuple
+
+from benchmarks import peers
+from benchmarks.scoreboard import Verdict, at_least, at_most, megabytes, seconds
+from benchmarks.timing import Taken, quickest
+from benchmarks.workshop import Shape, Workshop
+
+WEKA_CAP = 8
+"""Weka is stopped after this many seconds, or scikit-learn's time if that is longer."""
+AGREEMENT_ROWS = 5_000
+"""Where it was stopped, the errors are compared on a table of this size."""
+
+
+class Race(NamedTuple):
+    learner: str
+    rows: int
+    folds: int | None
+    goal: float
+    repeats: int = 1
+
+    @property
+    def test(self) -> str:
+        repeat = f" repeat {self.repeats}" if self.repeats > 1 else ""
+        return f"kfold {self.folds}{repeat}" if self.folds else "loo"
+
+
+RACES = (
+    Race("bayes", 1_000_000, 10, goal=3),
+    Race("bayes", 100_000, 10, goal=3, repeats=10),
+    Race("bayes", 2_000, None, goal=3),
+    Race("tree", 100_000, 10, goal=2),
+    Race("knn", 100_000, 10, goal=2),
+)
+
+
+def run(shop: Workshop) -> None:
+    columns = ("evaldsl", "scikit-learn", "Weka", "times as fast", "error: ours, scikit-learn's")
+    shop.board.table("Cross-validation", "job", *columns, "errors: ours, Weka's")
+    runs = [_race(shop, race._replace(rows=shop.rows(race.rows))) for race in RACES]
+    name, ours, scikit = runs[0]
+    leanest = min(scikit, key=lambda taken: (not taken.finished, taken.megabytes))
+    shop.board.table("Peak memory", "job", "evaldsl", "scikit-learn", "ratio")
+    shop.board.row(name, megabytes(ours), megabytes(leanest), at_most(ours.megabytes / leanest.megabytes, 1))
+
+
+def _race(shop: Workshop, race: Race) -> tuple[str, Taken, list[Taken]]:
+    name, file = f"`{race.learner}`, `{race.test}`, {race.rows:,} rows", shop.table(Shape(race.rows))
+    (ours,) = shop.side_by_side(shop.script(f'data "{file}"; model {race.learner}; test {race.test}'))
+    scikit_runs = peers.Scikit([file], [race.learner], race.folds, race.repeats).runs(
+        shop, ("sequential", "threading", "loky")
+    )
+    scikit = quickest(scikit_runs)
+    weka, agreement = _weka(shop, race, file, max(WEKA_CAP, scikit.seconds))
+    speed = at_least(quickest([scikit, weka or scikit]).seconds / ours.seconds, race.goal)
+    tolerance = peers.CLOSE_FOR_OTHER_METHODS if race.learner == "tree" else peers.CLOSE
+    near = peers.near_scikit(ours, scikit, tolerance)
+    shop.board.row(name, seconds(ours), seconds(scikit), seconds(weka), speed, near, agreement)
+    return name, ours, scikit_runs
+
+
+def _weka(shop: Workshop, race: Race, file: str, cap: float) -> tuple[Taken | None, Verdict | str]:
+    """Its command line cannot repeat folds."""
+    if shop.weka is None or race.repeats > 1:
+        return None, ""
+    folds = race.folds or race.rows
+    compared = timed = peers.run_weka(shop, race.learner, file, folds, cap)
+    if not timed.finished:
+        file = shop.table(Shape(min(race.rows, AGREEMENT_ROWS)))
+        compared = peers.run_weka(shop, race.learner, file, folds)
+    return timed, peers.same_as_weka(shop, race.learner, file, folds, compared)

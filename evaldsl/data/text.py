@@ -2,6 +2,7 @@
 
 import io
 import stat
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -51,11 +52,10 @@ def _neighbour(path: Path, suffixes: tuple[str, ...]) -> Message | None:
 
 
 def as_utf8(raw: bytes) -> tuple[bytes, str]:
-    """What `decode` gives, as the bytes that table readers take. ASCII needs no copy."""
-    if raw.isascii():
-        return raw, "utf-8"
+    """What `decode` gives, as the bytes that table readers take. Sound UTF-8 with no mark needs no copy."""
     text, encoding = decode(raw)
-    return text.encode(errors="replace"), encoding
+    is_same = encoding == "utf-8" and not raw.startswith(BOM_UTF8) and "\ufffd" not in text
+    return raw if is_same else text.encode(errors="replace"), encoding
 
 
 def lines_of(content: bytes) -> Iterator[str]:

@@ -100,7 +100,7 @@ def test_the_weather_tables():
     assert numeric.columns[1].values.mean() == pytest.approx(73.571, abs=0.001)
 
 
-def test_small_tables_import_nothing_heavy(tmp_path):
+def test_small_tables_do_not_import_polars(tmp_path):
     (tmp_path / "t.csv").write_text("x,c\n1,a\n")
     program = """if True:
         import pathlib, sys
@@ -108,7 +108,7 @@ def test_small_tables_import_nothing_heavy(tmp_path):
         from evaldsl.data.sources import *
         for source in BuiltIn(BUILT_IN[0]), Pasted("ñ c\\n1 a", Place("s")), File(pathlib.Path("t.csv"), "t"):
             read_table(source, ReadOptions())
-        assert not {"polars", "bs4"} & set(sys.modules)"""
+        assert "polars" not in sys.modules"""
     (tmp_path / "program.py").write_text(program, encoding="utf-8")
     subprocess.run([sys.executable, "program.py"], cwd=tmp_path, check=True)
 

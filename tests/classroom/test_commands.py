@@ -190,6 +190,31 @@ def test_another_students_variant_is_noticed(call):
     assert "has the code of Ana Ejemplo" in summary and "fit the variant of Ana Ejemplo" in summary
 
 
+def test_odd_submissions_stop_nobody_and_their_text_stays_text(call):
+    odd = {
+        "a.pdf": b"%PDF-1.7",
+        "a.docx": b"PK",
+        "a.txt": "q1: " + "9" * 600_000,
+        "b.txt": "q1: " + "(" * 40_000,
+        "<script>c.txt": "q1: =cmd|' /C calc'!A0 1 2\nq2: <img src=x> \u202e",
+    }
+    write_zip(
+        Path("in.zip"),
+        {f"=s{n}<script>/{name}": text for n, (name, text) in enumerate(odd.items())}
+        | {"ok/a.txt": "q1: 0.3"},
+    )
+    Path("task.eval").write_text(
+        'given g = 12 errors in 40; ask q1 "?" 1 point = g.error; ask q2 "?" 1 point = manual'
+    )
+    call("grade task.eval in.zip -o out")
+    assert points() == [*[None] * len(odd), 1]
+    assert "<script>" not in Path("out/summary.html").read_text("utf-8")
+    assert not [
+        cell for row in csv_rows(Path("out/review.csv").read_bytes()) for cell in row if cell.startswith("=")
+    ]
+    assert all(re.fullmatch(r"\w+\.pdf", path.name) for path in Path("out/feedback").iterdir())
+
+
 def test_canvas_gets_text_and_one_column(call):
     variants = assigned(call, rows=downloads.gradebook_rows(titles=("Quiz", "Other")))
     write_zip(

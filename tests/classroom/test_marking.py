@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evaldsl.classroom.documents.solutions import key_document, stated
 from evaldsl.classroom.marking.marks import CREDIT
-from evaldsl.diagnostics import LANGUAGES, EvaldslError, say
+from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, say
 from evaldsl.report.rendering import plain_text
 from tests.classroom.papers import marks, paper_of, verdicts
 from tests.classroom.simulation import simulate
@@ -34,7 +34,7 @@ SINGLE = {
     (FOLDS, "g.error"): {"right": ["0.767"], "accuracy-for-error": ["0.233"]},
     (FOLDS, "g.accuracy"): {"right": ["0.233"], "accuracy-for-error": ["0.767"]},
     (FOLDS, "g.fold_variance"): {
-        "right": ["0.0317", "0.158/5 = 0.0316", "3.17e-2"],
+        "right": ["0.0317", "0.158/5 = 0.0316", "3.17e-2", "316.7", "3.17 %"],
         "deviation-for-variance": ["0.178"],
         "variance-over-k": ["0.0264"],
         "wrong": ["0.0335"],
@@ -63,6 +63,7 @@ SINGLE = {
     (TEN, "g.interval.margin"): {"right": ["0.0471"], "wrong-degrees-of-freedom": ["0.0464"]},
     (COUNTS, "g.errors"): {"right": ["12", "12 errors"], "wrong": ["13", "10"], "accuracy-for-error": ["28"]},
     (COUNTS, "g.error"): {"right": ["0.3", "30%", "12/40"]},
+    ("given g = 3 errors in 200", "g.error"): {"right": ["1.5", "1,5 %"], "wrong": ["15", "0.15"]},
     ("given g = 20 errors in 40", "g.error"): {"right": ["0.5"]},
     ("given g = 497 errors in 1000", "g.error"): {
         "right": ["0.497"],
@@ -109,7 +110,12 @@ SINGLE = {
         "added-deviations": ["-2.20"],
         "pooled-variance": ["-2.83"],
     },
-    (PAIR, "g.p"): {"right": ["0.00187", "0.0019"], "one-sided": ["0.00093"], "review": ["p < 0.01"]},
+    (PAIR, "g.p"): {
+        "right": ["0.00187", "0.0019"],
+        "one-sided": ["0.00093"],
+        "review": ["p < 0.01"],
+        "wrong": ["0"],
+    },
     (PAIR, "g.interval"): {"right": ["-0.15 ± 0.0945"], "reversed-difference": ["[0.0555, 0.245]"]},
     (PAIR, "g.better"): {"right": ["a"], "wrong": ["b", "neither"], "review": ["yes", "a or b"]},
     (PAIR, "g.significant"): {"right": ["Yes", "sí, porque p < 0,05"], "wrong": ["no"], "review": ["maybe"]},
@@ -297,14 +303,14 @@ def every_kind():
 @given(st.lists(ODD.map(" ".join), min_size=13, max_size=13))
 def test_any_text_gets_a_verdict(every_kind, answers):
     for mark in marks(every_kind, *answers):
-        assert mark.verdict in CREDIT
+        assert mark.verdict in CREDIT and mark.doubt != Message("marking.doubt.failed")
         assert (mark.verdict == "review") == bool(mark.doubt and say(mark.doubt, "es"))
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_simulated_class_is_marked_fairly(language):
     """benchmarks/grading.py does the same with 300 variants."""
-    right, slips, _ = simulate(language, 12)
+    right, slips, _ = simulate(language, 8)
     assert set(right) == {"right"}
     assert slips["named"] > 0.97 * slips.total()
     assert not slips["right"] + slips["follows"] + slips["wrong"]

@@ -36,7 +36,10 @@ def feedback(graded: Graded, paper: Paper | None, sample: Plan) -> Document:
 
 def _verdict(score: Score, *opening: Message) -> Iterator[Block]:
     mark, lines = score.mark, [_cut(line) for line in score.answer.splitlines()]
-    sentences = [*opening, *([Message("feedback.answer", answer=lines[0])] if len(lines) == 1 else [])]
+    sentences = [
+        *opening,
+        *([Message("feedback.answer", answer=lines[0].removesuffix("."))] if len(lines) == 1 else []),
+    ]
     if score.by_hand:
         sentences.append(Message("feedback.by_hand"))
     elif score.points is None:

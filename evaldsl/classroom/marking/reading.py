@@ -14,6 +14,7 @@ from evaldsl.classroom.marking.routes import Typed
 from evaldsl.diagnostics import Message
 
 THOUSAND = 1000
+LARGEST_UNCUT_END = 2
 
 
 def read_form(
@@ -49,7 +50,7 @@ def read_parts(text: str, figure: Figure) -> Reading[Typed]:
     options = [_parts(option, figure) for option in reading.options]
     if not all(options):
         return Reading((), reading.doubt or Message("marking.doubt.other_shape"))
-    return Reading(tuple(_as_rates(typed) if figure.is_rate else typed for typed in options), reading.doubt)
+    return Reading(tuple(_as_fractions(typed, figure) for typed in options), reading.doubt)
 
 
 def _parts(option: Any, figure: Figure) -> Typed:
@@ -73,9 +74,14 @@ def _ends(interval: Interval, side: str) -> Typed:
     return {0: closed} if closed and (other is None or other.value in edges) else {}
 
 
-def _as_rates(typed: Typed) -> Typed:
-    """`76.7` for a rate can only be a percentage. An uncut end passes 1 by less than that."""
-    largest = max(abs(number.value) for number in typed.values())
-    if largest <= 2 or any(number.percent or number.digits is None for number in typed.values()):
+def _as_fractions(typed: Typed, figure: Figure) -> Typed:
+    """`76.7` for a rate can only be a percentage, and `317` for a variance of rates a squared one."""
+    numbers = typed.values()
+    most = LARGEST_UNCUT_END if figure.interval else 1
+    if all(abs(number.value) <= most for number in numbers) or any(n.digits is None for n in numbers):
         return typed
-    return {part: number.as_percent() for part, number in typed.items()}
+    if figure.name == "fold_variance":
+        return {part: (n if n.percent else n.as_percent()).as_percent() for part, n in typed.items()}
+    if figure.is_rate and not any(number.percent for number in numbers):
+        return {part: number.as_percent() for part, number in typed.items()}
+    return typed

@@ -23,6 +23,8 @@ from evaldsl.formula import Term, Working, work
 
 FEWEST_DIGITS = 2
 FURTHEST_BY_ROUNDING = 0.12
+ROUNDING_OF_RATES = 0.003
+"""The most by which a few rates, each rounded as asked, move an end of an interval."""
 NOISE = 1e-11
 Typed: TypeAlias = Mapping[int, Number]
 """An answer's numbers, by the part of the figure that each stands for."""
@@ -71,14 +73,15 @@ class Route:
         return np.where(is_end, np.clip(values, *self.figure.limits), values) if any(is_end) else values
 
     def fit(self, typed: Typed, digits: int = FEWEST_DIGITS) -> Fit:
+        if self.slip and self._is_out_of_reach(typed):
+            return Fit.NONE
         return min(self._fit(part, number, digits) for part, number in typed.items())
 
     def fits_rounded_early(self, typed: Typed) -> bool:
         """Rounding that leaves little of the figure is no slip: any guess might match it."""
         margin = self.working.values.get("margin", 0) if self.figure.interval else 0
         for part, number in typed.items():
-            gap = min(abs(number.value - exact[part]) for exact in (self.exact, self.cut(self.exact)))
-            if gap > FURTHEST_BY_ROUNDING * max(abs(self.exact[part]), margin):
+            if self._gap(part, number) > FURTHEST_BY_ROUNDING * max(abs(self.exact[part]), margin):
                 return False
         return any(
             all(self._is_among(outcomes, part, number, 1) for part, number in typed.items())
@@ -96,6 +99,16 @@ class Route:
         (low, high), (other_low, other_high) = (each._shown_band(digits) for each in (self, other))
         shared = (low <= other_high + NOISE) & (other_low <= high + NOISE)
         return bool(shared[:2].all() or shared[2:].all() if self.figure.form == "interval" else shared.all())
+
+    def _is_out_of_reach(self, typed: Typed) -> bool:
+        """Spares working every slip of an interval by hand: rounding moves no part by much of the margin."""
+        if not (self.figure.form in ("interval", "bound") and self.figure.is_rate and self.figure.is_rounded):
+            return False
+        reach = FURTHEST_BY_ROUNDING * abs(self.working.values.get("margin", np.inf)) + ROUNDING_OF_RATES
+        return any(self._gap(part, number) > reach + 2 * number.half_unit for part, number in typed.items())
+
+    def _gap(self, part: int, number: Number) -> float:
+        return float(min(abs(number.value - exact[part]) for exact in (self.exact, self.cut(self.exact))))
 
     @cached_property
     def _as_asked(self) -> Floats:
@@ -136,6 +149,6 @@ class Route:
         """Of the last digit typed. `0.2` stands for `0.20`, and not for all that rounds to one digit."""
         if not self.figure.is_rounded:
             return NOISE
-        is_tiny_p = self.figure.name in ("p", "p_adjusted") and number.value == 0
+        is_tiny_p = self.figure.name in ("p", "p_adjusted") and number.value == 0 and not self.slip
         coarsest = 0.0005 if is_tiny_p else float(last_place(self.exact[part], digits)) / 2
         return min(number.half_unit, coarsest) + NOISE

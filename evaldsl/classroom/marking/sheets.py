@@ -12,7 +12,7 @@ from evaldsl.classroom.marking.reading import read_parts
 from evaldsl.classroom.marking.rules import mark_rules
 from evaldsl.classroom.marking.scripts import mark_script
 from evaldsl.classroom.papers import Item, Paper
-from evaldsl.diagnostics import Message
+from evaldsl.diagnostics import EvaldslError, Message
 from evaldsl.engine.plan import RulesKey, ScriptKey
 
 LONGEST_MARKED = 50_000
@@ -20,7 +20,13 @@ LONGEST_MARKED = 50_000
 
 def mark_sheet(answers: Mapping[str, Answer], paper: Paper) -> dict[str, Mark]:
     earlier: list[Earlier] = []
-    return {item.label: _mark(answers.get(item.label), item, earlier) for item in paper.items}
+    marks = {}
+    for item in paper.items:
+        try:
+            marks[item.label] = _mark(answers.get(item.label), item, earlier)
+        except (ArithmeticError, ValueError, RecursionError, EvaldslError):
+            marks[item.label] = to_review(Message("marking.doubt.failed"))  # It must not stop the class.
+    return marks
 
 
 def _mark(answer: Answer | None, item: Item, earlier: list[Earlier]) -> Mark:

@@ -8,13 +8,14 @@ import numpy as np
 from evaldsl.classroom.marking.figures import ENDS, OF_MATRIX, Figure
 from evaldsl.classroom.marking.routes import Route
 from evaldsl.formula import Constant, Input, Lookup, Operation, Step, Term, absolute, sqrt
-from evaldsl.results.records import Comparison, Estimate
+from evaldsl.results.records import Comparison, Estimate, Ranking
 from evaldsl.stats.distributions import normal_quantile, normal_tail, tail_step
 from evaldsl.stats.intervals import FOLD_MEAN, FOLDS, accuracy_step
 
 MILD = ("pooled-variance", "rounded-early", "too-few-digits")
 """So near the key that they are tried last, and never cause a review or a redraw."""
 USUAL_LEVEL = 0.95
+SMALLEST_P = 1e-12
 _MIRRORED = {"error", "accuracy", "errors", "fold_mean", "fold_rates", "fold_errors", *ENDS}
 _SYMMETRIC = {"f1", "kappa"}
 _SIGNED = ("differences", "net", "stated_difference", "stated_middle")
@@ -49,7 +50,9 @@ def slip_routes(figure: Figure) -> list[Route]:
     routes = [*_mirrored(figure), *_of_matrix(figure), *routes, *_reversed(figure)]
     if "tail" in steps and figure.working.inputs["confidence"] != USUAL_LEVEL:
         routes.append(Route(figure, "usual-level", pin={"confidence": USUAL_LEVEL}))
-    return [route for route in routes if np.isfinite(route.exact).all()]
+    # A p-value of 0 is a guess, whatever slip may give it too.
+    least = SMALLEST_P if figure.name in ("p", "p_adjusted") else -np.inf
+    return [route for route in routes if (np.isfinite(route.exact) & (route.exact >= least)).all()]
 
 
 def _operands(step: Step) -> tuple[Term, ...]:
@@ -82,7 +85,7 @@ def _of_tables(steps: Mapping[str, Step], figure: Figure) -> Swaps:
         yield "z-for-t", {"p": 2 * Lookup("Q_z", normal_tail, absolute(steps["statistic"]))}
     if is_student:
         yield "wrong-degrees-of-freedom", {"degrees_of_freedom": FOLDS}
-    if "tail" in steps:
+    if "tail" in steps and not isinstance(figure.result, Ranking):
         yield "one-sided", {"tail": tail_step("upper" if figure.side == "both" else "both").term}
     if "tail" in steps and figure.interval:
         yield "no-critical-value", {"quantile": Constant(1)}

@@ -1,6 +1,7 @@
 """Gives each column of a table its part: the class, the group, hidden, or seen by learners."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,16 @@ from evaldsl.data.matching import check_class_count
 from evaldsl.data.names import find_column, match_labels, match_names
 from evaldsl.data.nominal import as_nominal, label_counts
 from evaldsl.data.numbers import plain_number
-from evaldsl.data.roles import doubt, holds_dates, is_identifier, is_row_names
+from evaldsl.data.roles import doubt, holds_dates, is_identifier, is_row_names, prediction_kind
+from evaldsl.data.spellings import variants
 from evaldsl.data.table import Column, Examples, Table
+from evaldsl.data.target import default_target, is_quantity, not_a_class, target_notices
 from evaldsl.diagnostics import Message, Notice, folded, refusal, suggestion
 
 __all__ = ["Dataset", "Roles", "as_nominal", "choose_positive", "label"]
 
 POSITIVE_WORDS = ("true", "yes", "si", "positive", "verdadero", "positivo")
+_OUTPUTS = ("score", "column")
 
 
 class Roles(NamedTuple):
@@ -40,6 +44,8 @@ class Dataset(NamedTuple):
     target_named: bool
     group: str | None
     notices: tuple[Notice, ...]
+    unfit: frozenset[str] = frozenset()
+    """The columns that are hidden although the script says nothing of them."""
 
 
 def label(table: Table, roles: Roles) -> Dataset:
@@ -48,21 +54,27 @@ def label(table: Table, roles: Roles) -> Dataset:
     kept = {find_column(table, name) for name in roles.keep}
     used = {table.columns[at] for at in match_names(roles.hidden, table.names) if at is not None}
     used |= {group} if group else set()
-    chosen = _last_column(table, used, ignored) if roles.target is None else find_column(table, roles.target)
+    if not len(table):
+        raise refusal(Message("data.no_rows", table=table.name))
+    chosen = (
+        default_target(table, used | ignored) if roles.target is None else find_column(table, roles.target)
+    )
     if chosen is group or chosen in ignored:
         raise refusal(Message("data.target.two_roles", column=chosen.name))
-    target = _classes(chosen, table)
-    features, notices = _features(
-        [c for c in table.columns if c is not chosen and c not in ignored], used, kept
-    )
-    if unlabelled := int(target.missing().sum()):
-        notices.append(
-            Notice("rows-without-class", Message("data.notice.no_class", count=unlabelled), "data")
-        )
+    target = _classes(chosen, roles)
+    features, notices = _features([c for c in table.columns if c is not chosen], used, kept, ignored)
+    notices += target_notices(chosen, target)
     positive, guessed = choose_positive(target.labels or (), label_counts(target), roles.positive)
+    unfit = frozenset(column.name for column in set(table.columns) - {chosen, *features} - used - ignored)
+    # The caller's own series stay in the table, for the few learners that want them.
+    *features, target = (
+        each if each.own is None else replace(each, own=None) for each in (*features, target)
+    )
     examples = Examples(tuple(features), target, _groups(group) if group else None)
     named = roles.target is not None
-    return Dataset(table, examples, positive, guessed, named, group.name if group else None, tuple(notices))
+    return Dataset(
+        table, examples, positive, guessed, named, group.name if group else None, tuple(notices), unfit
+    )
 
 
 def choose_positive(
@@ -88,25 +100,14 @@ def choose_positive(
     return int(counts[1] < counts[0]), True
 
 
-def _last_column(table: Table, used: set[Column], ignored: set[Column]) -> Column:
-    last = table.columns[-1]
-    if last in used or last in ignored:
-        cause = "data.target.in_use"
-    elif last.is_numeric and (np.modf(last.values)[0][~last.missing()] != 0).any():
-        cause = "data.target.fractions"
-    elif is_identifier(last):
-        cause = "data.target.identifier"
-    else:
-        return last
-    raise refusal(Message(cause, column=last.name), Message("data.target.name_it"))
-
-
-def _classes(column: Column, table: Table) -> Column:
-    if not len(table):
-        raise refusal(Message("data.no_rows", table=table.name))
+def _classes(column: Column, roles: Roles) -> Column:
     if column.missing().all():
         raise refusal(Message("data.target.empty", column=column.name), Message("data.target.name_it"))
     target = as_nominal(column)
+    if roles.target is None and column.is_numeric and is_quantity(target):
+        raise not_a_class("quantity", column)
+    if roles.target is None and roles.needs_classes and len(target.labels or ()) == 1:
+        raise not_a_class("one_class", column)
     check_class_count(target.name, len(target.labels or ()))
     return target
 
@@ -119,26 +120,33 @@ def _groups(column: Column) -> Ints:
 
 
 def _features(
-    columns: list[Column], used: set[Column], kept: set[Column]
+    columns: list[Column], used: set[Column], kept: set[Column], ignored: set[Column]
 ) -> tuple[list[Column], list[Notice]]:
     features, notices = [], []
+    has_predictions = any(prediction_kind(column) in _OUTPUTS for column in used)
     for column in columns:
-        if column in kept:
-            features.append(column)
-        elif reason := _reason_to_hide(column, used):
+        # A `keep` that only tells `a1` from `A1` must not hand a group or an id to the learners.
+        is_given_back = column in kept and not variants(column.labels or ())
+        if column in ignored:
+            if is_given_back:
+                raise refusal(Message("data.ignored_and_kept", column=column.name))
+        elif not is_given_back and (reason := _reason_to_hide(column, used, has_predictions)):
             code, key = reason
+            key = "data.notice.kept_apart" if column in kept else key
             notices.append(Notice(code, Message(key, column=column.name), "data"))
         else:
             features.append(column)
-            notices += [Notice(*warning, "data")] if (warning := doubt(column)) else []
+            notices += [Notice(*warning, "data")] if column not in kept and (warning := doubt(column)) else []
     return features, notices
 
 
-def _reason_to_hide(column: Column, used: set[Column]) -> tuple[str, str] | None:
+def _reason_to_hide(column: Column, used: set[Column], has_predictions: bool) -> tuple[str, str] | None:
     if column in used:
         return "hidden-column", "data.notice.in_use"
     if is_row_names(column.name) or is_identifier(column):
         return "identifier-column", "data.notice.identifier"
     if holds_dates(column):
         return "hidden-column", "data.notice.dates"
+    if has_predictions and prediction_kind(column) in _OUTPUTS:
+        return "hidden-column", "data.notice.predictions"
     return None

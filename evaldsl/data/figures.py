@@ -1,5 +1,6 @@
 """Tables that hold published figures: a confusion matrix, or many models' scores on many data sets."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -9,21 +10,40 @@ from evaldsl.data.matching import check_class_count
 from evaldsl.data.names import match_labels
 from evaldsl.data.nominal import as_nominal
 from evaldsl.data.table import Table
+from evaldsl.data.tidying import SUMMARY
 from evaldsl.diagnostics import Message, folded, refusal
 
+Names = tuple[str, ...]
 LARGEST_COUNT = 1e12
 TOTALS = ("total", "totals", "totales", "sum", "suma", "all")
+_AXIS = (
+    r"(?<![a-z])(?:(?P<predicted>pred(?:ic[a-z]*)?|clasificad[ao]s?|classified)"
+    r"|real(?:es|idad)?|actual|true|truth|referenc(?:e|ia)|verdader[ao]s?|observ(?:ed|ad[ao]s?))(?![a-z])"
+)
+_SPREAD = r"(?<!\d)(\d+(?:([.,])\d+)?(?: ?%)?) ?(?:±|\+/?-) ?\d+(?:\2\d+)?(?: ?%)?"
 
 
 class Scores(NamedTuple):
     values: Floats
     """Fractions: a row per data set and a column per model."""
-    tables: tuple[str, ...]
-    models: tuple[str, ...]
+    tables: Names
+    models: Names
     measure: str
 
 
-def confusion_in(table: Table) -> tuple[tuple[str, ...], Ints]:
+def plain_figures(content: bytes) -> bytes:
+    """Text with Weka's matrix as an ordinary table, and `94.7±2.1` as `94.7`, line for line."""
+    lines = re.sub(_SPREAD, r"\1", content.decode()).splitlines()
+    header = next((at for at, line in enumerate(lines) if re.search(r"<-+ ?classified as", line)), None)
+    if header is None:
+        return "\n".join(lines).encode()
+    found = (re.fullmatch(r"([\d\s]+)\|\s*[a-z]+ = (.+)", line) for line in lines[header + 1 :])
+    rows = [[row[2].strip(), *row[1].split()] for row in found if row]
+    table = [["actual", *(row[0] for row in rows)], *rows]
+    return ("\n" * header + "\n".join(map("\t".join, table))).encode()
+
+
+def confusion_in(table: Table) -> tuple[Names, Ints]:
     """The classes, in the order of the rows, and the counts with their columns in that order."""
     rows, columns, cells = _parts(table)
     check_class_count(table.columns[0].name, len(rows))
@@ -35,10 +55,11 @@ def confusion_in(table: Table) -> tuple[tuple[str, ...], Ints]:
         columns, cells = columns[:-1], cells[:, :-1]
     if len(rows) > 1 and folded(rows[-1]) in TOTALS and (cells[:-1].sum(axis=0) == cells[-1]).all():
         rows, cells = rows[:-1], cells[:-1]
+    rows, columns, cells = _actual_by_predicted(table.names[0], rows, columns, cells)
     order = [position for position in match_labels(rows, columns) if position is not None]
     if not len(set(order)) == len(rows) == len(columns):
         raise refusal(
-            Message("figures.not_square", rows=rows, columns=columns), Message("figures.matrix_layout")
+            Message("figures.not_square", rows=rows, columns=columns), Message("figures.same_names")
         )
     if (odd := (cells < 0) | (cells > LARGEST_COUNT) | (cells != np.floor(cells))).any():
         raise refusal(
@@ -52,6 +73,10 @@ def confusion_in(table: Table) -> tuple[tuple[str, ...], Ints]:
 def scores_in(table: Table, measure: str) -> Scores:
     """A table with any figure above 1 is in percent."""
     rows, columns, cells = _parts(table)
+    while rows and _is_summary(rows[-1]):
+        rows, cells = rows[:-1], cells[:-1]
+    while columns and _is_summary(columns[-1]):
+        columns, cells = columns[:-1], cells[:, :-1]
     if min(cells.shape) < 2:
         raise refusal(Message("figures.too_few"), Message("figures.scores_layout"))
     if (odd := (cells < 0) | (cells > 100)).any():
@@ -61,7 +86,42 @@ def scores_in(table: Table, measure: str) -> Scores:
     return Scores(cells / 100 if cells.max() > 1 else cells, rows, columns, measure)
 
 
-def _parts(table: Table) -> tuple[tuple[str, ...], tuple[str, ...], Floats]:
+def _is_summary(name: str) -> bool:
+    return (
+        folded(name) in TOTALS
+        or re.fullmatch(rf"({SUMMARY}|ranks?|wins|victorias):?", folded(name)) is not None
+    )
+
+
+def _actual_by_predicted(
+    corner: str, rows: Names, columns: Names, cells: Floats
+) -> tuple[Names, Names, Floats]:
+    """Turned round, if the names of the classes or the corner say that the rows are the predictions."""
+    down = across = None
+    if None in match_labels(rows, columns):
+        (rows, down), (columns, across) = _axis(rows), _axis(columns)
+    is_turned = (down == "predicted" or across == "actual") if down or across else _is_transposed(corner)
+    return (columns, rows, cells.T) if is_turned else (rows, columns, cells)
+
+
+def _axis(names: Names) -> tuple[Names, str | None]:
+    """`Pred. Sí` and `Pred. No` as the classes, and whether they are `predicted` or `actual`."""
+    parts = [found for name in names if (found := re.fullmatch(r"([^\W_]+)[\s.:=_]+(.+)", name))]
+    words = {folded(found[1]) for found in parts}
+    if len(parts) == len(names) and len(words) == 1 and (axis := re.fullmatch(_AXIS, words.pop())):
+        return tuple(found[2] for found in parts), axis.lastgroup or "actual"
+    return names, None
+
+
+def _is_transposed(corner: str) -> bool:
+    """A corner names the rows first, unless its arrows say otherwise."""
+    predicted = [bool(found["predicted"]) for found in re.finditer(_AXIS, folded(corner))]
+    if predicted == [True]:
+        raise refusal(Message("figures.which_way", corner=corner), Message("figures.name_both"))
+    return bool(predicted) and predicted[-1 if re.search("→.*↓", corner) else 0]
+
+
+def _parts(table: Table) -> tuple[Names, Names, Floats]:
     """The names of the rows, the names of the columns, and the numbers."""
     first, *others = table.columns
     if not others or not len(table):

@@ -6,7 +6,7 @@ import numpy as np
 
 from evaldsl.arrays import Ints
 from evaldsl.data.duplicates import duplicate_ids
-from evaldsl.data.names import find_column, match, match_labels, match_names, unused_name
+from evaldsl.data.names import find_column, match, match_labels, match_names
 from evaldsl.data.nominal import as_nominal, recoded
 from evaldsl.data.roles import is_row_names
 from evaldsl.data.table import Column, Table
@@ -25,7 +25,7 @@ def join(left: Table, right: Table, keys: Sequence[str], named: Sequence[str] = 
             added.append(column)
         elif not is_row_names(column.name):
             _check_agreement(left.columns[at], column, left, right, keys)
-    return Table(left.name, (*left.columns, *added), left.origins + right.origins)
+    return Table(left.name, (*left.columns, *added), left.origins + right.origins, left.joined + len(added))
 
 
 def _partners(left: Table, right: Table, keys: Sequence[str]) -> Ints:
@@ -83,7 +83,7 @@ def _check_agreement(ours: Column, theirs: Column, left: Table, right: Table, ke
         row = int(differs.argmax())
         cells = {"first": _cell(ours, row), "second": _cell(theirs, row), "key": _key(left, keys, row)}
         message = Message("data.join.disagree", column=ours.name, table=left.name, other=right.name, **cells)
-        raise refusal(message, Message("data.join.rename", name=unused_name(ours.name, left.names)))
+        raise refusal(message, Message("data.join.rename", name=f"{right.name}.{theirs.name}"))
 
 
 def _cell(column: Column, row: int) -> str:

@@ -1,5 +1,7 @@
 """Decides from all its cells whether a column is numeric, what is missing, and which words are one value."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,9 +11,11 @@ from evaldsl.data.grid import Grid, named_in
 from evaldsl.data.nominal import relabelled
 from evaldsl.data.numbers import EXACT_INTEGERS, Survey, plain_number, read_number, survey, values_of
 from evaldsl.data.sources import ReadOptions
-from evaldsl.data.spellings import ALWAYS_MISSING, all_trimmed, is_code, means_missing, variants
+from evaldsl.data.spellings import ALWAYS_MISSING, all_trimmed, are_codes, means_missing, variants
 from evaldsl.data.table import Column
 from evaldsl.diagnostics import EvaldslError, Message, Place, folded, refusal
+
+_POLLED = 1000
 
 
 class _Draft(NamedTuple):
@@ -32,15 +36,17 @@ def interpreted(grid: Grid, options: ReadOptions) -> tuple[list[Column], list[Me
         _draft(column, flag, options.missing) for column, flag in zip(grid.columns, nominal, strict=True)
     ]
     marks = grid.marks.union(*(draft.numbers.marks for draft in drafts if draft.numbers))
+    if len(marks) != 1 and any(draft.numbers and draft.numbers.ambiguous for draft in drafts):
+        marks = grid.marks.union(*map(_prevailing_marks, drafts)) or marks
     columns: list[Column] = []
     notes: list[Message] = []
     for draft, kept in zip(drafts, named_in(options.keep, names), strict=True):
         if draft.cells.labels is None:
             columns.append(draft.cells)
         elif draft.numbers:
-            mark = options.decimal or _mark(draft, draft.numbers, marks, grid)
+            mark = options.decimal or _mark(draft, draft.numbers, marks, grid, options.figures)
             columns.append(_numeric(draft, draft.numbers, mark))
-            notes += _number_notes(draft, draft.numbers, mark)
+            notes += _number_notes(draft, draft.numbers, mark, bool(marks) or grid.separator == ",")
         else:
             columns.append(relabelled(draft.cells, draft.words if kept else _merged(draft, grid, notes)))
     if "," in marks or options.decimal == ",":
@@ -90,16 +96,38 @@ def _are_long_codes(cells: list[str], numbers: Survey) -> bool:
     return longest.isdigit() and float(longest) >= EXACT_INTEGERS
 
 
-def _mark(draft: _Draft, numbers: Survey, table_marks: frozenset[str], grid: Grid) -> str:
-    """The column's own mark, else the table's, else the usual one."""
+def _prevailing_marks(draft: _Draft) -> set[str]:
+    """The marks that a column proves, overlooking a stray word or a slip among its numbers."""
+    readings = [read_number(word) for word in draft.words[:_POLLED] if word]
+    if 2 * readings.count(None) >= len(readings):
+        return set()
+    proofs = Counter(reading.mark for reading in readings if reading and reading.mark)
+    return {mark for mark, count in proofs.items() if 4 * count > proofs.total()}
+
+
+def _mark(
+    draft: _Draft, numbers: Survey, table_marks: frozenset[str], grid: Grid, figures: str | None
+) -> str:
+    """The column's own mark, else the table's, else the one that figures call for, else the usual one."""
     if numbers.ambiguous is None:
         return "."
     marks = numbers.marks or table_marks
     if len(marks) == 1:
         return next(iter(marks))
-    if not marks and grid.usual_mark and grid.usual_mark in numbers.ambiguous:
-        return grid.usual_mark
+    if not marks and figures:
+        # Counts are whole, and no rate reaches a thousand.
+        return "." if ("." in numbers.ambiguous) == (figures == "scores") else ","
+    is_usual = grid.usual_mark is not None and grid.usual_mark in numbers.ambiguous
+    if not marks and is_usual and (grid.separator == "," or not _suggests_thousands(draft)):
+        return "."
     raise _ambiguity(draft, numbers.ambiguous, grid)
+
+
+def _suggests_thousands(draft: _Draft) -> bool:
+    """Nobody types `12.000` and `8.500` for 12 and 8.5, nor `950` among numbers with three decimals."""
+    cells = [re.sub(r"[^\d.]", "", word) for word in draft.words if word]
+    are_round = all(cell.endswith("0") for cell in cells if "." in cell)
+    return are_round or any(cell.isdigit() and len(cell) > 1 for cell in cells)
 
 
 def _ambiguity(draft: _Draft, cell: str, grid: Grid) -> EvaldslError:
@@ -121,9 +149,9 @@ def _numeric(draft: _Draft, numbers: Survey, mark: str) -> Column:
     return Column(draft.cells.name, lookup.take(draft.cells.values))
 
 
-def _number_notes(draft: _Draft, numbers: Survey, mark: str) -> list[Message]:
+def _number_notes(draft: _Draft, numbers: Survey, mark: str, is_sure: bool) -> list[Message]:
     """An example of each reading that is not plain to see."""
-    if numbers.plain is not None and (numbers.ambiguous is None or numbers.plain == mark):
+    if numbers.plain is not None and (numbers.ambiguous is None or (numbers.plain == mark and is_sure)):
         return []
     cell = numbers.ambiguous or next(
         (word for word in draft.words if word and not word.lstrip("-").isdigit()), ""
@@ -135,11 +163,11 @@ def _number_notes(draft: _Draft, numbers: Survey, mark: str) -> list[Message]:
 
 
 def _merged(draft: _Draft, grid: Grid, notes: list[Message]) -> list[str | None]:
-    """Words that differ only in case take the first spelling."""
+    """Words that differ only in case, accents or dashes take the first spelling."""
     name = draft.cells.name
     first: dict[str | None, str] = {}
     for spellings in variants(dict.fromkeys(filter(None, draft.words))):
-        if is_code(spellings[0]):
+        if are_codes(spellings):
             message = Message("data.ambiguous_case", column=name, spellings=spellings)
             raise refusal(message, Message("data.keep_case", column=name), _place(draft, spellings[1], grid))
         first |= dict.fromkeys(spellings[1:], spellings[0])

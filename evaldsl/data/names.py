@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Hashable, Sequence
 
 from evaldsl.data.numbers import EXACT_INTEGERS, plain_number
+from evaldsl.data.sources import PASTED
 from evaldsl.data.table import Column, Table
 from evaldsl.diagnostics import Message, folded, refusal, suggestion
 
@@ -71,7 +72,9 @@ def match_labels(words: Sequence[str], labels: Sequence[str]) -> list[int | None
 def find_column(table: Table, name: str) -> Column:
     position = match(name, table.names)
     if position is None:
-        raise refusal(Message("data.no_column", name=name, table=table.name), suggestion(name, table.names))
+        key = "data.no_pasted_column" if table.name == PASTED else "data.no_column"
+        hint = Message("data.in_index") if name in table.index else suggestion(name, table.names)
+        raise refusal(Message(key, name=name, table=table.name), hint)
     return table.columns[position]
 
 

@@ -56,13 +56,13 @@ def _check_extent(stream: IO[bytes], most_cells: int, place: Place) -> None:
     chunk = stream.read(_CHUNK)
     declared = re.search(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', chunk)
     # Formatting alone can stretch the declared range.
-    is_large = not declared or _column_number(declared[1]) * int(declared[2]) > most_cells
+    is_large = not declared or column_number(declared[1]) * int(declared[2]) > most_cells
     must_look = is_large and b"sheetData" in chunk
     rows = columns = 0
     while chunk:
         if must_look and (cells := re.findall(_FILLED_CELL, chunk)):
             rows = max(rows, int(cells[-1][1]))
-            columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+            columns = max(columns, *map(column_number, {letters for letters, _ in cells}))
             if rows * columns > most_cells:
                 message = Message(
                     "data.sheet.scattered", rows=rows, columns=columns, limit=limits.SHEET_CELLS
@@ -71,7 +71,7 @@ def _check_extent(stream: IO[bytes], most_cells: int, place: Place) -> None:
         chunk = stream.read(_CHUNK)
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return int(sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters))))
 
 

@@ -11,13 +11,13 @@ from evaldsl import limits
 from evaldsl.data.arff import read_arff
 from evaldsl.data.grid import BULK_BYTES, Grid, Request
 from evaldsl.data.meaning import interpreted, without_missing
-from evaldsl.data.sources import BUILT_IN, BuiltIn, File, Pasted, ReadOptions, Source
+from evaldsl.data.sources import BUILT_IN, PASTED, BuiltIn, File, Frame, Pasted, ReadOptions, Source
 from evaldsl.data.table import Column, Origin, Table
 from evaldsl.data.text import as_utf8, read_bytes
 from evaldsl.diagnostics import Message, refusal, suggestion
 
-PASTED = "table"
-"""The name of a pasted table."""
+__all__ = ["PASTED", "read_cells", "read_table"]
+
 _SUFFIXES = r"(\.(arff|csv|tsv|tab|txt|data?|xls[xmb]?|ods|parquet|pq))*(\.gz)?$"
 _USUAL_SUFFIXES = (
     ".arff",
@@ -51,10 +51,16 @@ def read_table(source: Source, options: ReadOptions) -> Table:
         name, origin, grid, is_declared = read_cells(source, options)
         columns, notes = (grid.columns, []) if is_declared else interpreted(grid, options)
         columns = [without_missing(column, options.missing) for column in columns]
+        if isinstance(source, Frame):
+            from evaldsl.data.frames import with_own
+
+            columns = list(with_own(columns, grid, bool(options.missing)))
     except MemoryError:
         raise refusal(Message("data.no_memory")) from None
     notes = [*origin.notes, *grid.notes, *notes, *_missing_note(columns)]
-    return Table(name, tuple(columns), (origin._replace(notes=tuple(notes)),))
+    index = getattr(getattr(source.frame, "index", None), "names", ()) if isinstance(source, Frame) else ()
+    origins = (origin._replace(notes=tuple(notes)),)
+    return Table(name, tuple(columns), origins, index=tuple(map(str, filter(None, index))))
 
 
 def read_cells(source: Source, options: ReadOptions, verbatim: bool = False) -> Cells:
@@ -70,21 +76,21 @@ def read_cells(source: Source, options: ReadOptions, verbatim: bool = False) -> 
         )
     if isinstance(source, Pasted):
         return _from_pasted(source, options, verbatim)
-    from evaldsl.data.frames import read_frame
+    from evaldsl.data.frames import index_names, read_frame
 
-    return Cells(
-        source.name, Origin(source.name), read_frame(source.frame, Request(source.name, options, verbatim))
-    )
+    grid = read_frame(source.frame, Request(source.name, options, verbatim))
+    return Cells(source.name, Origin(source.name, index=index_names(source.frame)), grid)
 
 
 def _from_pasted(source: Pasted, options: ReadOptions, verbatim: bool) -> Cells:
-    from evaldsl.data.delimited import read_delimited
-
     # `header 1` is the first line of the table, which is seldom the line of the marks.
     text = re.sub(r"\A[ \t]*\r?\n", "", source.text)
     lines_before = (source.place.line or 1) - (len(text) == len(source.text))
     request = Request(source.place.file, options, verbatim, lines_before)
-    return Cells(PASTED, Origin(PASTED), read_delimited(text.encode(errors="replace"), request))
+    content = text.encode(errors="replace")
+    if _starts_as_arff(content):
+        return Cells(PASTED, Origin(PASTED), read_arff(b"\n" * lines_before + content, request), True)
+    return Cells(PASTED, Origin(PASTED), _from_delimited(content, request))
 
 
 def _from_file(source: File, request: Request) -> Cells:
@@ -151,11 +157,14 @@ def _from_text(content: bytes, is_arff: bool, request: Request) -> Grid:
         raise refusal(Message("data.empty"), place=request.place())
     if re.match(rb'(?i)\s*(<!doctype|<html|<\?xml|<table|\[\s*\{|\{\s*"|\{\\rtf)', content[:_SNIFFED]):
         raise refusal(Message("data.other_format"), Message("data.formats"), request.place())
-    if is_arff:
-        return read_arff(content, request)
-    from evaldsl.data.delimited import read_delimited
+    return read_arff(content, request) if is_arff else _from_delimited(content, request)
 
-    return read_delimited(content, request)
+
+def _from_delimited(content: bytes, request: Request) -> Grid:
+    from evaldsl.data.delimited import read_delimited
+    from evaldsl.data.figures import plain_figures
+
+    return read_delimited(plain_figures(content) if request.options.figures else content, request)
 
 
 def _missing_note(columns: list[Column]) -> list[Message]:

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 from evaldsl.diagnostics import Message, Place, refusal
 
 BUILT_IN = ("weather.nominal", "weather.numeric")
+PASTED = "table"
+"""The name of a pasted table."""
 
 
 class File(NamedTuple):

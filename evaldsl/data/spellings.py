@@ -3,13 +3,18 @@
 import unicodedata
 from collections.abc import Collection, Sequence
 
-ALWAYS_MISSING = ("", "?")
+_SHEET_ERRORS = (
+    "#N/A", "#N/D", "#DIV/0!", "#¡DIV/0!", "#VALUE!", "#¡VALOR!", "#NUM!", "#¡NUM!", "#REF!", "#¡REF!",
+    "#NAME?", "#¿NOMBRE?",
+)  # fmt: skip
+ALWAYS_MISSING = frozenset({"", "?", *_SHEET_ERRORS})
 MISSING_AMONG_NUMBERS = frozenset({
     "na", "n/a", "n.a.", "nan", "null", "none", "nil", "<na>", "nd", "n/d", "n.d.", "s/d", "\\n",
-    "-", "--", "–", "—", ".",
-    "#n/a", "#n/d", "#div/0!", "#¡div/0!", "#value!", "#¡valor!", "#num!", "#¡num!", "#ref!", "#¡ref!",
+    "-", "--", "–", "—", ".", *map(str.lower, _SHEET_ERRORS),
 })  # fmt: skip
-_SHORT_WORDS = ("no", "sí")
+_SHORT_WORDS = ("no", "si")
+_PLAIN_SIGNS = str.maketrans("áéíóúü−–—‐‑", "aeiouu-----")
+"""Not `ñ`, which is a letter of its own."""
 _UNSEEN = {0x200B: None, 0xFEFF: None, 0xA0: " ", 0x202F: " "}
 
 
@@ -38,21 +43,21 @@ def all_trimmed(cells: Sequence[str]) -> list[str]:
 
 
 def variants(words: Collection[str]) -> list[list[str]]:
-    """The sets of distinct words that differ only in case, each in order of appearance."""
-    lower = set(map(str.lower, words))
-    if len(lower) == len(words) and not {"si", "sí"} <= lower:
+    """The sets of distinct words that differ only in case, accents or dashes, each in order of appearance."""
+    values = [word.lower() if word.isascii() else _value(word) for word in words]
+    if len(set(values)) == len(words):
         return []
     alike: dict[str, list[str]] = {}
-    for word in words:
-        alike.setdefault(_value(word), []).append(word)
+    for word, value in zip(words, values, strict=True):
+        alike.setdefault(value, []).append(word)
     return [spellings for spellings in alike.values() if len(spellings) > 1]
 
 
-def is_code(word: str) -> bool:
-    """Whether case may matter, as in `Aa` and `aa`."""
-    return sum(map(str.isalpha, word)) <= 2 and _value(word) not in _SHORT_WORDS
+def are_codes(spellings: Sequence[str]) -> bool:
+    """Whether the difference may matter, as between `Aa` and `aa`."""
+    letters = {"".join(filter(str.isalpha, word)) for word in spellings}
+    return len(letters) > 1 and len(min(letters)) <= 2 and _value(spellings[0]) not in _SHORT_WORDS
 
 
 def _value(word: str) -> str:
-    lower = word.lower()
-    return "sí" if lower == "si" else lower
+    return word.lower().translate(_PLAIN_SIGNS)

@@ -17,6 +17,8 @@ class Column:
     values: "np.ndarray[Any, Any]"
     """Numeric: float64, NaN when missing. Nominal: int32 positions in `labels`, `MISSING` when missing."""
     labels: tuple[str, ...] | None = None
+    own: Any = None
+    """The caller's pandas or polars series, as it came."""
 
     @property
     def is_numeric(self) -> bool:
@@ -27,7 +29,8 @@ class Column:
         return flags
 
     def take(self, rows: Ints) -> "Column":
-        return Column(self.name, self.values[rows], self.labels)
+        own = None if self.own is None else getattr(self.own, "iloc", self.own)[rows]
+        return Column(self.name, self.values[rows], self.labels, own)
 
 
 class Origin(NamedTuple):
@@ -38,6 +41,8 @@ class Origin(NamedTuple):
     """Of a file's bytes."""
     notes: tuple[Message, ...] = ()
     """How it was read."""
+    index: tuple[str, ...] = ()
+    """The names in a pandas frame's index, which are not columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,10 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     origins: tuple[Origin, ...] = ()
+    joined: int = 0
+    """How many of the last columns came from other tables."""
+    index: tuple[str, ...] = ()
+    """The names in a pandas index, which are not columns."""
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

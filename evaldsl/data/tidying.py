@@ -11,13 +11,19 @@ import numpy as np
 from evaldsl.arrays import Flags, Ints
 from evaldsl.data.nominal import compacted
 from evaldsl.data.numbers import plain_number
-from evaldsl.data.roles import ROW_NAMES, is_row_names
+from evaldsl.data.roles import FEWEST_ROWS, NEARLY_ALL, ROW_NAMES, UNNAMED, is_row_names
 from evaldsl.data.spellings import means_missing, trimmed
 from evaldsl.data.table import Column
 from evaldsl.diagnostics import Message, Place, folded, refusal
 
 LONGEST_FOOTER = 20
 _TOTAL = r"(grand )?(totals?|totales|suma?)( general)?:?"
+_MEAN = r"(nota |valor |rango |ranking )?(medi[ao]s?|promedios?)|(means?|averages?|avg)\.?( ranks?)?"
+SUMMARY = (
+    rf"{_MEAN}|mediana?|(max|min)(imum|imo|\.)?|sd|std\.?( ?dev\.?)?|standard deviation"
+    r"|desv(iacion|\.)?( (tipica|estandar))?"
+)
+"""What a row of summary figures is called, once folded."""
 _RULE = r":?[-=+]{3,}:?"
 """Under the header of a Markdown table."""
 
@@ -61,10 +67,10 @@ def named_columns(names: Sequence[str], columns: Sequence[Column], header: Place
     named = []
     for position, (name, column) in enumerate(zip(names, columns, strict=True)):
         if not name:
-            name = f"c{position + 1}" if position else ROW_NAMES
+            name = f"{UNNAMED}.{position + 1}" if position else ROW_NAMES
             while name in taken:
                 name += "_"
-        named.append(Column(name, column.values, column.labels))
+        named.append(Column(name, column.values, column.labels, column.own))
     return sorted(named, key=lambda column: not is_row_names(column.name))
 
 
@@ -123,10 +129,19 @@ def _units(columns: list[Column], rows: list[int]) -> list[int]:
 
 
 def _is_total(columns: list[Column], row: int, first: str, others: list[str]) -> bool:
-    if not re.fullmatch(_TOTAL, folded(first)) or any(plain_number(cell) is None for cell in others):
+    is_summary = re.fullmatch(rf"({SUMMARY}):?", folded(first))
+    if not (is_summary or re.fullmatch(_TOTAL, folded(first))) or None in map(plain_number, others):
         return False
     column = next(column for column in columns if _cell(column, row))
-    return int(np.count_nonzero(column.values == column.values[row])) == 1
+    if np.count_nonzero(column.values == column.values[row]) != 1:
+        return False
+    if not is_summary:
+        return True
+    # `media` and `Max` are also a label and a name, so the row must lack a class, or hold their mean.
+    if last := _cell(columns[-1], row):
+        names_rows = len(column.labels or ()) >= max(FEWEST_ROWS, NEARLY_ALL * row)
+        return names_rows and bool(re.match(_MEAN, folded(first)) and (plain_number(last) or 0) % 1)
+    return bool(_cell(columns[-1], 0))
 
 
 def _cell(column: Column, row: int) -> str:

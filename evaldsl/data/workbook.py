@@ -10,9 +10,11 @@ from evaldsl.data.bulk import as_typed
 from evaldsl.data.grid import Grid, Request
 from evaldsl.data.header import HEAD_ROWS, Row, find_header
 from evaldsl.data.names import match
+from evaldsl.data.sheet_formats import zero_padded
 from evaldsl.data.tidying import tidied
 from evaldsl.diagnostics import Message, refusal, suggestion
 
+_DAY_ZERO = "1899-12-31 "
 _THREE_DECIMALS = r"^-?[1-9]\d{0,2}\.\d{3}$"
 
 
@@ -20,7 +22,7 @@ def read_workbook(content: bytes, request: Request) -> Grid:
     try:
         book = fastexcel.read_excel(content)
         name, texts = _chosen_sheet(book, request)
-        cells = _exact(book, name, texts, request)
+        cells = _exact(book, name, texts, zero_padded(content, book.sheet_names.index(name)), request)
     except (fastexcel.FastExcelError, pl.exceptions.PanicException):
         raise refusal(
             Message("data.damaged", format="Excel"), Message("data.sheet.save_again"), request.place()
@@ -74,15 +76,16 @@ def _filled_sheets(book: fastexcel.ExcelReader) -> Iterator[tuple[str, pl.DataFr
             yield name, sheet.to_polars()
 
 
-def _exact(book: fastexcel.ExcelReader, name: str, texts: pl.DataFrame, request: Request) -> pl.DataFrame:
+def _exact(
+    book: fastexcel.ExcelReader, name: str, texts: pl.DataFrame, digits: dict[int, int], request: Request
+) -> pl.DataFrame:
     """As text, the reader rounds numbers to nine decimals; as numbers, it loses the words."""
-    numbers = _load(book, name, "float").to_polars()
+    sheet = _load(book, name, "float")
     columns = []
-    for text, number in zip(texts.get_columns(), numbers.get_columns(), strict=True):
+    for text, number, where in zip(texts, sheet.to_polars(), sheet.selected_columns, strict=True):
         was_rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
-        columns.append(
-            number.cast(pl.String).zip_with(was_rounded, text).str.strip_suffix(" 00:00:00").alias(text.name)
-        )
+        cells = number.cast(pl.String).zip_with(was_rounded, text).alias(text.name)
+        columns.append(_as_shown(cells, digits.get(where.absolute_index)))
     if request.options.decimal == "," or any(column.str.contains(r"\d,\d").any() for column in columns):
         # Beside text with decimal commas, the number 1.125 gets a fourth decimal so as not to pass for 1125.
         stored = _load(book, name, "boolean").to_polars().get_columns()
@@ -93,3 +96,12 @@ def _exact(book: fastexcel.ExcelReader, name: str, texts: pl.DataFrame, request:
             for column, flags in zip(columns, stored, strict=True)
         ]
     return pl.DataFrame(columns)
+
+
+def _as_shown(cells: pl.Series, digits: int | None) -> pl.Series:
+    """A time without a date, a date without a time, and a code with its zeros."""
+    if digits:
+        cells = cells.str.zfill(digits).zip_with(cells.str.contains(r"^\d+$").fill_null(False), cells)
+    if cells.str.starts_with(_DAY_ZERO).any():
+        cells = cells.str.replace(rf"^{_DAY_ZERO}(\d\d:\d\d)(?::00$)?", "$1")
+    return cells.str.strip_suffix(" 00:00:00")

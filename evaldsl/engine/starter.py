@@ -1,15 +1,17 @@
 """A sensible, commented first script for a table."""
 
 import re
+from itertools import starmap
 
 from evaldsl.data.dataset import Dataset, Roles, label
 from evaldsl.data.nominal import label_counts
+from evaldsl.data.roles import names_units, prediction_kind
 from evaldsl.data.table import Table
-from evaldsl.diagnostics import EvaldslError, Message, say
+from evaldsl.data.target import MANY_CLASSES, unfitness
+from evaldsl.diagnostics import EvaldslError, Message, folded, say
 
 FOLDS = 10
 MOST_ROWS_REPEATED = 5_000
-MOST_CLASSES_GUESSED = 20
 _BARE = re.compile(r"\w+(?:[.+/-]\w+)*")
 _MARKS = (('"', '"'), ("'", "'"), ("“", "”"), ("«", "»"))
 
@@ -20,8 +22,12 @@ def starter(table: Table, path: str, language: str) -> str:
     def comment(key: str, **values: object) -> str:
         return "# " + say(Message(f"starter.{key}", **values), language)
 
-    dataset, guessed = _labelled(table)
+    outputs = _outputs(table)
+    dataset, guessed = _labelled(table, tuple(outputs))
+    ignore = f" ignore {', '.join(map(_spelled, outputs))}" if outputs else ""
     target, classes = dataset.examples.target, dataset.examples.classes
+    unit = next((column.name for column in dataset.examples.features if names_units(column)), None)
+    group = f" group {_spelled(unit)}" if unit else ""
     positive = "" if dataset.positive is None else f" positive {_spelled(classes[dataset.positive])}"
     counts = label_counts(target)
     rarest, commonest = (_spelled(classes[counts.argsort(kind="stable")[end]]) for end in (0, -1))
@@ -35,32 +41,43 @@ def starter(table: Table, path: str, language: str) -> str:
             comment("data", rows=len(table)),
             *([comment("guessed")] if guessed else []),
             *([comment("positive")] if positive else []),
-            comment("group"),
-            f"data {_quoted(path)} target {_spelled(target.name)}{positive}",
+            comment("grouped" if group else "group"),
+            f"data {_quoted(path)} target {_spelled(target.name)}{positive}{group}{ignore}",
             "describe data",
         ],
+        [comment("outputs"), *starmap(_use, outputs.items())] if outputs else [],
         [comment("models"), "model majority", "model oner", "model bayes", "model tree"],
         [comment("cost"), f"# cost actual {rarest} predicted {commonest} = 5"],
         [comment("test"), f"test kfold {min(FOLDS, len(table))}{repeat} as cv"],
         [comment("compare"), "compare"],
         [comment("describe"), "describe tree"],
     ]
-    return "\n\n".join("\n".join(lines) for lines in paragraphs) + "\n"
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
 
-def _labelled(table: Table) -> tuple[Dataset, bool]:
+def _labelled(table: Table, outputs: tuple[str, ...]) -> tuple[Dataset, bool]:
     """With the last column as the target or, if it cannot be one, the last that has a few values."""
     try:
-        return label(table, Roles()), False
+        return label(table, Roles(hidden=outputs, needs_classes=True)), False
     except EvaldslError:
         for column in reversed(table.columns):
-            if (
-                2
-                <= len(set(column.values[~column.missing()].tolist()))
-                <= min(MOST_CLASSES_GUESSED, len(table) // 2)
-            ):
+            values = len(set(column.values[~column.missing()].tolist()))
+            is_fit = column.name not in outputs and not unfitness(column)
+            if is_fit and 2 <= values <= min(MANY_CLASSES, len(table) // 2):
                 return label(table, Roles(column.name)), True
         raise
+
+
+def _outputs(table: Table) -> dict[str, str]:
+    """The columns that another tool seems to have written, each with the keyword that reads it."""
+    kinds = {column.name: kind for column in table.columns if (kind := prediction_kind(column))}
+    # Alone, a `score` may well be something measured, and a `prediction` the class.
+    return {} if " ".join(map(folded, kinds)) in ("score", "prediction", "prediccion") else kinds
+
+
+def _use(name: str, kind: str) -> str:
+    statement = "test" if kind == "folds" else "model from_" + re.sub(r"\W", "_", name) + " ="
+    return f"# {statement} {kind} {_spelled(name)}"
 
 
 def _spelled(name: str) -> str:

@@ -8,7 +8,7 @@ import pytest
 from evaldsl.data import grid
 from evaldsl.data.reading import read_table
 from evaldsl.data.sources import File, Pasted, ReadOptions
-from evaldsl.data.table import Column
+from evaldsl.data.table import Column, Table
 from evaldsl.diagnostics import LANGUAGES, EvaldslError, Place, say
 
 
@@ -33,6 +33,10 @@ def column(name, cells):
         return Column(name, np.array(cells, dtype=float))
     labels = tuple(cell for cell in dict.fromkeys(cells) if cell is not None)
     return Column(name, np.array([-1 if c is None else labels.index(c) for c in cells], np.int32), labels)
+
+
+def table(**columns):
+    return Table("t", tuple(column(name, list(values)) for name, values in columns.items()))
 
 
 def cells(column):

@@ -10,13 +10,8 @@ from evaldsl.data.dataset import Roles, choose_positive, label
 from evaldsl.data.joining import join
 from evaldsl.data.matching import align, as_classes
 from evaldsl.data.names import find_column, find_label, match
-from evaldsl.data.table import Table
 from evaldsl.diagnostics import say
-from tests.data.builders import cells, column, contents, pasted, refused
-
-
-def table(**columns):
-    return Table("t", tuple(column(name, list(values)) for name, values in columns.items()))
+from tests.data.builders import cells, column, contents, pasted, refused, table
 
 
 @pytest.mark.parametrize(
@@ -100,7 +95,7 @@ def test_row_names_are_hidden_even_from_a_small_shuffled_table():
         (table(c="ab", p="ab"), Roles(hidden=("p",)), "another use"),
         (table(c="abc"), Roles(positive="a"), "two classes"),
         (table(c="ab"), Roles(positive="z"), "no class `z`"),
-        (table(c=[n // 2 for n in range(2002)]), Roles(), "limit of 1,000"),
+        (table(c=[n // 2 for n in range(2002)]), Roles("c"), "limit of 1,000"),
         (table(g=["p", None], c="ab"), Roles(group="g"), "row 2"),
         (table(c=[]), Roles(), "no rows"),
     ],

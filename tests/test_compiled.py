@@ -67,6 +67,14 @@ def test_the_cache_serves_until_a_kernel_or_constant_in_another_file_changes(fol
     assert run(folder) == "118 False False"
 
 
+def test_only_a_compilation_is_announced(folder):
+    watch = (
+        "import atexit; from evaldsl.compiled import COMPILING as flag; heard, begin = [], flag.set\n"
+        "flag.set = lambda: heard.append(begin()); atexit.register(lambda: print(bool(heard), flag.is_set()))"
+    )
+    assert [run(folder, watch).splitlines()[1] for _ in range(2)] == ["True False", "False False"]
+
+
 def test_a_damaged_cache_is_made_anew(folder):
     cache = folder / "chosen"
     run(folder, NUMBA_CACHE_DIR=str(cache))

@@ -13,7 +13,7 @@ from evaldsl.cli.telling import FAULT, complain, tell
 from evaldsl.diagnostics import EvaldslError, Message, refusal
 
 INTERRUPTED = 130
-COLLECT_AFTER = 100_000
+COLLECT_AFTER = 400_000
 
 
 def start() -> NoReturn:

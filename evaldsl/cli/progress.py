@@ -22,23 +22,23 @@ class _Bar:
         self.label, self.language, self.done, self.total = label, language, 0, 1
         self.display: Progress | None = None
 
-    def __rich__(self) -> str:
+    def __str__(self) -> str:
         """The label, which rich asks for each time that it draws."""
         return say(Message("call.compiling") if COMPILING.is_set() else self.label, self.language)
 
     def appear(self) -> None:
         from rich.console import Console
-        from rich.progress import Progress, RenderableColumn
+        from rich.progress import Progress
 
         display = Progress(
-            RenderableColumn(self),
+            "{task.fields[bar]}",
             *Progress.get_default_columns()[1:],
             console=Console(stderr=True),
             transient=True,
             redirect_stdout=False,
             redirect_stderr=False,
         )
-        display.add_task("", completed=self.done, total=self.total)
+        display.add_task("", bar=self, completed=self.done, total=self.total)
         display.start()
         self.display = display
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -144,7 +145,8 @@ def test_long_work_shows_its_progress_on_a_terminal(monkeypatch, capsys):
         while advance.__self__.display is None:
             advance(1, 4)
         advance(3, 4)
-    assert "75%" in capsys.readouterr().err
+        monkeypatch.setattr(progress.COMPILING, "is_set", lambda: True)
+    assert re.search("Testing.*Compiling.*75%", capsys.readouterr().err, re.DOTALL)
 
 
 @posix_only

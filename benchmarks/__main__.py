@@ -14,7 +14,7 @@ from benchmarks.peers import find_weka
 from benchmarks.workshop import Workshop
 
 # Each is the function `run` of the module with its name.
-GROUPS = ("startup", "folds", "leave_one_out", "growth", "wide", "statements", "loading", "reports")
+GROUPS = ("startup", "folds", "leave_one_out", "growth", "wide", "statements", "frames", "loading", "reports")
 LIBRARIES = ("numpy", "numba", "polars", "scikit-learn")
 
 
@@ -31,6 +31,7 @@ def main() -> int:
         print("\nA quick run, on a tenth of the rows. The goals are set for the full sizes.")
     with nullcontext(options.keep) if options.keep else TemporaryDirectory() as folder:
         shop = Workshop(Path(folder).resolve(), options.quick, options.patient, weka)
+        shop.compile_loops()
         for group in options.groups or GROUPS:
             import_module(f"benchmarks.{group}").run(shop)
     print("\nMissed:\n" if shop.board.missed else "\nEvery goal is met.")

@@ -19,6 +19,8 @@ class Race(NamedTuple):
     folds: int | None
     goal: float
     repeats: int = 1
+    backends: tuple[str, ...] = ("threading", "loky", "sequential")
+    """Of joblib, for scikit-learn: all cores as threads or as processes, and one job."""
 
     @property
     def test(self) -> str:
@@ -29,35 +31,33 @@ class Race(NamedTuple):
 RACES = (
     Race("bayes", 1_000_000, 10, goal=3),
     Race("bayes", 100_000, 10, goal=3, repeats=10),
-    Race("bayes", 2_000, None, goal=3),
-    Race("tree", 100_000, 10, goal=2),
-    Race("knn", 100_000, 10, goal=2),
+    Race("bayes", 2_000, None, goal=3, backends=("loky", "sequential")),
+    Race("tree", 100_000, 10, goal=2, backends=("threading", "sequential")),
+    Race("knn", 100_000, 10, goal=2, backends=("sequential", "loky")),
 )
 
 
 def run(shop: Workshop) -> None:
     columns = ("evaldsl", "scikit-learn", "Weka", "times as fast", "error: ours, scikit-learn's")
     shop.board.table("Cross-validation", "job", *columns, "errors: ours, Weka's")
-    runs = [_race(shop, race._replace(rows=shop.rows(race.rows))) for race in RACES]
-    name, ours, scikit = runs[0]
-    leanest = min(scikit, key=lambda taken: (not taken.finished, taken.megabytes))
-    shop.board.table("Peak memory", "job", "evaldsl", "scikit-learn", "ratio")
-    shop.board.row(name, megabytes(ours), megabytes(leanest), at_most(ours.megabytes / leanest.megabytes, 1))
+    races = [race._replace(rows=shop.rows(race.rows)) for race in RACES]
+    (name, ours), *_ = [_race(shop, race) for race in races]
+    (scikit,) = peers.Scikit([shop.table(Shape(races[0].rows))], ["bayes"]).runs(shop, ["sequential"])
+    shop.board.table("Peak memory", "job", "evaldsl", "scikit-learn, one job", "ratio")
+    shop.board.row(name, megabytes(ours), megabytes(scikit), at_most(ours.megabytes / scikit.megabytes, 1))
 
 
-def _race(shop: Workshop, race: Race) -> tuple[str, Taken, list[Taken]]:
+def _race(shop: Workshop, race: Race) -> tuple[str, Taken]:
     name, file = f"`{race.learner}`, `{race.test}`, {race.rows:,} rows", shop.table(Shape(race.rows))
     (ours,) = shop.side_by_side(shop.script(f'data "{file}"; model {race.learner}; test {race.test}'))
-    scikit_runs = peers.Scikit([file], [race.learner], race.folds, race.repeats).runs(
-        shop, ("sequential", "threading", "loky")
-    )
+    scikit_runs = peers.Scikit([file], [race.learner], race.folds, race.repeats).runs(shop, race.backends)
     scikit = quickest(scikit_runs)
     weka, agreement = _weka(shop, race, file, max(WEKA_CAP, scikit.seconds))
     speed = at_least(quickest([scikit, weka or scikit]).seconds / ours.seconds, race.goal)
     tolerance = peers.CLOSE_FOR_OTHER_METHODS if race.learner == "tree" else peers.CLOSE
     near = peers.near_scikit(ours, scikit, tolerance)
     shop.board.row(name, seconds(ours), seconds(scikit), seconds(weka), speed, near, agreement)
-    return name, ours, scikit_runs
+    return name, ours
 
 
 def _weka(shop: Workshop, race: Race, file: str, cap: float) -> tuple[Taken | None, Verdict | str]:

@@ -14,8 +14,8 @@ def run(shop: Workshop) -> None:
     for learner, sizes in SIZES.items():
         smaller = None
         for rows in map(shop.rows, sizes):
-            job = shop.script(f'data "{shop.table(Shape(rows), ".parquet")}"; model {learner}; test kfold 10')
-            taken = job() if smaller else shop.side_by_side(job, rounds=2)[0]
+            file = shop.table(Shape(rows), ".parquet")
+            taken = shop.script(f'data "{file}"; model {learner}; test kfold 10')()
             per_row = taken.seconds / rows, taken.megabytes / rows
             ratios = (
                 (at_most(per_row[0] / smaller[0], SORTING), at_most(per_row[1] / smaller[1], 1))

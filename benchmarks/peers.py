@@ -37,10 +37,12 @@ class Scikit(NamedTuple):
 
 
 def near_scikit(ours: Taken, theirs: Taken, tolerance: float) -> Verdict:
-    pairs = zip(estimates(ours), json.loads(theirs.output), strict=True)
-    own, other = max(
-        ((estimate["error"], error) for estimate, error in pairs), key=lambda p: abs(p[0] - p[1])
-    )
+    """Of several models or tables, the one that differs most."""
+    pairs = zip((each["error"] for each in estimates(ours)), json.loads(theirs.output), strict=True)
+    return near(*max(pairs, key=lambda pair: abs(pair[0] - pair[1])), tolerance)
+
+
+def near(own: float, other: float, tolerance: float) -> Verdict:
     return Verdict(f"{own:.2%}, {other:.2%}", abs(own - other) <= tolerance)
 
 

@@ -18,7 +18,7 @@ def run(shop: Workshop) -> None:
             return shop.evaldsl("run", "-e", tree, NUMBA_CACHE_DIR=empty)
 
     imports, line, first = shop.side_by_side(
-        lambda: shop.python("-c", IMPORTS), lambda: shop.evaldsl("run", "-e", ONE_LINE), first_tree, rounds=7
+        lambda: shop.python("-c", IMPORTS), lambda: shop.evaldsl("run", "-e", ONE_LINE), first_tree, rounds=5
     )
     shop.board.table("Start-up", "job", "time", "against", "its time", "ratio")
     for name, taken, other, baseline, goal in (

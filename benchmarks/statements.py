@@ -12,6 +12,7 @@ LEAST = "model majority; test resubstitution"
 RULES = "; ".join(
     f"rule n{n % 10 + 1} = v{n % 4} and x{n % 6 + 1} > {90 - n / 5} -> c{n % 2}" for n in range(200)
 )
+BOOK = "given a = 12 errors in 40; given b = folds 0.1 0.2 0.3; plan margin 5%; require a.error < 0.5"
 TWO = "model bayes; model oner"
 
 
@@ -31,11 +32,12 @@ CASES = (
     Case("`bayes`, three shares × 10", "model bayes; test holdout 10%, 34%, 50% stratified repeat 10"),
     Case("`bayes`, `folds COL`", "model bayes; test folds n1"),
     Case("`bayes`, `curve 10`", "model bayes; test kfold 10 curve 10"),
-    Case("`oner`, `loo`", "model oner; test loo", Shape(5_000)),
+    Case("`oner`, `loo`", "model oner; test loo"),
     Case("`tree`, `loo`", "model tree; test loo", Shape(1_000)),
     Case("`knn k=best [1, 5, 15]`", "model knn k=best [1, 5, 15]; test kfold 10", Shape(5_000)),
     Case("`bayes decide=cost`", "cost actual c0 predicted c1 = 5; model bayes decide=cost; test kfold 10"),
     Case("`sklearn.LogisticRegression`", "model sklearn.LogisticRegression; test kfold 10"),
+    Case("`given`, `plan`, `require`", BOOK),
     Case("200 rules", f"{RULES}; otherwise c0; test kfold 10"),
     Case("`compare`, 10×10", f"{TWO}; test kfold 10 repeat 10; compare; compare by f1; compare by auc"),
     Case("`describe`", f"{TWO}; model tree; describe; describe data"),

@@ -45,7 +45,7 @@ def run(shop: Workshop) -> None:
     for case in CASES:
         shape = case.shape._replace(rows=shop.rows(case.shape.rows))
         files = shop.tables([shape._replace(seed=1 + n) for n in range(case.tables)], case.suffix)
-        (ours,) = shop.side_by_side(shop.script(script(case, files)), rounds=2)
+        ours = shop.script(script(case, files))()
         scikit = quickest(peers.Scikit(files, case.learners).runs(shop))
         speed = at_least(scikit.seconds / ours.seconds, GOAL)
         near = peers.near_scikit(ours, scikit, peers.CLOSE_FOR_OTHER_METHODS)

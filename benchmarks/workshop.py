@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.scoreboard import Scoreboard
+from benchmarks.scoreboard import Scoreboard, seconds
 from benchmarks.timing import Job, Taken, side_by_side, timed
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 PACKAGES = {"evaldsl": "evaldsl", "grammars": "evaldsl/grammars", "templates": "evaldsl/templates"}
 COMMAND_LINE = "from evaldsl.cli.main import start; start()"
+COMPILED = "model oner; model tree; model knn"
+COMPILING_ROWS = 60_000
 QUICK_SHARE = 0.1
 FEWEST_ROWS = 2_000
 
@@ -55,6 +57,15 @@ class Workshop:
                 dirs_exist_ok=True,
             )
         compileall.compile_dir(self.folder / "site", quiet=1)
+
+    def compile_loops(self) -> None:
+        """So that no later job is timed with what happens once on a new install."""
+        job = self.script(f'data "{self.table(Shape(COMPILING_ROWS))}"; {COMPILED}; test kfold 10')
+        first, second = job(), job()
+        print(
+            f"\nThe first run of `{COMPILED}` on {COMPILING_ROWS:,} rows, which compiles their loops,"
+            f" took {seconds(first)}, and the second {seconds(second)}."
+        )
 
     def rows(self, full: int) -> int:
         return min(full, max(FEWEST_ROWS, int(full * QUICK_SHARE))) if self.quick else full

@@ -1,0 +1,55 @@
+"""From Python: a frame and the caller's estimator, against `cross_validate` with the same estimator.
+
+The fits are the same code on both sides, so there is no goal: the ratio shows what evaldsl adds or saves.
+"""
+
+from functools import partial
+
+from benchmarks.peers import CLOSE, near
+from benchmarks.scoreboard import seconds
+from benchmarks.timing import quickest
+from benchmarks.workshop import Shape, Workshop
+
+CASES = (
+    ("pandas", "ensemble", "RandomForestClassifier(20)", 10_000),
+    ("polars", "linear_model", "SGDClassifier('log_loss')", 50_000),
+)
+START = """
+import {library}
+from sklearn.{module} import *
+frame, estimator = {library}.read_csv("{file}"), {estimator}
+"""
+OURS = """
+import evaldsl
+print(evaldsl.run("test kfold 10", data=frame, models={"mine": estimator})[0].error)
+"""
+THEIRS = """
+import sys, joblib
+from sklearn.model_selection import cross_validate
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+cells, classes = frame[list(frame.columns[:-1])].to_numpy(), frame["class"].to_numpy() == "c1"
+with joblib.parallel_config(sys.argv[1], n_jobs=-1):
+    pipeline = make_pipeline(StandardScaler(), estimator)
+    scores = cross_validate(pipeline, cells, classes, cv=10, scoring=["accuracy", "roc_auc"])
+print(1 - scores["test_accuracy"].mean())
+"""
+
+
+def run(shop: Workshop) -> None:
+    columns = ("evaldsl", "`cross_validate`", "times as fast", "error: ours, scikit-learn's")
+    shop.board.table("From Python: 10 folds of 16 numeric columns", "job", "rows", *columns)
+    for library, module, estimator, full in CASES:
+        shape = Shape(shop.rows(full), nominal=0, numeric=16)
+        start = START.format(library=library, module=module, estimator=estimator, file=shop.table(shape))
+        ours, peer = shop.python("-c", start + OURS), partial(shop.python, "-c", start + THEIRS)
+        threads = peer("threading")
+        theirs = quickest([threads, peer("loky", cap=threads.seconds)])
+        shop.board.row(
+            f"`{estimator}` on a {library} frame",
+            f"{shape.rows:,}",
+            seconds(ours),
+            seconds(theirs),
+            f"{theirs.seconds / ours.seconds:.1f}×",
+            near(float(ours.output), float(theirs.output), CLOSE),
+        )

@@ -71,17 +71,21 @@ class Run:
 
 def _test(state: Run, test: plan.Test) -> Iterator[Result | Notice]:
     all_findings = evaluate([priced.trial for priced in test.trials], state.workers)
-    for priced, (showings, notices) in zip(test.trials, all_findings, strict=True):
+    for priced, (showings, vet) in zip(test.trials, all_findings, strict=True):
+        pairs = zip(priced.trial.entrants, showings, strict=True)
+        works: list[Callable[[], Any]] = [partial(_estimate, *pair, priced, test.asked) for pair in pairs]
+        works.append(vet)
+        *estimates, notices = state.workers.each(works)
         # With several tables or shares, a warning about the splits must say whose they are.
         own = notices if len(test.trials) > 1 else ()
         yield from () if own else notices
-        pairs = list(zip(priced.trial.entrants, showings, strict=True))
-        for estimate in state.workers.each(partial(_estimate, priced, test.asked), pairs):
+        for estimate in estimates:
             yield replace(estimate, notices=(*own, *estimate.notices))
 
 
-def _estimate(priced: plan.PricedTrial, asked: estimating.Asked, pair: tuple[Entrant, Showing]) -> Estimate:
-    entrant, showing = pair
+def _estimate(
+    entrant: Entrant, showing: Showing, priced: plan.PricedTrial, asked: estimating.Asked
+) -> Estimate:
     predictions, design, learner = showing.predictions, entrant.design, entrant.contender.learner
     estimate = estimating.from_predictions(
         predictions,
@@ -127,7 +131,8 @@ def _describe_models(state: Run, action: plan.DescribeModels) -> Iterator[Result
     from evaldsl.results.describing import describe
 
     for dataset, entrant in action.models:
-        yield state.workers.alone(partial(describe, entrant.name, entrant.contender, dataset.table.name))
+        describing = partial(describe, entrant.name, entrant.contender, dataset.table.name)
+        yield from state.workers.each([describing])  # One at a time, since each is timed.
 
 
 def _describe_tables(_: Run, action: plan.DescribeTables) -> Iterator[Result]:
@@ -141,7 +146,7 @@ def _predict(state: Run, action: plan.Predict) -> Iterator[Result]:
     from evaldsl.results.labelling import label_rows
 
     labelling = partial(label_rows, action.model, action.contender, action.rows, action.file)
-    prediction, columns = state.workers.alone(labelling)
+    ((prediction, columns),) = state.workers.each([labelling])
     state.writes.append(
         (state.place, partial(write_labelled, action.source, action.options, columns, action.path))
     )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import Ints
 from evaldsl.data.folds import Folds
 from evaldsl.data.table import Column, Examples
 from evaldsl.diagnostics import EvaldslError, Place
@@ -40,7 +40,7 @@ class Bench:
         contenders: Sequence[Contender],
         splits: Sequence[Folds],
         fits: int,
-        seniority: "Floats | None" = None,
+        seniority: "Ints | None" = None,
     ) -> None:
         self.contenders, self.splits, self.fits, self.seniority = contenders, splits, fits, seniority
         self._locks = [Lock() for _ in contenders]
@@ -72,9 +72,10 @@ class Bench:
         if task.portion == 1:
             return rows
         assert self.seniority is not None
-        rows = rows[target.values[rows] >= 0]
-        kept = int(portion_of(np.array(len(rows)), task.portion))
-        return np.sort(rows[np.argsort(self.seniority[rows], kind="stable")[:kept]])
+        trains = np.zeros(len(target.values), dtype=bool)
+        trains[rows] = target.values[rows] >= 0
+        rows = self.seniority[trains[self.seniority]]
+        return np.sort(rows[: int(portion_of(np.array(len(rows)), task.portion))])
 
     def release(self, contender: int) -> None:
         """Free a model's study once its last fold is done."""
@@ -106,19 +107,17 @@ def portion_of(rows: Ints, portion: float) -> Ints:
     return sizes
 
 
-def seniority(examples: Examples, seed: int) -> Floats:
+def seniority(examples: Examples, seed: int) -> Ints:
     """The order in which rows join a learning curve's nested training sets.
 
     Groups join whole; single rows join in the proportions of their classes.
     """
     random = np.random.RandomState(seed % 2**32)
     if examples.groups is not None:
-        by_group: Floats = random.random_sample(int(examples.groups.max()) + 1)[examples.groups]
-        return by_group
+        return random.random_sample(int(examples.groups.max()) + 1)[examples.groups].argsort(kind="stable")
     classes = examples.target.values + 1
     counts = np.bincount(classes)
     order = np.lexsort((random.random_sample(len(classes)), classes))
     rank_in_class = np.empty(len(classes))
     rank_in_class[order] = np.arange(len(classes)) - np.repeat(np.cumsum(counts) - counts, counts)
-    shares: Floats = rank_in_class / counts[classes]
-    return shares
+    return np.argsort(rank_in_class / counts[classes], kind="stable")

@@ -1,6 +1,6 @@
 """Runs models on the splits of a strategy, and gathers what they said."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise
 from math import isqrt
@@ -62,7 +62,8 @@ class Showing(NamedTuple):
 
 class Findings(NamedTuple):
     showings: tuple[Showing, ...]
-    notices: tuple[Notice, ...]
+    vet: Callable[[], list[Notice]]
+    """Checks the splits, which can be done while the estimates are worked out."""
 
 
 class _Pass(NamedTuple):
@@ -85,7 +86,7 @@ def evaluate(trials: Sequence[Trial], workers: Workers) -> Iterator[Findings]:
         showings = tuple(_showing(trial, entrant, done) for entrant in trial.entrants)
         trained = [entrant.contender for entrant in trial.entrants if entrant.design.source == "trained"]
         splits = bench.splits[: trial.strategy.repeats]
-        yield Findings(showings, tuple(vet(splits, trial.dataset.examples, trial.held_out, trained)))
+        yield Findings(showings, partial(vet, splits, trial.dataset.examples, trial.held_out, trained))
 
 
 def _extras(trial: Trial, entrant: Entrant) -> tuple[bool, list[float]]:
@@ -104,7 +105,7 @@ def _showing(trial: Trial, entrant: Entrant, done: Iterator[Predictions]) -> Sho
 def _prepared(trial: Trial, workers: Workers) -> tuple[Bench, list[_Pass]]:
     examples, positive = trial.dataset.examples, trial.dataset.positive
     split = partial(trial.strategy.split, trial.tested, trial.column)
-    splits = tuple(workers.each(split, range(trial.strategy.repeats)))
+    splits = tuple(workers.each([partial(split, each) for each in range(trial.strategy.repeats)]))
     main = range(len(splits))
     layout = layout_of(splits, trial.tested, examples, positive)
     if trial.with_companion:

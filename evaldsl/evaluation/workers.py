@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
-from operator import call
+from functools import partial
 from typing import TypeVar
 
 from evaldsl.evaluation.bench import Bench, Task
@@ -14,7 +14,6 @@ from evaldsl.learners.base import Outputs
 LISTEN_SECONDS = 0.2
 """On Windows, Ctrl-C does not end a wait."""
 
-Item = TypeVar("Item")
 Made = TypeVar("Made")
 Call = tuple[Bench, Task]
 Progress = Callable[[int, int], None]
@@ -49,25 +48,21 @@ class Workers:
     def completed(self, calls: Sequence[Call]) -> Iterator[tuple[int, Outputs]]:
         # A lone task may spread its matrix products over the cores; several already fill them.
         with nullcontext() if len(calls) == 1 < self.jobs else _one_blas_thread():
-            yield from enumerate(self.each(lambda pair: Bench.work(*pair), calls))
+            yield from enumerate(self.each([partial(bench.work, task) for bench, task in calls]))
 
-    def each(self, work: Callable[[Item], Made], items: Sequence[Item]) -> Iterator[Made]:
-        """On this machine, and in order, so that which fault is raised does not depend on the jobs.
+    def each(self, works: Sequence[Callable[[], Made]]) -> Iterator[Made]:
+        """On this machine. The answers come in order, so the fault raised does not depend on the jobs.
 
         Even one job has a thread of its own, since compiled code would keep the caller from hearing Ctrl-C.
         """
         pool = ThreadPoolExecutor(self.jobs)
         try:
-            futures = deque(pool.submit(work, item) for item in items)
+            futures = deque(map(pool.submit, works))
             while futures:
                 if wait([futures[0]], LISTEN_SECONDS).done:
                     yield futures.popleft().result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-
-    def alone(self, work: Callable[[], Made]) -> Made:
-        (made,) = self.each(call, [work])
-        return made
 
     def close(self) -> None:
         """Threads end with each statement, so there is nothing to let go of."""

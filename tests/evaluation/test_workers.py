@@ -1,4 +1,5 @@
 from _thread import interrupt_main
+from functools import partial
 from threading import Event, current_thread, main_thread
 
 import pytest
@@ -17,7 +18,7 @@ def test_ctrl_c_is_heard_while_work_blocks_and_the_rest_is_dropped(monkeypatch):
             interrupt_main()
             release.wait()
 
-    made = Workers(jobs=1).each(work, range(5))
+    made = Workers(jobs=1).each([partial(work, item) for item in range(5)])
     with pytest.raises(KeyboardInterrupt):
         list(made)
     release.set()
@@ -34,4 +35,4 @@ def test_the_first_fault_in_order_is_raised_even_if_it_comes_last():
         raise ValueError(item)
 
     with pytest.raises(ValueError, match="0"):
-        list(Workers(jobs=2).each(work, range(2)))
+        list(Workers(jobs=2).each([partial(work, 0), partial(work, 1)]))

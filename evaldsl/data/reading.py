@@ -76,10 +76,10 @@ def read_cells(source: Source, options: ReadOptions, verbatim: bool = False) -> 
         )
     if isinstance(source, Pasted):
         return _from_pasted(source, options, verbatim)
-    from evaldsl.data.frames import index_names, read_frame
+    from evaldsl.data.frames import read_frame
 
     grid = read_frame(source.frame, Request(source.name, options, verbatim))
-    return Cells(source.name, Origin(source.name, index=index_names(source.frame)), grid)
+    return Cells(source.name, Origin(source.name), grid)
 
 
 def _from_pasted(source: Pasted, options: ReadOptions, verbatim: bool) -> Cells:

@@ -41,8 +41,6 @@ class Origin(NamedTuple):
     """Of a file's bytes."""
     notes: tuple[Message, ...] = ()
     """How it was read."""
-    index: tuple[str, ...] = ()
-    """The names in a pandas frame's index, which are not columns."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,12 @@ from typing import Any
 
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.chapters import appendix, comparisons, descriptions, estimates, outcomes, sources
+from evaldsl.report.chapters.answers import firmness, span
 from evaldsl.report.chapters.overview import is_one_case, overview
 from evaldsl.report.chapters.telling import Chapter, Telling, grouped, warnings
-from evaldsl.report.document import Block, Bullets, Document, Heading, Paragraph, paragraph
-from evaldsl.results.records import Entry, Estimate, Outcome
+from evaldsl.report.chapters.workings import without_repeats
+from evaldsl.report.document import Block, Bullets, Document, Equations, Heading, Paragraph, paragraph
+from evaldsl.results.records import Entry, Estimate, Outcome, Result
 
 MOST_CONCLUSIONS = 4
 """Past this many, the estimates go in one table rather than a sentence each."""
@@ -31,17 +33,22 @@ Told = tuple[Entry, list[Chapter]]
 def compose(outcome: Outcome, brief: bool = False) -> Document:
     """The report. A brief one, for a terminal, has no pictures and no closing appendix."""
     tests = sum(isinstance(entry.results[0], Estimate) for entry in outcome.entries if entry.results)
-    telling = Telling(brief, tests)
+    telling = Telling(brief, tests, any(map(_is_trained, outcome.results)))
     told = list(_told(outcome.entries, telling))
     chapters = [chapter for _, some in told for chapter in some]
     concluding = [chapter for chapter in chapters if chapter.concludes] or chapters
     alone = concluding[0] if len(concluding) == 1 else None
-    if sum(bool(entry.data) for entry in outcome.entries) > 1 and not alone:
-        concluding = _with_sections(concluding)
-    blocks = [*_opening(concluding), *_body(told, alone, telling)]
+    opening = _opening(concluding, sum(bool(entry.data) for entry in outcome.entries) > 1)
+    blocks = [*opening, *without_repeats([*_body(told, alone, telling), *_workings(chapters, alone)])]
     if not brief:
         blocks += appendix.blocks(outcome)
     return Document(_title(outcome, brief), outcome.author, outcome.language, tuple(blocks), not brief)
+
+
+def _is_trained(result: Result) -> bool:
+    if isinstance(result, Estimate):
+        return result.design.source == "trained"
+    return result.kind in ("description", "prediction", "table")
 
 
 def _title(outcome: Outcome, brief: bool) -> Text | None:
@@ -61,24 +68,36 @@ def _section(entry: Entry) -> str | None:
     return entry.passage.text if entry.passage and entry.passage.kind == "section" else None
 
 
-def _opening(chapters: Sequence[Chapter]) -> Iterator[Block]:
+def _opening(chapters: list[Chapter], changes_data: bool) -> Iterator[Block]:
+    """The answer in one sentence, and then the other conclusions."""
     if not chapters:
         yield paragraph(Message("report.no_results"), tone="lead")
-    elif len(chapters) == 1:
-        yield paragraph(chapters[0].answer, tone="lead")
-    else:
-        yield Heading(Message("report.conclusions"))
-        yield from _conclusions(chapters)
-
-
-def _conclusions(chapters: Sequence[Chapter]) -> Iterator[Block]:
-    tabled = list(filter(is_one_case, chapters))
-    if len(chapters) <= MOST_CONCLUSIONS or len(tabled) <= 2:
-        yield from _sentences(chapters)
         return
-    yield from _sentences([chapter for chapter in chapters if _urgency(chapter) < ROUTINE])
-    yield overview(tabled)
-    yield from _sentences([each for each in chapters if _urgency(each) == ROUTINE and not is_one_case(each)])
+    if changes_data and len({chapter.section for chapter in chapters}) > 1:
+        chapters = [chapter._replace(answer=_in_section(chapter)) for chapter in chapters]
+    lead = _answer(chapters)
+    yield paragraph(lead, tone="lead")
+    tabled = list(filter(is_one_case, chapters))
+    has_table = len(chapters) > MOST_CONCLUSIONS and len(tabled) > 2
+    rest = [each for each in chapters if each.answer is not lead and not (has_table and is_one_case(each))]
+    if has_table:
+        yield from _sentences([chapter for chapter in rest if _urgency(chapter) < ROUTINE])
+        yield overview(tabled)
+        rest = [chapter for chapter in rest if _urgency(chapter) == ROUTINE]
+    yield from _sentences(rest)
+
+
+def _answer(chapters: Sequence[Chapter]) -> Message:
+    """The most urgent conclusion or, of estimates alone, the one with most evidence."""
+    first = min(chapters, key=_urgency)
+    tests = [
+        (each, chapter) for chapter in chapters for each in chapter.results if isinstance(each, Estimate)
+    ]
+    if _urgency(first) < ROUTINE or not tests:
+        return first.answer
+    differ = len({each.error for each, _ in tests}) > 1
+    _, firmest = max(tests, key=lambda pair: firmness(pair[0]))
+    return span([each for each, _ in tests]) if len(firmest.results) == 1 and differ else firmest.answer
 
 
 def _sentences(chapters: Sequence[Chapter]) -> Iterator[Block]:
@@ -86,14 +105,8 @@ def _sentences(chapters: Sequence[Chapter]) -> Iterator[Block]:
         yield Bullets(answers) if len(answers) > 1 else Paragraph(answers)
 
 
-def _with_sections(chapters: list[Chapter]) -> list[Chapter]:
-    """Where the data change along the script, a conclusion says which section it comes from."""
-    if len({chapter.section for chapter in chapters}) == 1:
-        return chapters
-    return [chapter._replace(answer=_in_section(chapter)) for chapter in chapters]
-
-
 def _in_section(chapter: Chapter) -> Message:
+    """Where the data change along the script, a conclusion says which section it comes from."""
     if chapter.section is None or chapter.kind == "plan":
         return chapter.answer
     key = "after_sentence" if chapter.section.endswith(tuple(".:?!")) else "in_section"
@@ -125,15 +138,36 @@ def _body(told: Sequence[Told], alone: Chapter | None, telling: Telling) -> Iter
             if chapter is not alone and not is_fresh_in_mind:
                 yield paragraph(chapter.answer, tone=chapter.tone)
             yield from preamble
-            yield from chapter.blocks
+            yield from (block for block in chapter.blocks if not _waits(block, chapter, alone))
             preamble = []
         yield from preamble
+
+
+def _waits(block: Block, chapter: Chapter, alone: Chapter | None) -> bool:
+    """The working follows all the results, except where it is the point: a book's figures or a plan."""
+    first = chapter.results[0]
+    is_exercise = chapter.kind == "plan" or (isinstance(first, Estimate) and first.design.source == "given")
+    return isinstance(block, Equations) and not (is_exercise or alone)
+
+
+def _workings(chapters: Sequence[Chapter], alone: Chapter | None) -> Iterator[Block]:
+    parts = [
+        (chapter, [block for block in chapter.blocks if _waits(block, chapter, alone)])
+        for chapter in chapters
+    ]
+    parts = [(chapter, blocks) for chapter, blocks in parts if blocks]
+    if parts:
+        yield Heading(Message("report.working.title"))
+    for chapter, blocks in parts:
+        if chapter.title:
+            yield Heading(chapter.title, 2, is_listed=False)
+        yield from blocks
 
 
 def _preamble(entry: Entry, telling: Telling) -> Iterator[Block]:
     if entry.passage and entry.passage.kind != "section":
         yield from (Paragraph((part,)) for part in entry.passage.text.split("\n\n") if part.strip())
-    yield from sources.data_blocks(entry.data)
+    yield from sources.data_blocks(entry.data, telling)
     yield from sources.model_blocks(entry.models, telling)
     yield from sources.typed_blocks(entry, telling)
     yield from warnings([("", notice) for notice in entry.notices])

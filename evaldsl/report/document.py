@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from evaldsl.diagnostics import Message, Text
-from evaldsl.report.notation import Math, linear
+from evaldsl.report.notation import Math, Symbol, linear
 from evaldsl.report.picture import Picture
 
 Tone = Literal["plain", "lead", "aside", "label", "warning", "good", "bad"]
@@ -42,6 +42,8 @@ class Heading(NamedTuple):
     text: Text
     level: int = 1
     """1 or 2."""
+    is_listed: bool = True
+    """In the contents."""
 
 
 class Paragraph(NamedTuple):
@@ -102,10 +104,12 @@ class Equations(NamedTuple):
     title: Text | None
     lines: tuple[Equation, ...]
     notes: tuple[Text, ...] = ()
+    legend: tuple[tuple[Symbol, Text], ...] = ()
+    """What the symbols that no line defines stand for."""
 
 
 class Beside(NamedTuple):
-    """Narrow blocks, which stand two abreast where there is room."""
+    """Narrow blocks, which stand abreast where there is room."""
 
     blocks: "tuple[Block, ...]"
 

@@ -16,7 +16,7 @@ FACES = (
     ("DejaVu Sans", "DejaVuSans.ttf", ""),
 )
 _LETTERS = printable + "αδκνρσχΔΣΦ"
-_SIGNS = "−–—‘’“”•…≤≥≠≈√∞→↓\u0302\u0304\u202f\u2009"
+_SIGNS = "−–—‘’“”•…≤≥≠≈√∞→↓⌈⌉\u0302\u0304\u202f\u2009"
 COMMON = frozenset(_LETTERS + _LETTERS.translate(ITALICS) + "".join(map(chr, range(0xA0, 0x100))) + _SIGNS)
 """The characters of nearly every sheet in English or Spanish."""
 

@@ -17,7 +17,7 @@ from evaldsl.report.document import (
     Table,
     written,
 )
-from evaldsl.report.wording import Run, as_table, opening, prose, runs, words
+from evaldsl.report.wording import Run, as_table, closing, opening, prose, runs, words
 
 # An interval's brackets stay bare: some readers take `\[` for the start of a formula.
 _SPECIAL = re.compile(r"[\\`*_<>|$#&~{}@]|\[(?![\d−—])|\](?=[(\[:])|:(?=\S)|(?<=www)\.")
@@ -88,8 +88,8 @@ def _equations(block: Equations, language: str) -> Iterator[str]:
     yield "\n".join(
         f"- {_cell(line.caption, language)}: {_code(line.linear(language))}" for line in block.lines
     )
-    if block.notes:
-        yield _prose(block.notes, language)
+    if notes := closing(block, language):
+        yield _prose(notes, language)
 
 
 def _cell(cell: Cell, language: str) -> str:

@@ -58,8 +58,8 @@ def listing(code: Code, language: str) -> Markup:
 def formula(math: Math, language: str, paged: bool = False) -> Markup:
     def written(part: Math) -> str:
         match part:
-            case Symbol(text):
-                return _symbol(text, paged)
+            case Symbol():
+                return _symbol(linear(part, language), paged)
             case Row(parts):
                 return "".join(map(written, parts))
             case Fraction(top, bottom):

@@ -5,6 +5,8 @@ from typing import NamedTuple, TypeAlias
 from evaldsl.diagnostics import Message, numeral, say
 
 MANY_DIGITS = 1000
+INITIALS = ("TP", "TN")
+"""Symbols that differ between the languages."""
 
 
 class Symbol(NamedTuple):
@@ -60,7 +62,7 @@ def linear(math: Math, language: str) -> str:
         case str():
             return math
         case Symbol(text):
-            return text
+            return say(Message(f"report.initials.{text}"), language) if text in INITIALS else text
         case Row(parts):
             return "".join(linear(part, language) for part in parts)
         case Fraction(top, bottom):

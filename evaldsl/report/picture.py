@@ -15,7 +15,9 @@ class Picture(NamedTuple):
     caption: Text
     description: Text
     """What it shows, for those who cannot see it."""
-    draw: Callable[[str, str], str]
-    """From the language and a prefix for its ids to an `<svg>` element. Only this imports matplotlib."""
+    draw: Callable[[str, bool], str]
+    """From the language, and whether it is for a phone, to an `<svg>`. Only this imports matplotlib."""
     wide: bool = True
-    """Whether it needs the page's whole width; two that do not can stand side by side."""
+    """Whether it needs the page's whole width; three that do not can stand side by side."""
+    adapts: bool = False
+    """Whether it can be drawn again at a phone's width. The others scroll there."""

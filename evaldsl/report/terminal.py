@@ -1,12 +1,14 @@
 """Prints a document as text, in colour on a terminal."""
 
 from collections.abc import Iterable, Iterator
+from textwrap import wrap
 from typing import TextIO
 
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console, JustifyMethod, RenderableType
 from rich.padding import Padding
+from rich.segment import Segment, Segments
 from rich.table import Table as Grid
 from rich.text import Text as Styled
 
@@ -26,7 +28,7 @@ from evaldsl.report.document import (
     written,
 )
 from evaldsl.report.notation import linear
-from evaldsl.report.wording import Run, as_table, opening, prose, runs
+from evaldsl.report.wording import Run, as_table, closing, opening, prose, runs
 
 WIDEST_PROSE = 100
 WIDEST_IN_A_FILE = 200
@@ -44,13 +46,15 @@ TONES = {
     "good": "green",
     "bad": "bold red",
 }
+# Rich breaks lines at no-break spaces too, so two non-characters stand in for them until it has.
+GLUE, UNGLUE = str.maketrans("\u00a0\u202f", "\ufdd0\ufdd1"), str.maketrans("\ufdd0\ufdd1", "\u00a0\u202f")
 # How to write the signs that a code page lacks.
 SPELLINGS = {
     "−": "-", "–": "-", "—": "-", "·": "*", "×": "x", "±": "+-", "√": "sqrt", "²": "^2", "≤": "<=",
     "≥": ">=", "≠": "!=", "≈": "~", "→": "->", "↓": "v", "…": "...", "•": "*", "∞": "inf", "Σ": "sum",
     "α": "alpha", "κ": "kappa", "χ": "chi", "σ": "sigma", "ν": "nu", "Φ": "Phi", "Δ": "Delta",
     "\u0304": "bar", "\u0302": "hat", "ē": "ebar", "ê": "ehat", "\u202f": " ", "\u00a0": " ",
-    "“": '"', "”": '"', "’": "'", "«": '"', "»": '"',
+    "“": '"', "”": '"', "’": "'", "«": '"', "»": '"', "⌈": "ceil(", "⌉": ")",
 }  # fmt: skip
 
 
@@ -79,7 +83,11 @@ class _Printer:
                 self.console.line()
             for item in part:
                 is_table = isinstance(item, Grid) and item.show_header
-                self.console.print(item, width=None if is_table else self.width)
+                options = self.console.options.update_width(self.console.width if is_table else self.width)
+                pieces = self.console.render(item, options)
+                self.console.print(
+                    Segments(Segment(text.translate(UNGLUE), style) for text, style, _ in pieces), crop=False
+                )
 
     def block(self, block: Block) -> Iterator[RenderableType]:
         match block:
@@ -130,11 +138,11 @@ class _Printer:
         else:
             for caption, line in zip(captions, block.lines, strict=True):
                 yield from (_indented(caption), _indented(self.formula(line, self.width - 2 * INDENT), 2))
-        if block.notes:
-            yield _indented(self.prose(block.notes))
+        if notes := closing(block, self.language):
+            yield _indented(self.prose(notes))
 
     def formula(self, equation: Equation, room: int) -> Styled:
-        """Broken before an equals sign where it is too long."""
+        """Broken before an equals sign where it is too long, and then to the right of that sign."""
         first, *others = (self.encodable(linear(side, self.language)) for side in equation.sides)
         lines = [first]
         for side in others:
@@ -142,7 +150,9 @@ class _Printer:
                 lines[-1] = joined
             else:
                 lines.append(f"{' ' * cell_len(first)} = {side}")
-        return Styled("\n".join(lines))
+        indent = " " * min(cell_len(first) + len(" = "), room // 2)
+        folded = (wrap(line, room, subsequent_indent=indent, break_on_hyphens=False) for line in lines)
+        return Styled("\n".join(part for parts in folded for part in parts).translate(GLUE))
 
     def cell(self, cell: Cell, style: str = "") -> Styled:
         return self.styled(runs(cell, self.language), style)
@@ -155,7 +165,7 @@ class _Printer:
         for words, is_code in pieces:
             # With no colour, only the marks tell a name from the words around it.
             marked = f"`{words}`" if is_code and not self.console.color_system else words
-            text.append(self.encodable(marked), "cyan" if is_code else None)
+            text.append(self.encodable(marked).translate(GLUE), "cyan" if is_code else None)
         return text
 
     def encodable(self, text: str) -> str:

@@ -13,6 +13,7 @@ from evaldsl.report.document import (
     Beside,
     Block,
     Document,
+    Equations,
     Heading,
     Matrix,
     Number,
@@ -99,10 +100,13 @@ class _Writer:
         language = self.document.language
         match block:
             case Heading():
-                self.sections.append(Section(self.anchor("section"), block))
-                return {"anchor": self.sections[-1].anchor}
+                anchor = self.anchor("section")
+                self.sections += [Section(anchor, block)] * block.is_listed
+                return {"anchor": anchor}
             case Paragraph():
                 return {"opening": opening(block)}
+            case Equations():
+                return {"legend": Message("report.working.legend")}
             case Table():
                 shape: dict[str, object] = {
                     "figures": block.figure_columns(),
@@ -115,8 +119,10 @@ class _Writer:
                 shape = {"rows": rows, "columns": columns, "letters": letters, "number": Number}
                 return {**self.label("table", block.caption), **shape}
             case Picture():
-                label = self.label("figure", block.caption)
-                return {**label, "drawing": Markup(block.draw(language, f"{label['anchor']}-"))}
+                has_small = block.adapts and not self.context["paged"]
+                small = Markup(block.draw(language, True)) if has_small else None
+                drawings = {"drawing": Markup(block.draw(language, False)), "small": small}
+                return {**self.label("figure", block.caption), **drawings}
             case Beside():
                 return {"parts": [self.block(part) for part in block.blocks]}
         return {}

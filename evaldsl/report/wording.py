@@ -5,7 +5,18 @@ from itertools import groupby
 from unicodedata import bidirectional
 
 from evaldsl.diagnostics import Message, Text, numeral, spans
-from evaldsl.report.document import Capitalised, Cell, Matrix, Number, Paragraph, Range, Rows, Table
+from evaldsl.report.document import (
+    Capitalised,
+    Cell,
+    Equations,
+    Matrix,
+    Number,
+    Paragraph,
+    Range,
+    Rows,
+    Table,
+)
+from evaldsl.report.notation import linear
 
 # Control codes and direction overrides would act on a terminal or reorder the figures near them.
 _ACTIVE = [*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFFFE, 0xFFFF]
@@ -47,6 +58,13 @@ def words(cell: Cell, language: str) -> str:
 def prose(sentences: Iterable[Text], language: str) -> list[Run]:
     joined = [run for sentence in sentences for run in [(" ", False), *runs(sentence, language)]]
     return joined[1:]
+
+
+def closing(block: Equations, language: str) -> list[Text]:
+    """The sentences under a working, for the formats that write a symbol as text."""
+    meanings = [f"{linear(symbol, language)}, {words(text, language)}" for symbol, text in block.legend]
+    legend: list[Text] = [Message("report.working.legend"), "; ".join(meanings) + "."] if meanings else []
+    return [*legend, *block.notes]
 
 
 def opening(paragraph: Paragraph) -> Message | None:

@@ -1,11 +1,12 @@
 """Sets out a formula's working: each step as formula, numbers put in, and result."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from evaldsl.diagnostics import Message, Text
+from evaldsl.diagnostics.catalogue import section
 from evaldsl.formula import Constant, Input, Lookup, Operation, Step, Term, Working, evaluated
 from evaldsl.report.document import Capitalised, Equation, Equations
 from evaldsl.report.notation import Fenced, Fraction, Math, Power, Root, Row, Symbol, linear
@@ -25,7 +26,15 @@ def worked(working: Working, title: Text | None = None, upto: str | None = None)
     """The working as a block: every step, or only those that lead to the step `upto`."""
     steps = working.steps if upto is None else _leading_to(upto, working)
     values = {name: value if name == "p" else _denoised(value) for name, value in working.values.items()}
-    return Equations(title, tuple(_equation(step, values) for step in steps))
+    return Equations(title, tuple(_equation(step, values) for step in steps), legend=_legend(steps))
+
+
+def _legend(steps: Sequence[Step]) -> tuple[tuple[Symbol, Text], ...]:
+    """The inputs that the catalogue explains. The others, such as a measure's own value, need no words."""
+    derived, explained = {step.name for step in steps}, section("report", "en")["symbols"]
+    leaves = (leaf for step in steps for leaf in _leaves(step.term))
+    names = {leaf.symbol: leaf.name for leaf in leaves if leaf.name in explained and leaf.name not in derived}
+    return tuple((Symbol(symbol), Message(f"report.symbols.{name}")) for symbol, name in names.items())
 
 
 def _denoised(value: Any) -> Any:
@@ -65,7 +74,8 @@ def _set(term: Term, values: Mapping[str, Any] | None) -> Bound:
     if isinstance(term, Input):
         return (Symbol(term.symbol), ATOM) if values is None else _value(values[term.name])
     if isinstance(term, Lookup):
-        return Fenced(tuple(_argument(each, values) for each in term.operands), name=Symbol(term.sign)), ATOM
+        items = tuple(_argument(each, values) for each in term.operands)
+        return Fenced(items, "⌈⌉") if term.sign == "ceil" else Fenced(items, name=Symbol(term.sign)), ATOM
     assert isinstance(term, Operation)
     if term.sign == "sum":
         return _sum(term.operands[0], values)

@@ -139,4 +139,6 @@ def description(tree):
 
 
 def texts(picture, language="en"):
-    return [text.text for text in ElementTree.fromstring(picture.draw(language, "p")).iterfind(".//{*}text")]
+    return [
+        text.text for text in ElementTree.fromstring(picture.draw(language, False)).iterfind(".//{*}text")
+    ]

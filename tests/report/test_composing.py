@@ -1,4 +1,5 @@
 import hashlib
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import polars as pl
 import pytest
 
 import evaldsl
+from evaldsl.diagnostics.catalogue import section
 from evaldsl.report.document import Heading, Table
 from evaldsl.report.rendering import plain_text, render
 from evaldsl.report.wording import words
@@ -43,20 +45,26 @@ PAIR += "model a = column a; model b = column b; "
         ),
         ("plan margin 5%", "en", "It takes 385 test rows"),
         (
+            RULE + "test holdout 50% ordered; test all; given big = 1 error in 100",
+            "en",
+            "Of the 3 error rates estimated here, from 1.0% to 71.4%, the best founded is that of `rules`, "
+            "57.1% (test on all rows); with 95% confidence, the true rate lies between 28.9% and 82.3%.",
+        ),
+        (
             PAIR + "test all; compare",
             "en",
-            "Conclusions =========== • `a` is better than `b` by error: 16.7% against 77.8% "
+            "At 95% confidence, `a` is better than `b` by error: 16.7% against 77.8% "
             "(exact McNemar, p = 0.0127).",
         ),
         (
             PAIR + "test all; compare b a",
             "en",
-            "Conclusions =========== • `a` is better than `b` by error: 16.7% against 77.8%",
+            "At 95% confidence, `a` is better than `b` by error: 16.7% against 77.8%",
         ),
         (
             RULE + "test all as t; require t.error < 0.5714",
             "en",
-            "Conclusions =========== • The requirement `t.error < 0.5714` is not met: the figure is 0.57143.",
+            "The requirement `t.error < 0.5714` is not met: the figure is 0.57143.",
         ),
     ],
 )
@@ -72,20 +80,29 @@ def test_a_report_opens_with_the_answer(script, language, opening):
         (RULE + "test all as t; require t.error < 60%", "`t.error < 60%` is met: the figure is 57.1%."),
         (
             RULE + 'section "Why?"; test all; section "How"; data weather.numeric; test loo',
-            "• Why? The error rate of",
+            "Why? The error rate of",
         ),
         (
             RULE + 'section "Why?"; test all; section "How"; data weather.numeric; test loo',
-            "• How: The error rate of",
+            "How: The error rate of",
         ),
         (RULE + "test all", "leans on the normal curve"),
         (RULE + "test kfold 6", "(52.8% for `rules`) is not the error over all rows (57.1%)"),
         (RULE + "test kfold 6", "the interval is cut to [0.05306, 1]"),
         (TREE + "test kfold 5", "only two thirds of them"),
         (TREE + "test kfold 5 repeat 3", "too narrow under repetition"),
+        (TREE + "test holdout 34%", "for a model trained on 66% of the rows; one trained on all"),
+        (TREE + "test holdout 20%, 40%", "for a model trained on the rows not held out"),
+        (TREE + "model oner; test holdout 34%; compare", "compares these particular fits, not the learners"),
+        (TREE + "model oner; model bayes; test kfold 3", "test it alone: add `with "),
+        (RULE + "describe", "`rules` is not trained."),
+        (PAIR + "describe data", "The pasted table has 18 rows"),
+        (PAIR + "test all; compare", "B, predictions that only the first model gets wrong"),
+        (PAIR + "test all", "a yes 17 1.000 0.824 1.000 0.903 no 1 0.250 1.000 0.824 0.400 b yes 17"),
+        ("plan margin 5%", "n = ⌈n_0⌉"),
         (TREE + "test kfold 2", "trained on half the rows"),
         (TREE + "test resubstitution", "no interval is given"),
-        (TREE + "test loo", "No figure for AUC. No fit scored rows of two classes"),
+        (TREE + "test loo", "Not defined: AUC. No fit scored rows of two classes"),
         (TREE + "describe", "outlook = sunny | humidity = high: no (3) | humidity = normal: yes (2)"),
         (PAIR + "test all", "`a` and `b` hold predictions made elsewhere"),
         (PAIR + "test all", "use `test folds COLUMN`"),
@@ -134,8 +151,64 @@ def test_what_is_left_out_or_cannot_be_told_is_said(script, data, sentence):
 
 def test_an_explanation_is_given_once_and_a_warning_is_recalled():
     text = told(RULE + "test all; test kfold 3; test kfold 4")
-    assert text.count("written after looking") == text.count("The classic interval is unreliable") == 1
-    assert text.count("Here too, the normal approximation is unsafe.") == 2
+    assert text.count("written after looking") == text.count("The classic interval is unreliable here:") == 1
+    assert text.count("The classic interval is unreliable here too.") == 2
+
+
+@pytest.mark.parametrize(
+    ("script", "words", "times"),
+    [
+        (TREE + "test kfold 5; test holdout 34%; test kfold 7", "usually errs less", 1),
+        (TREE + "test kfold 2", "usually errs less", 1),
+        (RULE + "test kfold 5", "usually errs less", 0),
+        (TREE + "model oner; test kfold 3; compare", "particular fits", 0),
+        (PAIR + "test all; compare", "particular fits", 0),
+        ("given a = 12 errors in 40; given b = 20 errors in 50", "Critical value", 1),
+        ("given a = 12 errors in 40; given b = 20 errors in 50 confidence 99", "Critical value", 2),
+        ("given a = 12 errors in 40; given b = 20 errors in 50", "e, errors", 1),
+        (PAIR + "test all", "Learners do not see", 0),
+        (TREE + "test kfold 3; " * 5, "Specificity", 0),
+        (TREE + "test kfold 3; " * 5, "Working of the interval", 1),
+        (TREE + "test kfold 3; " * 4, "Working of the interval", 4),
+    ],
+)
+def test_nothing_is_said_more_often_than_it_helps(script, words, times):
+    assert told(script).count(words) == times
+
+
+def test_a_hidden_column_is_named_where_a_learner_would_miss_it():
+    assert "Learners do not see `a`" in told(PAIR + "model majority; test kfold 3")
+
+
+def test_a_model_has_no_figure_in_the_row_that_reports_another():
+    text = told(RULE + "model tree; test kfold 7")
+    assert (
+        "Reported for `rules`: exact binomial [28.9%, 82.3%] — Reported for `tree`: adjusted binomial — ["
+        in text
+    )
+
+
+def test_spanish_has_its_own_initials_and_no_capital_after_a_colon():
+    text = told(RULE + "model oner; test kfold 3; describe", language="es")
+    assert "VP / (VP + FP)" in text
+    assert re.findall(r"`: [A-Z]\w+", text) == []
+
+
+def test_the_working_follows_every_result():
+    text = told(PAIR + "test all; compare")
+    assert text.index("Difference in error") < text.index("The working") < text.index("Working of")
+
+
+def test_every_symbol_that_no_line_defines_is_explained():
+    results = every_kind("en")._outcome.results
+    workings = [getattr(each, "working", None) for each in results]
+    workings += [each for result in results for each in getattr(result, "workings", {}).values()]
+    inputs = {name for working in filter(None, workings) for name in working.inputs}
+    # The mean of a measure over the classes shares its C with balanced accuracy, and R_i is recall.
+    unexplained = {
+        name for name in inputs - set(section("report", "en")["symbols"]) if "_classes" not in name
+    }
+    assert unexplained == {"class_recall"}
 
 
 def test_declared_costs_decide_which_model_is_best():
@@ -157,9 +230,9 @@ def test_sections_and_statements_keep_the_order_of_the_script():
     blocks = every_kind("en").document().blocks
     outline = [(block.level, words(block.text, "en")) for block in blocks if isinstance(block, Heading)]
     assert [text for level, text in outline if level == 1] == [
-        *("Conclusions", "Costs", "Shares", "Tables", "Books", "How to repeat this")
+        *("Costs", "Shares", "Tables", "Books", "The working", "How to repeat this")
     ]
-    assert [text for _, text in outline[2:5]] == [
+    assert [text for _, text in outline[1:4]] == [
         "The data in detail",
         "3-fold cross-validation repeated 2 times (cv)",
         "Comparison by mean cost",
@@ -221,7 +294,9 @@ def test_the_same_script_gives_the_same_bytes(tmp_path):
 def test_the_lecture_as_a_pdf():
     pages = pdf_pages(render(evaldsl.run(EXAMPLES / "lecture.eval").document(), ".pdf"))
     text = " ".join(pages)
+    assert "la mejor fundada es la de árbol, el 50,7" in pages[0].split("Tabla 1.")[0]
     assert "Índice" in pages[0]
+    assert len(pages) <= 11
     figures = ("0,77 ± 0,19", "0,7667", "0,03167", "2,5706", "falla 0 de 5", "falla 5 de 5", "n·p = 12")
     assert [figure for figure in figures if figure not in text] == []
 

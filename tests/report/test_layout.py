@@ -5,11 +5,11 @@ import shutil
 import pytest
 
 import evaldsl
-from evaldsl.report.document import Matrix
+from evaldsl.report.document import Heading, Matrix, Table, paragraph
 from evaldsl.report.pdf import Press
 from evaldsl.report.rendering import fragment, render
 from evaldsl.report.templating import Templates
-from tests.report.documents import document, everywhere
+from tests.report.documents import document, everywhere, pdf_pages
 from tests.report.scripts import every_kind, table
 
 LONG_NAMES = "; ".join(f"model WWW_a_long_name_{n} = knn k={n}" for n in range(1, 5))
@@ -32,6 +32,15 @@ def test_no_text_passes_the_margin_of_a_pdf():
         texts = (box for box in sheet.descendants() if hasattr(box, "text"))
         outside += [box.text for box in texts if box.position_x + box.width > right]
     assert outside == []
+
+
+@pytest.mark.parametrize("lines", [29, 31])
+def test_a_heading_and_its_verdict_stay_with_their_table(lines):
+    rows = [["row", "1"]] * 8
+    blocks = [*[paragraph("Filler")] * lines, Heading("Comparison"), paragraph("Verdict")]
+    first, second = pdf_pages(render(document(*blocks, Table("Differences", ("a", "b"), rows)), ".pdf"))
+    assert "Filler" in first
+    assert "Comparison Verdict Differences" in second
 
 
 @pytest.fixture(scope="module")
@@ -60,13 +69,24 @@ def test_the_page_fits_the_window_and_fetches_nothing(browser, report, width):
     assert requests == [report]
 
 
+def test_a_phone_gets_letters_that_it_can_read_and_charts_that_it_need_not_scroll(browser, report):
+    page = browser.new_page(viewport={"width": 360, "height": 800})
+    page.goto(report)
+    sizes = "all => all.map(each => parseFloat(getComputedStyle(each).fontSize) * each.getScreenCTM().a)"
+    assert min(page.locator("svg:visible > g > text:not([transform])").evaluate_all(sizes)) > 9
+    hidden = page.locator(".adapts").evaluate_all(
+        "all => all.map(each => each.scrollWidth - each.clientWidth)"
+    )
+    assert set(hidden) == {0}
+
+
 def test_the_working_unfolds_and_everything_drawn_has_a_name(browser, report):
     page = browser.new_page()
     page.goto(report)
     assert not page.locator(".step").first.is_visible()
     page.locator("summary").first.click()
-    assert "Σ" in page.get_by_role("math").first.get_attribute("aria-label")
-    assert page.get_by_role("img").count() == page.locator("svg").count() > 5
+    assert "√" in page.get_by_role("math").first.get_attribute("aria-label")
+    assert page.get_by_role("img").count() == page.locator("svg:visible").count() > 5
     assert all(page.get_by_role("img").evaluate_all("all => all.map(each => each.ariaLabel)"))
     assert page.get_by_role("table", name="Matriz de confusión").count() > 3
 

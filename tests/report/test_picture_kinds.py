@@ -99,7 +99,7 @@ def test_differences_on_several_tables_name_them():
 
 def test_an_interval_runs_between_the_ticks_of_its_ends():
     (picture,) = choosing.for_estimates([given_rate("a", 0.2, 0.1, 0.3), given_rate("b", 0.5, 0.4, 0.7)])
-    root = ElementTree.fromstring(picture.draw("en", "p"))
+    root = ElementTree.fromstring(picture.draw("en", False))
     places = {text.text: text.attrib for text in root.iterfind(".//{*}text")}
     (bar,) = (path.get("d") for path in root.iterfind(".//{*}path") if path.get("stroke") == BLUE)
     low, y, high, _ = map(float, re.findall(r"[\d.]+", bar))
@@ -155,7 +155,7 @@ def test_many_scores_make_few_points_from_the_first_repetition():
     roc = choosing.for_estimates([result])[1]
     assert len(scored.scored(result.predictions).actual) == 110_000
     assert "first repetition" in say(roc.caption, "en")
-    assert len(roc.draw("en", "p")) < 8000
+    assert len(roc.draw("en", False)) < 8000
 
 
 def test_the_mean_curve_of_very_many_classes_says_which_it_holds():
@@ -165,7 +165,7 @@ def test_the_mean_curve_of_very_many_classes_says_which_it_holds():
 
 def test_a_model_keeps_its_colour_when_another_has_no_curve():
     roc = choosing.for_estimates([without_scores(estimate("rules")), estimate()])[2]
-    assert BLUE not in roc.draw("en", "p")
+    assert BLUE not in roc.draw("en", False)
 
 
 def test_the_heat_map_has_actual_classes_down_the_side():
@@ -174,7 +174,7 @@ def test_the_heat_map_has_actual_classes_down_the_side():
     (picture,) = choosing.for_estimates(
         [given_rate("m", 0.1, 0, 1, classes=LETTERS, confusion=matrix.tolist())]
     )
-    found = list(ElementTree.fromstring(picture.draw("en", "p")).iterfind(".//{*}text"))
+    found = list(ElementTree.fromstring(picture.draw("en", False)).iterfind(".//{*}text"))
     (count,) = (text for text in found if text.text == "7")
     (row,) = (text for text in found if text.text == "b" and text.get("text-anchor") == "end")
     (column,) = (text for text in found if text.text == "e" and text.get("text-anchor") == "middle")

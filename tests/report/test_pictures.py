@@ -62,7 +62,7 @@ def test_a_picture_is_only_paths_and_text_that_fit_its_frame(language):
     pictures = every_kind(AWKWARD)
     assert len(pictures) == 15
     for picture in pictures:
-        svg = picture.draw(language, "p")
+        svg = picture.draw(language, False)
         elements = list(ElementTree.fromstring(svg).iter())
         assert {element.tag.partition("}")[2] for element in elements} == {"svg", "g", "path", "text"}
         assert not {"id", "style", "class", "href"} & {
@@ -71,11 +71,13 @@ def test_a_picture_is_only_paths_and_text_that_fit_its_frame(language):
         assert "currentColor" in svg and "#000" not in svg and "#fff" not in svg and "nan" not in svg
         assert say(picture.caption, language) and say(picture.description, language)
         assert_within_its_frame(svg)
+        if picture.adapts:
+            assert_within_its_frame(picture.draw(language, True))
 
 
 def test_labels_stay_text():
     written = texts(choosing.for_estimates([samples.estimate(name) for name in AWKWARD])[0])
-    assert {"$x^2$ $", "<script>&", "_x", "a\ufffd[0m\ufffd", "決定木", "שלום"} <= set(written)
+    assert {"$x^2$ $", "<script>&", "_x", "a\ufffd[0m\ufffd", "決定木", "שלום\u200e"} <= set(written)
     (long,) = (text for text in written if "…" in text)
     assert long.startswith("long long") and long.endswith("end")
 
@@ -83,12 +85,12 @@ def test_labels_stay_text():
 @given(st.lists(st.text(st.characters(), max_size=80), min_size=3, max_size=3, unique=True))
 @settings(max_examples=25)
 def test_any_names_can_be_drawn(names):
-    assert_within_its_frame(choosing.for_ranking(samples.ranking(names))[0].draw("en", "p"))
+    assert_within_its_frame(choosing.for_ranking(samples.ranking(names))[0].draw("en", False))
 
 
 def test_the_bytes_owe_nothing_to_the_users_settings_and_those_are_left_alone():
     picture = choosing.for_estimates([samples.estimate()])[0]
-    plain = picture.draw("en", "p")
+    plain = picture.draw("en", False)
     own = {
         "font.size": 30,
         "text.usetex": True,
@@ -98,7 +100,7 @@ def test_the_bytes_owe_nothing_to_the_users_settings_and_those_are_left_alone():
     }
     with matplotlib.rc_context(own):
         before = matplotlib.rcParams.copy()
-        assert picture.draw("en", "p") == plain
+        assert picture.draw("en", False) == plain
         assert dict.__eq__(matplotlib.rcParams, before)
 
 
@@ -108,7 +110,7 @@ import sys
 from evaldsl.report.pictures.choosing import bar_chart
 picture = bar_chart("Marks", "Points", "Students", [("0", 3)])
 print("matplotlib" in sys.modules)
-picture.draw("en", "p")
+picture.draw("en", False)
 print("matplotlib" in sys.modules, "matplotlib.pyplot" in sys.modules)
 """
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
@@ -127,20 +129,20 @@ def test_the_labels_are_text_in_a_pdf():
     from pypdf import PdfReader
     from weasyprint import HTML
 
-    svg = choosing.bar_chart("Marks", "Puntuación", "Students", [("low", 37)]).draw("es", "p")
+    svg = choosing.bar_chart("Marks", "Puntuación", "Students", [("low", 37)]).draw("es", False)
     (page,) = PdfReader(io.BytesIO(HTML(string=svg).write_pdf())).pages
     assert "Puntuación" in "".join(page.extract_text().split())
 
 
 @pytest.mark.parametrize("bars", [[], [("0", 0)], [(f"{mark}–{mark + 1}", mark * 90) for mark in range(101)]])
 def test_a_bar_chart_of_any_size_fits(bars):
-    assert_within_its_frame(choosing.bar_chart("Marks", "Points", "Students", bars).draw("es", "p"))
+    assert_within_its_frame(choosing.bar_chart("Marks", "Points", "Students", bars).draw("es", False))
 
 
 def test_large_results_stay_small_and_say_what_was_cut():
     names = [f"model_{number}" for number in range(60)]
     estimates = [
-        samples.estimate(name, 1 + at / 50, rows=600, folds=300, curve=3) for at, name in enumerate(names)
+        samples.estimate(name, 1 + at / 50, rows=900, folds=300, curve=3) for at, name in enumerate(names)
     ]
     wide = samples.fork("town", **{f"town {number}": Node("yes", number, 0) for number in range(5000)})
     pictures = [
@@ -152,7 +154,7 @@ def test_large_results_stay_small_and_say_what_was_cut():
     ]
     assert len(pictures) == 10
     for picture in pictures:
-        svg = picture.draw("en", "p")
+        svg = picture.draw("en", False)
         assert len(svg) < 70_000
         assert "only" in say(picture.caption, "en").lower()
         assert_within_its_frame(svg)

@@ -3,6 +3,7 @@ import io
 import pytest
 from rich.cells import cell_len
 
+from evaldsl.diagnostics import Message
 from evaldsl.report.document import Matrix, Number, Table, Undrawn, paragraph
 from evaldsl.report.picture import Picture
 from evaldsl.report.rendering import plain_text
@@ -43,6 +44,22 @@ def test_a_narrow_window_loses_no_figure(columns, monkeypatch):
     assert {str(count) for row in COUNTS for count in row} | {"2.5706", "0.03167"} <= set(text.split())
 
 
+@pytest.mark.parametrize("columns", range(30, 46, 3))
+def test_a_percent_sign_stays_with_its_number(columns, monkeypatch):
+    heading = Message("report.column.interval_at", confidence=0.95)
+    table = Table(None, ("a", heading), (("b", Number(0.5)),))
+    text = in_window(document(paragraph(*[heading] * 9), table, language="es"), monkeypatch, columns)
+    assert text.count("95\u00a0%") == 10
+
+
+def test_a_formula_goes_on_to_the_right_of_its_sign(monkeypatch):
+    lines = in_window(document(worked(SIX_FOLDS)), monkeypatch, 76).splitlines()
+    start = next(at for at, line in enumerate(lines) if "Variance" in line)
+    end = next(at for at, line in enumerate(lines) if "deviation" in line)
+    indents = [len(line) - len(line.lstrip()) for line in lines[start + 1 : end]]
+    assert min(indents) == lines[start].index("=") < max(indents)
+
+
 def test_a_pipe_gets_plain_lines():
     text = plain_text(document(Table("Errors", ("Fold", "Rate"), (("1", Number(0.5, "percent")),))))
     assert text.splitlines()[3:] == ["Errors", "Fold    Rate", "─" * 12, "1      50.0%"]
@@ -66,7 +83,7 @@ def test_escapes_and_markup_stay_text():
 
 
 def test_a_picture_gives_way_to_what_stands_in_for_it():
-    picture = Picture("Drawn", "A drawing", lambda language, prefix: pytest.fail("drawn"))
+    picture = Picture("Drawn", "A drawing", lambda language, is_small: pytest.fail("drawn"))
     text = plain_text(document(picture, Undrawn((paragraph("Listed"),))))
     assert "Listed" in text
     assert "Drawn" not in text

@@ -1,10 +1,11 @@
 """What a test was, and what it found, in one sentence."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from evaldsl.diagnostics import Message
 from evaldsl.evaluation.design import Design
-from evaldsl.report.chapters.telling import grouped, heading, table_name
+from evaldsl.report.chapters.telling import grouped, heading, measure_name, table_name
 from evaldsl.report.document import Range
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import Estimate, Interval
@@ -53,46 +54,71 @@ def _loss(estimate: Estimate) -> float:
 
 
 def answer(estimates: Sequence[Estimate]) -> Message:
-    by_model = grouped((subject(estimate), estimate) for estimate in estimates)
-    if len(by_model) < len(estimates):
-        return _over_cases(by_model, statement_name(estimates))
-    best = best_of(estimates)
-    if len(estimates) == 1:
-        values = {
-            "error": best.error,
-            "evidence": _evidence(best),
-            "claim": _claim(best),
-            "cost": best.mean_cost,
-        }
-        key = "single" if best.mean_cost is None else "single_with_cost"
-        return Message(f"report.answer.{key}", model=subject(best), **values)
-    leaders = [subject(estimate) for estimate in estimates if _loss(estimate) == _loss(best)]
+    if len(set(map(case, estimates))) > 1:
+        return _over_cases(estimates)
+    best, leaders = best_of(estimates), _leaders(estimates)
+    key = "single" if len(estimates) == 1 else "lowest"
     return Message(
-        "report.answer.lowest" if best.mean_cost is None else "report.answer.cheapest",
+        f"report.answer.{key}{'' if best.mean_cost is None else '_cost'}",
+        model=subject(best),
+        error=best.error,
         cost=best.mean_cost,
+        evidence=_evidence(best),
+        design=design_name(best.design),
+        claim=_claim(best),
         count=len(leaders),
         leaders=leaders,
         models=len(estimates),
-        error=best.error,
-        design=design_name(best.design),
-        claim=_claim(best),
     )
 
 
-def _over_cases(by_model: dict[str, list[Estimate]], design: Message) -> Message:
-    """Several tables, or several holdout shares."""
-    means = {model: sum(each.error for each in some) / len(some) for model, some in by_model.items()}
-    best = min(means, key=means.__getitem__)
-    errors = [estimate.error for estimate in by_model[best]]
-    tables = len({estimate.data for estimate in by_model[best]})
+def span(estimates: Sequence[Estimate]) -> Message:
+    """The answer of many statements, each with one estimate."""
+    errors, best = [estimate.error for estimate in estimates], max(estimates, key=firmness)
     return Message(
-        "report.answer.ranges" if len(means) == 1 else "report.answer.lowest_mean",
-        count=tables,
-        model=best,
-        models=len(means),
-        mean=means[best],
+        "report.answer.span",
+        count=len(errors),
         low=min(errors),
         high=max(errors),
+        model=subject(best),
+        error=best.error,
+        design=_evidence(best) if best.design.source == "given" else design_name(best.design),
+        claim=_claim(best, of_cost=False),
+    )
+
+
+def firmness(estimate: Estimate) -> tuple[bool, bool, int, int]:
+    """How much evidence it has. The script's own tests come before figures from a book."""
+    is_tested = estimate.design.source != "given"
+    return estimate.interval is not None, is_tested, estimate.rows or 0, estimate.n or 0
+
+
+def _leaders(estimates: Sequence[Estimate]) -> list[str]:
+    least = min(map(_loss, estimates))
+    return [subject(estimate) for estimate in estimates if _loss(estimate) == least]
+
+
+def _over_cases(estimates: Sequence[Estimate]) -> Message:
+    """Several tables, or several holdout shares. Their errors do not average, so the wins are counted."""
+    models, design = set(map(subject, estimates)), statement_name(estimates)
+    cases = grouped((case(estimate), estimate) for estimate in estimates)
+    if len(models) == 1:
+        errors = [estimate.error for estimate in estimates]
+        ends = {"low": min(errors), "high": max(errors)}
+        return Message("report.answer.ranges", model=models.pop(), cases=len(cases), design=design, **ends)
+    wins = Counter(model for some in cases.values() for model in _leaders(some))
+    most = max(wins.values())
+    leaders = [model for model, count in wins.items() if count == most]
+    return Message(
+        "report.answer.most_often",
+        models=len(models),
+        leaders=leaders,
+        count=len(leaders),
+        measure=Message("report.answer.error_rate")
+        if estimates[0].mean_cost is None
+        else measure_name("mean_cost"),
+        wins=most,
+        cases=len(cases),
         design=design,
     )
 
@@ -110,9 +136,11 @@ def _evidence(estimate: Estimate) -> Message:
     return Message("report.evidence.tested", counts=counts, design=design_name(design))
 
 
-def _claim(estimate: Estimate) -> Message:
+def _claim(estimate: Estimate, of_cost: bool = True) -> Message:
     if (interval := estimate.interval) is None:
         return Message("report.claim.none")
+    if of_cost and (bounds := estimate.bounds.get("mean_cost")):
+        return Message("report.claim.cost", confidence=interval.confidence, low=bounds.low, high=bounds.high)
     return Message(
         f"report.claim.{interval.side}", confidence=interval.confidence, low=interval.low, high=interval.high
     )

@@ -19,7 +19,6 @@ ARITHMETIC = ("numpy", "scipy")
 def blocks(outcome: Outcome) -> Iterator[Block]:
     yield Heading(Message("report.appendix.title"))
     yield paragraph(Message("report.appendix.versions", versions=_versions(outcome)), *_seeds(outcome))
-    yield from _script(outcome.script)
     used = (origin for entry in outcome.entries for table in entry.data for origin in table.origins)
     # Either kind of slash parts folders, and the folders are nobody else's business.
     files = dict.fromkeys((PureWindowsPath(each.name).name, each.sha256) for each in used if each.sha256)
@@ -28,6 +27,7 @@ def blocks(outcome: Outcome) -> Iterator[Block]:
             (shortened(name), Message("report.appendix.hash", hash=digest)) for name, digest in files
         )
         yield capped(Table(Message("report.caption.inputs"), headings("file", "hash"), rows), MOST_INPUTS)
+    yield from _script(outcome.script)
 
 
 def _script(script: str) -> Iterator[Block]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from evaldsl.diagnostics import Message, Notice, numeral
 from evaldsl.report.chapters import intervals, measures
 from evaldsl.report.chapters.answers import case, subject
-from evaldsl.report.chapters.telling import Telling, grouped, warnings
+from evaldsl.report.chapters.telling import Telling, aside, attributed, grouped, warnings
 from evaldsl.report.document import Block
 from evaldsl.results.records import Estimate
 
@@ -52,14 +52,16 @@ def _notices(estimates: Sequence[Estimate]) -> Iterator[tuple[str, Notice]]:
 def beside(estimates: Sequence[Estimate], telling: Telling, *places: str) -> Iterator[Block]:
     """Those about these figures. One that an earlier test has spelled out is only recalled."""
     here = [(name, notice) for name, notice in _notices(estimates) if _place(notice.about) in places]
-    known = [code for code in RECALLED if any(n.code == code for _, n in here) and not telling.is_new(code)]
-    recalled = [(name, _recalled(notice) if notice.code in known else notice) for name, notice in here]
-    return warnings(recalled, len(estimates))
+    known = [code for code in RECALLED if any(_kind(n) == code for _, n in here) and not telling.is_new(code)]
+    yield from warnings([pair for pair in here if _kind(pair[1]) not in known], len(estimates))
+    again = [(name, Message(f"report.again.{each.code}")) for name, each in here if _kind(each) in known]
+    yield from aside(attributed(again, len(estimates)))
 
 
-def _recalled(notice: Notice) -> Notice:
-    """Under one code, so that all that is recalled shares a paragraph."""
-    return notice._replace(code="", message=Message(f"report.again.{notice.code}"))
+def _kind(notice: Notice) -> str | None:
+    """A doubt about the reported interval is always spelled out."""
+    is_grave = notice.code == "normal-approximation" and notice.message.key != ONLY_OF_THE_CLASSIC
+    return None if is_grave else notice.code
 
 
 def _place(about: str) -> str:

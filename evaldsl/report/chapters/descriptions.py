@@ -4,7 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from evaldsl.diagnostics import Message, Text
 from evaldsl.learners.portrait import Figures, Node, Rule, Test
-from evaldsl.report.chapters.telling import MOST_ROWS, Chapter, Telling, aside, capped, headings, warnings_of
+from evaldsl.report.chapters.telling import (
+    MOST_ROWS,
+    Chapter,
+    Telling,
+    aside,
+    capped,
+    headings,
+    table_name,
+    table_subject,
+    warnings_of,
+)
 from evaldsl.report.document import Block, Cell, Code, Number, Rows, Table, Undrawn, paragraph
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import Description, TableSummary
@@ -19,7 +29,8 @@ KILOBYTE = 1000
 
 def models_chapter(models: Sequence[Description], telling: Telling) -> Chapter:
     first = models[0]
-    blocks: list[Block] = [_costs(models), *warnings_of(models)]
+    is_trained = any(model.learn_seconds is not None for model in models)
+    blocks: list[Block] = [*[_costs(models)] * is_trained, *warnings_of(models)]
     for model in models if len(models) <= MOST_PORTRAITS else ():
         if len(models) > 1:
             blocks.append(
@@ -31,7 +42,7 @@ def models_chapter(models: Sequence[Description], telling: Telling) -> Chapter:
     if len(models) > MOST_PORTRAITS:
         blocks += aside([Message("report.describe_fewer", most=MOST_PORTRAITS)])
     names = list(dict.fromkeys(shortened(model.model) for model in models))
-    key = "described" if len(models) == 1 else "described_all"
+    key = "described_all" if len(models) > 1 else "described" if is_trained else "described_fixed"
     answer = Message(
         f"report.{key}", models=names, count=len(names), rows=first.rows, summary=first.portrait.summary
     )
@@ -167,7 +178,7 @@ def tables_chapter(tables: Sequence[TableSummary], telling: Telling) -> Chapter:
         blocks.append(_sizes(tables))
     for table in tables if len(tables) <= MOST_TABLES else ():
         blocks += [
-            class_counts(Message("report.caption.classes", table=table.data), table.class_counts),
+            class_counts(Message("report.caption.classes", table=table_name(table.data)), table.class_counts),
             _columns(table),
         ]
     answer = (
@@ -181,7 +192,7 @@ def _profile(table: TableSummary) -> Message:
     commonest = max(counts, key=counts.__getitem__)
     return Message(
         "report.table_described",
-        table=table.data,
+        table=table_subject(table.data),
         rows=table.rows,
         count=len(counts),
         label=shortened(commonest),
@@ -199,10 +210,10 @@ def class_counts(caption: Message, counts: Mapping[str, int]) -> Table:
 
 def _columns(table: TableSummary) -> Table:
     columns = list(table.columns)
-    caption = Message("report.caption.columns", table=table.data)
+    caption = Message("report.caption.columns", table=table_name(table.data))
     if len(columns) > MOST_ROWS:
         columns.sort(key=lambda column: -(column.information_gain or 0))
-        caption = Message("report.caption.columns_by_gain", table=table.data)
+        caption = Message("report.caption.columns_by_gain", table=table_name(table.data))
     rows = tuple(
         (
             shortened(column.name),

@@ -7,8 +7,16 @@ import numpy as np
 
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.chapters.answers import interval_heading, interval_range, subject
-from evaldsl.report.chapters.telling import Telling, abridged, capped, heading, headings, measure_name
-from evaldsl.report.document import Capitalised, Number, Rows, Table, Undrawn
+from evaldsl.report.chapters.telling import (
+    Telling,
+    abridged,
+    capped,
+    heading,
+    headings,
+    measure_name,
+    measure_style,
+)
+from evaldsl.report.document import Capitalised, Cell, Number, Rows, Table, Undrawn
 from evaldsl.results.records import Estimate
 
 MOST_FOLDS = 20
@@ -17,13 +25,13 @@ VISIBLE_GAP = 0.0005
 QUANTILES = {"lowest": 0.0, "median": 0.5, "highest": 1.0}
 
 
-def tables(estimates: Sequence[Estimate], is_detailed: bool) -> Iterator[Table]:
+def tables(estimates: Sequence[Estimate], is_detailed: bool, is_slight: bool) -> Iterator[Table]:
     first = estimates[0]
     has_folds = is_detailed and len(first.fold_rates or ()) > 1 and first.design.strategy != "loo"
     folds = _by_fold(estimates) if has_folds else None
     if len(estimates) > 1:
         yield _by_model(estimates)
-    elif folds is None or (first.n and not folds.strong):
+    elif not (is_slight and first.interval) and (folds is None or (first.n and not folds.strong)):
         yield _totals(first)
     if folds:
         yield folds
@@ -39,20 +47,19 @@ def _totals(estimate: Estimate) -> Table:
 
 def _by_model(estimates: Sequence[Estimate]) -> Table:
     first = estimates[0]
-    header = [*headings("model", "errors", "error"), interval_heading(estimates), heading("accuracy")]
-    rows: Rows = [
-        [
-            subject(estimate),
-            Number(estimate.errors),
-            Number(estimate.error, "percent"),
-            interval_range(estimate.interval) or Number(None),
-            Number(estimate.accuracy, "percent"),
-        ]
-        for estimate in estimates
+    columns: list[tuple[Text, list[Cell]]] = [
+        (heading("model"), [subject(each) for each in estimates]),
+        (heading("errors"), [Number(each.errors) for each in estimates]),
+        (heading("error"), [Number(each.error, "percent") for each in estimates]),
     ]
-    if first.costs is not None:
-        header.append(Capitalised(measure_name("mean_cost")))
-        rows = [[*row, Number(each.mean_cost, "3")] for row, each in zip(rows, estimates, strict=True)]
+    if any(each.interval for each in estimates):
+        ranges: list[Cell] = [interval_range(each.interval) or Number(None) for each in estimates]
+        columns.append((interval_heading(estimates), ranges))
+    for key in ("accuracy", *["mean_cost"] * (first.costs is not None)):
+        figures: list[Cell] = [Number(getattr(each, key), measure_style(key)) for each in estimates]
+        columns.append((Capitalised(measure_name(key)), figures))
+    header, cells = zip(*columns, strict=True)
+    rows = list(zip(*cells, strict=True))
     key = "by_model" if first.n == first.rows else "by_model_repeated"
     return capped(Table(Message(f"report.caption.{key}", rows=first.rows, n=first.n), header, rows))
 

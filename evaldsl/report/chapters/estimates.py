@@ -25,6 +25,7 @@ TALL = 6
 
 
 def chapter(estimates: Sequence[Estimate], telling: Telling) -> Chapter:
+    telling.designs |= {name: each.design for each in estimates for name in (each.model, each.name)}
     blocks = aside(telling.once(*cautions.of_sources(estimates)))
     blocks += _blocks(estimates, telling)
     return Chapter(named(statement_name(estimates), estimates[0].name), answer(estimates), blocks, estimates)
@@ -44,44 +45,51 @@ def _blocks(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block]:
             yield paragraph(Message("report.on_table", table=table), tone="label")
             yield from _blocks(some, telling)
         return
+    yield from aside([*intervals.training_part(estimates, telling)])
     yield from cautions.of_grid(estimates, len(by_table) > 1)
     if len(by_table) == 1:
         yield from telling.pictures("for_estimates", estimates)
 
 
 def _one_case(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block]:
-    detailed = estimates if len(estimates) <= MOST_DETAILED else ()
-    counts = [*errors.tables(estimates, bool(detailed))]
-    squares = [*matrices.confusions(detailed), *matrices.costs(estimates[0], telling)]
-    bounds = [*intervals.table(detailed)]
+    first, detailed = estimates[0], estimates if len(estimates) <= MOST_DETAILED else ()
+    # Among many tests, one on a handful of rows is about its error rate: the rest would be noise.
+    is_slight = telling.tests > FEW_TESTS and (first.rows or 0) < FEW_ROWS and first.predictions is not None
+    counts = [*errors.tables(estimates, bool(detailed), is_slight)]
+    squares = [*matrices.confusions(detailed), *matrices.costs(first, telling)]
+    bounds = [*intervals.table(detailed, is_slight)]
+    pictures = telling.pictures("for_estimates", estimates)
+    of_counts, of_bounds = (
+        [*errors.explanations(estimates, telling)],
+        intervals.explanations(estimates, telling),
+    )
+    of_bounds += telling.once(Message("report.slight", rows=FEW_ROWS)) if is_slight else []
     if len(estimates) == 1:
-        yield from _packed([*counts, *squares, *bounds])
-        yield from aside(
-            [*errors.explanations(estimates, telling), *intervals.explanations(estimates, telling)]
-        )
+        yield from [*_packed([*counts, *squares, *bounds]), *aside([*of_counts, *of_bounds])]
         yield from cautions.beside(estimates, telling, "error", "interval")
     else:
-        yield from [*counts, *aside([*errors.explanations(estimates, telling)])]
+        yield counts[0]
         yield from cautions.beside(estimates, telling, "error")
-        yield from [*abreast(squares), *bounds, *aside(intervals.explanations(estimates, telling))]
+        if pictures and any(each.interval for each in estimates):
+            yield pictures.pop(0)  # The intervals side by side.
+        yield from [*_packed([*counts[1:], *squares]), *aside(of_counts), *bounds, *aside(of_bounds)]
         yield from cautions.beside(estimates, telling, "interval")
-    # Among many tests, one on a handful of rows is about its error rate: the rest would be noise.
-    is_slight = telling.tests > FEW_TESTS and (estimates[0].rows or 0) < FEW_ROWS and estimates[0].predictions
-    yield from measures.in_short(estimates) if is_slight or not detailed else measures.in_full(estimates)
+    if detailed and not is_slight:
+        yield from measures.in_full(estimates)
+    elif len(estimates) > 1:
+        yield from measures.in_short(estimates)
     yield from cautions.beside(estimates, telling, "measures")
-    yield from errors.learning(estimates)
-    yield from telling.pictures("for_estimates", estimates)
-    yield from workings.blocks(estimates, telling, not is_slight)
+    yield from [*errors.learning(estimates), *pictures]
+    yield from workings.blocks(estimates, telling, is_slight)
 
 
 def _packed(tables: Sequence[Block]) -> list[Block]:
     """A tall table of folds has room beside it for two more."""
-    first = tables[0]
     if (
         len(tables) > 2
-        and isinstance(first, Table)
+        and isinstance(first := tables[0], Table)
         and len(first.rows) >= TALL
         and all(map(is_narrow, tables))
     ):
-        return [Beside((first, Stack(tuple(tables[1:3])))), *tables[3:]]
+        return [Beside((first, Stack(tuple(tables[1:3])))), *abreast(tables[3:])]
     return abreast(tables)

@@ -18,17 +18,17 @@ def classic(estimate: Estimate) -> Interval | None:
     return estimate.intervals.get("t") or estimate.intervals.get("wald")
 
 
-def table(estimates: Sequence[Estimate]) -> Iterator[Table]:
+def table(estimates: Sequence[Estimate], is_short: bool) -> Iterator[Table]:
     bounded = [estimate for estimate in estimates if estimate.interval and len(estimate.intervals) > 1]
     headlines = [estimate.interval for estimate in bounded if estimate.interval]
     if not headlines:
         return
     chosen = list(dict.fromkeys(interval.method for interval in headlines))
     textbook = [interval.method for interval in map(classic, bounded) if interval]
-    others = [name for name in bounded[0].intervals if name != "adjusted"]
+    others = [name for name in bounded[0].intervals if name != "adjusted" and not is_short]
     rows: list[tuple[Cell, ...]] = []
     for method in dict.fromkeys([*chosen, *textbook, *others]):
-        cells = [interval_range(_interval(estimate, method)) or Number(None) for estimate in bounded]
+        cells = [interval_range(_interval(each, method, chosen)) or Number(None) for each in bounded]
         rows.append((_role(method, headlines, bounded, textbook), *cells))
     names = headings("interval") if len(estimates) == 1 else tuple(map(subject, bounded))
     caption = Message(f"report.caption.intervals_{headlines[0].side}", confidence=headlines[0].confidence)
@@ -44,11 +44,11 @@ def _role(method: str, headlines: list[Interval], estimates: list[Estimate], tex
     return Capitalised(Message(f"report.role.{role}", method=method_name(method), models=users))
 
 
-def _interval(estimate: Estimate, method: str) -> Interval | None:
-    """The headline may have been widened since its method gave it."""
+def _interval(estimate: Estimate, method: str, chosen: list[str]) -> Interval | None:
+    """The headline may have been widened since its method gave it. Another model's row is left empty."""
     if estimate.interval and estimate.interval.method == method:
         return estimate.interval
-    return estimate.intervals.get(method)
+    return None if method in chosen else estimate.intervals.get(method)
 
 
 def explanations(estimates: Sequence[Estimate], telling: Telling) -> list[Message]:
@@ -57,7 +57,21 @@ def explanations(estimates: Sequence[Estimate], telling: Telling) -> list[Messag
     remarks = [
         (subject(each), each.remarks[key]) for each in bounded for key in SUBJECTS if key in each.remarks
     ]
-    return [*telling.once(*reasons), *abridged(attributed(remarks, len(bounded)))]
+    spelled = abridged(attributed(remarks, len(bounded)))
+    return [*telling.once(*reasons), *training_part(bounded, telling), *spelled]
+
+
+def training_part(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Message]:
+    """Said once, of holdouts and folds. With two folds a warning has said it."""
+    designs = [each.design for each in estimates if each.interval and each.design.trained]
+    held_out = {
+        design.share or 1 / design.folds
+        for design in designs
+        if design.strategy == "holdout" or (design.strategy in ("kfold", "folds") and design.folds > 2)
+    }
+    if held_out and telling.is_new("training part"):
+        key = "trained_on" if len(held_out) == 1 else "trained_on_rest"
+        yield Message(f"report.{key}", share=round(1 - held_out.pop(), 3))
 
 
 def _reasons(estimate: Estimate) -> Iterator[Message]:

@@ -28,7 +28,7 @@ MOST_NOTES = 5
 
 
 def in_full(estimates: Sequence[Estimate]) -> Iterator[Block]:
-    """A column for each model. With two classes, only a single model is also told class by class."""
+    """A column for each model, and then class by class. With two classes, the models share that table too."""
     keys = _known(estimates, SHOWN) if estimates[0].confusion else []
     of_scores = [key for key in keys if MEASURES[key].needs in ("scores", "probabilities")]
     if len(estimates) == 1 and of_scores:
@@ -38,17 +38,15 @@ def in_full(estimates: Sequence[Estimate]) -> Iterator[Block]:
         )
     elif keys:
         yield _bounded("measures", estimates, keys)
-    for estimate in estimates:
-        classes = estimate.per_class or {}
-        if len(classes) > (0 if len(estimates) == 1 else 2):
-            yield _by_class(estimate, list(classes.items()), len(estimates))
+    if classes := estimates[0].per_class:
+        yield from map(_by_class, [estimates] if len(classes) <= 2 else [[each] for each in estimates])
 
 
 def in_short(estimates: Sequence[Estimate]) -> Iterator[Block]:
     """A row for each model."""
     keys = _known(estimates, IN_SHORT)
     rows: Rows = [[subject(each), *(_figure(each, key, False) for key in keys)] for each in estimates]
-    notes = (*_notes(estimates, keys), *[Message("report.models_in_json")] * (len(estimates) > 1))
+    notes = (*_notes(estimates, keys), Message("report.models_in_json"))
     yield capped(
         Table(Message("report.caption.measures"), (*headings("model"), *_names(keys)), rows, notes=notes)
     )
@@ -74,19 +72,27 @@ def _bounded(title: str, estimates: Sequence[Estimate], keys: Sequence[str]) -> 
     return Table(caption, (*headings("measure"), *names), rows, notes=_notes(estimates, keys))
 
 
-def _by_class(estimate: Estimate, classes: list[tuple[str, ClassFigures]], models: int) -> Table:
-    keys = (*OF_A_CLASS, "auc") if any(figures.auc is not None for _, figures in classes) else OF_A_CLASS
-    bounded = BOUNDED_BY_CLASS if len(classes) <= MOST_BOUNDED_CLASSES else ()
+def _by_class(estimates: Sequence[Estimate]) -> Table:
+    first, is_shared = estimates[0], len(estimates) > 1
+    classes = [(each, *item) for each in estimates for item in (each.per_class or {}).items()]
+    keys = (*OF_A_CLASS, "auc") if any(figures.auc is not None for *_, figures in classes) else OF_A_CLASS
+    bounded = BOUNDED_BY_CLASS if len(classes) <= MOST_BOUNDED_CLASSES and not is_shared else ()
     rows: Rows = [
-        [shortened(label), Number(figures.rows), *(_figure(figures, key, key in bounded) for key in keys)]
-        for label, figures in classes
+        [
+            *[subject(each) if label == classes[0][1] else ""] * is_shared,
+            shortened(label),
+            Number(figures.rows),
+            *(_figure(figures, key, key in bounded) for key in keys),
+        ]
+        for each, label, figures in classes
     ]
-    caption = Message("report.caption.per_class" + ("" if models == 1 else "_of"), model=subject(estimate))
-    caption = _with_level(caption, [estimate]) if bounded else caption
-    has_gaps = any(getattr(figures, key) is None for _, figures in classes for key in keys)
+    is_named = not is_shared and first.model
+    caption = Message("report.caption.per_class" + ("_of" if is_named else ""), model=subject(first))
+    caption = _with_level(caption, estimates) if bounded else caption
+    has_gaps = any(getattr(figures, key) is None for *_, figures in classes for key in OF_A_CLASS)
     notes = (Message("report.undefined_by_class"),) if has_gaps else ()
-    counted = "rows" if estimate.n == estimate.rows else "predictions"
-    return capped(Table(caption, (*headings("class", counted), *_names(keys)), rows, notes=notes))
+    names = headings(*["model"] * is_shared, "class", "rows" if first.n == first.rows else "predictions")
+    return capped(Table(caption, (*names, *_names(keys)), rows, notes=notes))
 
 
 def _figure(figures: Estimate | ClassFigures, key: str, is_bounded: bool = True) -> Number:

@@ -45,7 +45,7 @@ def requirement_chapter(requirements: Sequence[Requirement], telling: Telling) -
         bound=required.bound,
         other=required.bound_reference,
     )
-    value = Message("report.required." + ("percent" if in_percent else "decimal"), value=_distinct(required))
+    value = Message(f"report.required.found_{form}", value=_distinct(required), bound=required.bound)
     key = "met" if required.met else "undefined" if None in (required.value, required.bound) else "missed"
     answer = Message(f"report.required.{key}", condition=condition, value=value)
     return Chapter(

@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from evaldsl.data.reading import PASTED
 from evaldsl.diagnostics import Message
-from evaldsl.report.chapters.telling import Telling, abridged, aside, attributed, capped, headings, warnings
+from evaldsl.report.chapters.telling import (
+    Telling,
+    abridged,
+    aside,
+    attributed,
+    capped,
+    headings,
+    table_subject,
+    warnings,
+)
 from evaldsl.report.document import Block, Code, Number, Table, paragraph
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import DataUsed, Entry, ModelUsed
@@ -15,24 +24,29 @@ LONGEST_LINE = 300
 BUILT_IN = "data.read.built_in"
 OBVIOUS = (BUILT_IN, "data.read.arff", "data.read.parquet")
 """Notes on how a table was read that its name has given away."""
+FOR_LEARNERS = ("hidden-column", "identifier-column")
 
 
-def data_blocks(tables: Sequence[DataUsed]) -> Iterator[Block]:
+def data_blocks(tables: Sequence[DataUsed], telling: Telling) -> Iterator[Block]:
     if not tables:
         return
     notes = [(table.name, note) for table in tables for origin in table.origins for note in origin.notes]
-    reading = abridged(
-        attributed([pair for pair in notes if not _is_obvious(pair[1])], len(tables)), MOST_NOTES
-    )
+    news = [(name, note) for name, note in notes if not _is_obvious(note, name)]
+    reading = abridged(attributed(news, len(tables)), MOST_NOTES)
     if len(tables) == 1:
         yield paragraph(*_facts(tables[0]), *reading)
     else:
         yield _table(tables)
         yield from aside(reading)
-    yield from warnings([(table.name, notice) for table in tables for notice in table.notices], len(tables))
+    notices = [(table.name, notice) for table in tables for notice in table.notices]
+    yield from warnings(
+        [pair for pair in notices if telling.trains or pair[1].code not in FOR_LEARNERS], len(tables)
+    )
 
 
-def _is_obvious(note: Message) -> bool:
+def _is_obvious(note: Message, table: str) -> bool:
+    if note.key == "data.read.text":
+        return table == PASTED or note.values["separator"] == Message("data.read.comma")
     return note.key in OBVIOUS or note.values.get("encoding") == "UTF-8"
 
 
@@ -45,8 +59,11 @@ def typed_blocks(entry: Entry, telling: Telling) -> Iterator[Block]:
 
 def _facts(table: DataUsed) -> Iterator[Message]:
     is_built_in = any(note.key == BUILT_IN for origin in table.origins for note in origin.notes)
-    kind = "pasted" if table.name == PASTED else "built_in" if is_built_in else "file"
-    subject = Message(f"report.data.subject_{kind}", table=table.name)
+    subject = (
+        Message("report.data.subject_built_in", table=table.name)
+        if is_built_in
+        else table_subject(table.name)
+    )
     size = Message("report.data.size", subject=subject, count=table.rows, columns=table.columns)
     if table.target is None:
         yield Message("report.data.plain", size=size)

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from evaldsl.data.reading import PASTED
 from evaldsl.diagnostics import Message, Notice, Text
+from evaldsl.evaluation.design import Design
 from evaldsl.report.document import Beside, Block, Capitalised, Matrix, Paragraph, Table, Tone, paragraph
 from evaldsl.report.picture import Picture
 from evaldsl.report.wording import shortened
@@ -41,8 +42,10 @@ class Chapter(NamedTuple):
 class Telling:
     """The state of one report as it is composed."""
 
-    def __init__(self, brief: bool, tests: int) -> None:
-        self.brief, self.tests = brief, tests
+    def __init__(self, brief: bool, tests: int, trains: bool) -> None:
+        self.brief, self.tests, self.trains = brief, tests, trains
+        self.designs: dict[str | None, Design] = {}
+        """Of each model's or name's latest test."""
         self.statement = ""
         """The one being told, as typed."""
         self._said: set[Hashable] = set()
@@ -61,7 +64,8 @@ class Telling:
         if self.brief:
             return []
         found: list[Picture] = getattr(import_module("evaldsl.report.pictures.choosing"), chooser)(subject)
-        return abreast(found)
+        narrow = tuple(picture for picture in found if not picture.wide)
+        return [*(picture for picture in found if picture.wide), *[Beside(narrow)] * bool(narrow)]
 
 
 def abreast(blocks: Iterable[Block]) -> list[Block]:
@@ -77,8 +81,6 @@ def abreast(blocks: Iterable[Block]) -> list[Block]:
 
 def is_narrow(block: Block) -> bool:
     match block:
-        case Picture():
-            return not block.wide
         case Matrix():
             return len(block.labels) <= NARROW_COLUMNS and _letters(block.labels) <= NARROW_LETTERS
         case Table():
@@ -162,6 +164,11 @@ def headings(*keys: str) -> tuple[Message, ...]:
 
 def table_name(name: str) -> Message:
     return Message("report.data.pasted" if name == PASTED else "report.data.named", name=shortened(name))
+
+
+def table_subject(name: str) -> Message:
+    """The table as the subject of a sentence."""
+    return Message("report.data.subject_" + ("pasted" if name == PASTED else "file"), table=shortened(name))
 
 
 def measure_name(key: str) -> Message:

@@ -1,38 +1,61 @@
 """Which of an estimate's workings a report sets out, and the sentences that close them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from evaldsl.diagnostics import Message
+from evaldsl.diagnostics import Message, Text
 from evaldsl.formula import Working
 from evaldsl.report.chapters.answers import best_of, subject
 from evaldsl.report.chapters.intervals import classic
 from evaldsl.report.chapters.telling import Telling, method_name
-from evaldsl.report.document import Equation, Equations
+from evaldsl.report.document import Block, Equation, Equations
+from evaldsl.report.notation import Symbol
 from evaldsl.report.working import worked
 from evaldsl.results.records import Estimate, Interval
 from evaldsl.stats.intervals import FEWEST_FOR_NORMAL, is_nearly_normal
 
 MOST_WORKED = 2
 """Of more models than this, only the best is worked out."""
+LOOK_UPS = ("steps.tail", "steps.degrees_of_freedom", "steps.quantile")
 SYMMETRIC = ("wald", "t", "corrected-t")
 
 
-def blocks(estimates: Sequence[Estimate], telling: Telling, has_measures: bool) -> Iterator[Equations]:
+def blocks(estimates: Sequence[Estimate], telling: Telling, is_slight: bool) -> Iterator[Equations]:
     best = best_of(estimates)
-    for estimate in estimates if len(estimates) <= MOST_WORKED else [best]:
-        parts = list(_of_error(estimate))
-        # The measures are worked out for a given matrix, and for the first test only.
-        is_given = estimate.design.source == "given"
-        if (
-            has_measures
-            and estimate is best
-            and "matrix" in best.workings
-            and (is_given or telling.is_new("measures"))
-        ):
-            parts.append(worked(best.workings["matrix"], Message("report.working.measures")))
-        for part in parts:
-            title = Message("report.working.of", title=part.title, model=subject(estimate))
-            yield part._replace(title=title) if len(estimates) > 1 else part
+    textbook = classic(best)
+    if is_slight and not (textbook and textbook.margin and telling.is_new(("worked", textbook.method))):
+        return
+    chosen = estimates if len(estimates) <= MOST_WORKED else [best]
+    parts = [(estimate, part) for estimate in chosen for part in _of_error(estimate)]
+    # The measures are worked out for a given matrix, and for the first test that is not optimistic.
+    is_fair = best.interval is not None or telling.tests == 1
+    if (
+        not is_slight
+        and is_fair
+        and "matrix" in best.workings
+        and (best.design.source == "given" or telling.is_new("measures"))
+    ):
+        parts.append((best, worked(best.workings["matrix"], Message("report.working.measures"))))
+    if parts and len(estimates) > 1 and telling.is_new("other workings"):
+        other, (owner, last) = next(each for each in estimates if each is not best), parts.pop()
+        hint = Message("report.working.others", model=subject(other))
+        parts.append((owner, last._replace(notes=(*last.notes, hint))))
+    for estimate, part in parts:
+        title = Message("report.working.of", title=part.title, model=subject(estimate))
+        yield part._replace(title=title) if len(estimates) > 1 else part
+
+
+def without_repeats(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A look-up is derived once, and a symbol is explained again only when its meaning has changed."""
+    derived: set[Equation] = set()
+    meanings: dict[Symbol, Text] = {}
+    for block in blocks:
+        if isinstance(block, Equations):
+            lines = tuple(line for line in block.lines if line not in derived)
+            derived.update(line for line in lines if getattr(line.caption, "key", None) in LOOK_UPS)
+            legend = tuple((symbol, text) for symbol, text in block.legend if meanings.get(symbol) != text)
+            meanings.update(legend)
+            block = block._replace(lines=lines, legend=legend)
+        yield block
 
 
 def _of_error(estimate: Estimate) -> Iterator[Equations]:
@@ -43,9 +66,10 @@ def _of_error(estimate: Estimate) -> Iterator[Equations]:
     for interval in {each.method: each for each in (classic(estimate), estimate.interval) if each}.values():
         if interval.working:
             title = Message("report.working.interval", method=method_name(interval.method))
-            lines = tuple(line for line in worked(interval.working).lines if line not in seen)
+            whole = worked(interval.working, title)
+            lines = tuple(line for line in whole.lines if line not in seen)
             seen.update(lines)
-            yield Equations(title, lines, tuple(_closing(interval, interval.working, estimate)))
+            yield whole._replace(lines=lines, notes=tuple(_closing(interval, interval.working, estimate)))
 
 
 def _closing(interval: Interval, working: Working, estimate: Estimate) -> Iterator[Message]:

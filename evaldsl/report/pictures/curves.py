@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from evaldsl.report.pictures.sheet import Sheet
 
-NAME_ROOM = 130.0
+NAME_ROOM = 86.0
 MARKERS = 3
 FEWEST_TO_CALIBRATE = 100
 FEWEST_IN_A_BIN = 10
@@ -127,7 +127,7 @@ _PAINTERS = {
 def _unit_square(sheet: "Sheet", kind: str) -> "Axes":
     ticks = {step / 5: sheet.number(step / 5, "plain") for step in range(6)}
     x, y = (Scale(Message(f"pictures.{kind}.{axis}"), 0, 1, ticks) for axis in "xy")
-    return sheet.axes(x, y, 172, right=20)
+    return sheet.axes(x, y, 112, right=10)
 
 
 def _trace(sheet: "Sheet", axes: "Axes", x: Floats, y: Floats, pen: Pen, offset: float) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from evaldsl.diagnostics import Message
+from evaldsl.report.chapters.verdicts import by_case
 from evaldsl.report.picture import Picture
 from evaldsl.report.pictures.framing import framed, lowest
 from evaldsl.report.pictures.look import GUIDE, PENS, Pen
@@ -16,20 +17,22 @@ if TYPE_CHECKING:
     from evaldsl.report.pictures.sheet import Sheet
 
 IN_POINTS = ("error", "accuracy")
-NAME_ROOM = 90.0
 DECIDED, UNDECIDED = Pen(PENS[0].colour, "D"), Pen(PENS[-1].colour, "o")
 
 
 class Row(NamedTuple):
     comparison: Comparison
     reach: tuple[float, float, float]
+    case: str
 
 
 def differences(comparisons: Sequence[Comparison]) -> list[Picture]:
     """One difference is said as well by a sentence."""
+    cases = by_case(comparisons)
     rows = [
-        Row(each, (each.interval.low, each.difference, each.interval.high))
-        for each in comparisons
+        Row(each, (each.interval.low, each.difference, each.interval.high), case)
+        for case, some in cases.items()
+        for each in some
         if each.interval
         and each.difference is not None
         and math.isfinite(each.interval.high - each.interval.low)
@@ -42,6 +45,7 @@ def differences(comparisons: Sequence[Comparison]) -> list[Picture]:
     left_out = len(comparisons) - len(rows)
     caption = [
         Message("pictures.differences.caption", measure=measure, confidence=first.confidence),
+        Message("pictures.differences.holm") if len(comparisons) > len(cases) else None,
         Message("pictures.differences.cut", count=len(shown), pairs=len(rows))
         if len(shown) < len(rows)
         else None,
@@ -49,7 +53,7 @@ def differences(comparisons: Sequence[Comparison]) -> list[Picture]:
     ]
     decided = sum(row.comparison.better is not None for row in shown)
     description = Message("pictures.differences.description", count=len(shown), decided=decided)
-    return [framed(partial(_paint, shown), caption, description)]
+    return [framed(partial(_paint, shown), caption, description, adapts=True)]
 
 
 def _paint(rows: Sequence[Row], sheet: "Sheet") -> None:
@@ -57,12 +61,11 @@ def _paint(rows: Sequence[Row], sheet: "Sheet") -> None:
     reaches = [_scaled(row.reach, 100 if in_points else 1) for row in rows]
     title = Message("pictures.differences." + ("axis_points" if in_points else "axis"))
     scale = sheet.scale(title, [0, *(end for reach in reaches for end in reach)], "plain", steps=6)
-    by_table = len({each.data for each, _ in rows}) > 1
-    labels = [_label(each, by_table, sheet) for each, _ in rows]
-    figures = [Message("pictures.differences.p", p=each.p_adjusted) for each, _ in rows]
+    labels = [_label(each, case, sheet) for each, _, case in rows]
+    figures = [Message("pictures.differences.p", p=each.p_adjusted) for each, *_ in rows]
     axes = labelled_rows(sheet, scale, labels, figures)
     sheet.plot(axes, (0, 0), axes.get_ylim(), GUIDE)
-    pens = [UNDECIDED if each.better is None else DECIDED for each, _ in rows]
+    pens = [UNDECIDED if each.better is None else DECIDED for each, *_ in rows]
     whiskers(sheet, axes, reaches, pens)
     keys = {"decided": DECIDED, "undecided": UNDECIDED}
     sheet.legend(
@@ -79,7 +82,7 @@ def _scaled(reach: tuple[float, float, float], unit: float) -> tuple[float, floa
     return low * unit, middle * unit, high * unit
 
 
-def _label(comparison: Comparison, by_table: bool, sheet: "Sheet") -> str:
-    room = NAME_ROOM * (2 / 3 if by_table else 1)
+def _label(comparison: Comparison, case: str, sheet: "Sheet") -> str:
+    room = sheet.width / (7.5 if case else 5)
     pair = f"{sheet.words(comparison.a, room)} − {sheet.words(comparison.b, room)}"
-    return f"{sheet.words(comparison.data or '', room)}: {pair}" if by_table else pair
+    return f"{sheet.words(case, room)}: {pair}" if case else pair

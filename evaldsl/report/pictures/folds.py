@@ -11,7 +11,7 @@ from evaldsl.diagnostics import Message
 from evaldsl.report.picture import Picture
 from evaldsl.report.pictures.framing import ERROR_RATE, best, framed, name_of
 from evaldsl.report.pictures.look import GUIDE, INK, PENS, Scale, pens
-from evaldsl.report.pictures.rows import LABEL_ROOM, labelled_rows
+from evaldsl.report.pictures.rows import labelled_rows
 from evaldsl.results.records import Estimate
 
 if TYPE_CHECKING:
@@ -24,9 +24,9 @@ MOST_DOTS_IN_ALL = 2000
 
 
 def fold_errors(estimates: Sequence[Estimate]) -> list[Picture]:
-    """Not of folds that all agree, nor of folds of one row, whose errors are all or nothing."""
+    """Not of folds that all agree, nor of folds of a row or two, whose errors are all, half or nothing."""
     folded = [
-        each for each in estimates if len(each.fold_rates or ()) > 1 and max(each.fold_sizes or (2,)) > 1
+        each for each in estimates if len(each.fold_rates or ()) > 1 and max(each.fold_sizes or (3,)) > 2
     ]
     if len({rate for each in folded for rate in each.fold_rates or ()}) < 2:
         return []
@@ -40,10 +40,10 @@ def fold_errors(estimates: Sequence[Estimate]) -> list[Picture]:
     ends = _ends(rates, max(shown[0].fold_sizes or (0,)))
     if len(shown) == 1 and count <= MOST_NUMBERED:
         paint = partial(_paint_numbered, rates[0], ends, Message(f"pictures.folds.{part}.axis"))
-        return [framed(paint, [Message(f"pictures.folds.{part}.numbered")], description)]
+        return [framed(paint, [Message(f"pictures.folds.{part}.numbered")], description, adapts=True)]
     thinned = Message("pictures.folds.thinned", count=most, folds=count) if count > most else None
     paint = partial(_paint_strips, [name_of(estimate) for estimate in shown], rates, ends, most)
-    return [framed(paint, [Message(f"pictures.folds.{part}.strips"), thinned, cut], description)]
+    return [framed(paint, [Message(f"pictures.folds.{part}.strips"), thinned, cut], description, adapts=True)]
 
 
 def evenly(rates: Floats, most: int) -> Floats:
@@ -62,7 +62,7 @@ def _paint_numbered(rates: Floats, ends: list[float], title: Message, sheet: "Sh
     numbers, mean = np.arange(1, len(rates) + 1), float(rates.mean())
     label = sheet.words(Message("pictures.folds.mean", mean=mean))
     across = Scale(title, 0.5, len(rates) + 0.5, {number: str(number) for number in numbers.tolist()}, False)
-    axes = sheet.axes(across, sheet.scale(ERROR_RATE, ends, steps=4), 105, sheet.span(label) + 7)
+    axes = sheet.axes(across, sheet.scale(ERROR_RATE, ends, steps=4), 80, sheet.span(label) + 7)
     sheet.plot(axes, (across.low, across.high), (mean, mean), GUIDE)
     sheet.segments(axes, (numbers, numbers), (mean, rates), PENS[0].colour, lw=1)
     sheet.plot(axes, numbers, rates, PENS[0], ls="")
@@ -74,7 +74,7 @@ def _paint_strips(
 ) -> None:
     scale = sheet.scale(ERROR_RATE, ends, steps=7)
     means = [float(own.mean()) for own in rates]
-    labels = [sheet.words(name, LABEL_ROOM) for name in names]
+    labels = [sheet.label(name) for name in names]
     few = len(rates[0]) <= MOST_NUMBERED
     dot, pitch = 4.2 if few else 3.0, 22 if len(rates) > len(PENS) else 28 if few else 38
     axes = labelled_rows(sheet, scale, labels, [sheet.number(mean, "percent") for mean in means], pitch)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.picture import Picture
-from evaldsl.report.pictures.look import NARROW, WIDE
+from evaldsl.report.pictures.look import NARROW, PHONE, WIDE
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import Estimate
 
@@ -18,17 +18,20 @@ ERROR_RATE = Message("pictures.error_rate")
 
 
 def framed(
-    paint: "Callable[[Sheet], None]", caption: Sequence[Text | None], description: Text, wide: bool = True
+    paint: "Callable[[Sheet], None]",
+    caption: Sequence[Text | None],
+    description: Text,
+    wide: bool = True,
+    adapts: bool = False,
 ) -> Picture:
     """The caption is its sentences, with None for those that do not apply."""
 
-    def draw(language: str, _prefix: str) -> str:
-        # No element has an id, so the prefix has nothing to keep apart.
+    def draw(language: str, is_small: bool) -> str:
         from evaldsl.report.pictures.sheet import svg
 
-        return svg(paint, WIDE if wide else NARROW, language)
+        return svg(paint, PHONE if is_small and adapts else WIDE if wide else NARROW, language)
 
-    return Picture(joined(caption), description, draw, wide)
+    return Picture(joined(caption), description, draw, wide, adapts)
 
 
 def joined(sentences: Sequence[Text | None]) -> Text:

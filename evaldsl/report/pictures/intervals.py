@@ -8,7 +8,7 @@ from evaldsl.diagnostics import Message
 from evaldsl.report.picture import Picture
 from evaldsl.report.pictures.framing import ERROR_RATE, best, framed, name_of
 from evaldsl.report.pictures.look import pens
-from evaldsl.report.pictures.rows import LABEL_ROOM, MOST_ROWS, labelled_rows, whiskers
+from evaldsl.report.pictures.rows import MOST_ROWS, labelled_rows, whiskers
 from evaldsl.results.records import Estimate
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def side_by_side(estimates: Sequence[Estimate]) -> list[Picture]:
     description = Message(
         "pictures.intervals.description", count=len(shown), low=min(errors), high=max(errors)
     )
-    return [framed(partial(_paint, shown), caption, description)]
+    return [framed(partial(_paint, shown), caption, description, adapts=True)]
 
 
 def reach(estimate: Estimate) -> tuple[float, float, float]:
@@ -42,6 +42,6 @@ def reach(estimate: Estimate) -> tuple[float, float, float]:
 def _paint(estimates: Sequence[Estimate], sheet: "Sheet") -> None:
     rows = [reach(estimate) for estimate in estimates]
     scale = sheet.scale(ERROR_RATE, [end for row in rows for end in row], steps=7)
-    labels = [sheet.words(name_of(estimate), LABEL_ROOM) for estimate in estimates]
+    labels = [sheet.label(name_of(estimate)) for estimate in estimates]
     figures = [sheet.number(estimate.error, "percent") for estimate in estimates]
     whiskers(sheet, labelled_rows(sheet, scale, labels, figures), rows, pens(len(rows)))

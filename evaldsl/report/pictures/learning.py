@@ -10,7 +10,6 @@ from evaldsl.diagnostics import Message
 from evaldsl.report.picture import Picture
 from evaldsl.report.pictures.framing import ERROR_RATE, framed, name_of
 from evaldsl.report.pictures.look import Pen
-from evaldsl.report.pictures.rows import LABEL_ROOM
 from evaldsl.results.records import Estimate
 
 if TYPE_CHECKING:
@@ -27,7 +26,14 @@ def learning_curves(models: Sequence[tuple[Estimate, Pen]], cut: Message | None)
     sizes = [point.rows for point in points]
     description = Message("pictures.learning.description", low=min(sizes), high=max(sizes))
     band = Message("pictures.learning.band") if len(models) <= MOST_BANDS else None
-    return [framed(partial(_paint, models), [Message("pictures.learning.caption"), band, cut], description)]
+    return [
+        framed(
+            partial(_paint, models),
+            [Message("pictures.learning.caption"), band, cut],
+            description,
+            adapts=True,
+        )
+    ]
 
 
 def _paint(models: Sequence[tuple[Estimate, Pen]], sheet: "Sheet") -> None:
@@ -43,4 +49,4 @@ def _paint(models: Sequence[tuple[Estimate, Pen]], sheet: "Sheet") -> None:
         if len(models) <= MOST_BANDS:
             axes.fill_between(rows, low, high, color=pen.colour, alpha=0.15, lw=0)
         sheet.plot(axes, rows, error, pen, markevery=1 + (len(rows) - 1) // MOST_MARKERS, ms=4.5)
-    sheet.legend([(sheet.words(name_of(estimate), LABEL_ROOM), pen) for estimate, pen in models])
+    sheet.legend([(sheet.label(name_of(estimate)), pen) for estimate, pen in models])

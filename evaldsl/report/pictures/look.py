@@ -5,7 +5,8 @@ from typing import NamedTuple
 from evaldsl.diagnostics import Text
 
 WIDE = 468.0
-NARROW = 226.0
+PHONE = 264.0
+NARROW = 156.0
 LETTER = 8.0
 SMALL_LETTER = 7.0
 LINE = 12.0

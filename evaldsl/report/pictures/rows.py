@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from evaldsl.report.pictures.sheet import Sheet
 
 MOST_ROWS = 30
-LABEL_ROOM = 150.0
 
 
 def labelled_rows(

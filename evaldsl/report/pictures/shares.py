@@ -12,7 +12,6 @@ from evaldsl.report.pictures.folds import evenly
 from evaldsl.report.pictures.framing import ERROR_RATE, framed, lowest, name_of
 from evaldsl.report.pictures.intervals import reach
 from evaldsl.report.pictures.look import PENS, Scale
-from evaldsl.report.pictures.rows import LABEL_ROOM
 from evaldsl.results.records import Estimate
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def by_share(estimates: Sequence[Estimate]) -> list[Picture]:
         else None,
     ]
     description = Message("pictures.shares.description", low=shares[0], high=shares[-1])
-    return [framed(partial(_paint, shares, series), caption, description)]
+    return [framed(partial(_paint, shares, series), caption, description, adapts=True)]
 
 
 def _paint(shares: Sequence[float], series: Sequence[Sequence[Estimate]], sheet: "Sheet") -> None:
@@ -60,7 +59,7 @@ def _paint(shares: Sequence[float], series: Sequence[Sequence[Estimate]], sheet:
         sheet.plot(axes, places, error, pen, ls="")
     sheet.legend(
         [
-            (sheet.words(name_of(own[0]), LABEL_ROOM), pen._replace(dashes=()))
+            (sheet.label(name_of(own[0])), pen._replace(dashes=()))
             for own, pen in zip(series, PENS, strict=False)
         ]
     )

@@ -68,6 +68,10 @@ class Sheet:
         """In the sheet's language, and no wider than `room`."""
         return lettering.fitted(lettering.printable(wording.words(text, self.language)), room, size)
 
+    def label(self, name: str) -> str:
+        """A name that leaves most of the sheet to the chart."""
+        return self.words(name, self.width / 3)
+
     def number(self, value: float, style: str = "") -> str:
         return numeral(value, style, self.language)
 
@@ -80,7 +84,9 @@ class Sheet:
         low, high = min(values), max(values)
         if high - low < NARROWEST:
             low, high = (max(low - 0.05, 0), min(high + 0.05, 1)) if style == "level" else (low - 1, high + 1)
-        places = MaxNLocator(steps, steps=[1, 2, 5, 10], integer=not style).tick_values(low, high)
+        places = MaxNLocator(
+            steps if self.width == WIDE else min(steps, 4), steps=[1, 2, 5, 10], integer=not style
+        ).tick_values(low, high)
         ticks = [round(float(place), 12) for place in places]
         return Scale(title, ticks[0], ticks[-1], {tick: self.number(tick, style) for tick in ticks})
 

@@ -1,0 +1,72 @@
+import polars as pl
+import pytest
+
+from tests.report.scripts import told
+
+MODELS = "model a = column a; model b = column b; "
+
+
+def answers(a, b, c=0, rows=40):
+    """Each model calls its first so many rows `yes`, and half the rows are."""
+    said = {"a": a, "b": b, "c": c, "y": rows // 2}
+    return pl.DataFrame({name: ["yes"] * count + ["no"] * (rows - count) for name, count in said.items()})
+
+
+TABLES = {"t1": answers(5, 20), "t2": answers(20, 5), "t3": answers(19, 20)}
+
+
+def test_each_table_has_its_own_verdict():
+    text = told(f"data t1, t2, t3; {MODELS} test all; compare method mcnemar", TABLES)
+    assert text.startswith(
+        "By error, at 95% confidence, `b` is better on `t1`; `a` is better on `t2`; "
+        "no difference is shown on `t3`."
+    )
+    assert "t1 37.5% [" in text and "t2 −37.5% [" in text
+    assert "Holm" not in text
+
+
+def test_each_share_has_its_own_verdict():
+    script = f"{MODELS} model c = column c; test holdout 10%, 50% ordered; compare"
+    text = told(script, answers(5, 20).reverse())
+    assert text.startswith(
+        "By error, at 95% confidence, `b` is the best on `50%`; no model is shown to be the best on `10%`."
+    )
+    assert "• `50%`: `b` is better by error than every other model" in text
+    assert "Holm's method for 3 comparisons" in text
+
+
+def test_a_tie_over_tables_names_both():
+    text = told(f"data t1, t2; {MODELS} test all", TABLES)
+    assert text.startswith("Of the 2 models, `b` and `a` each have the lowest error rate in 1 of the 2 tests")
+
+
+def test_a_model_that_could_not_be_tested_is_named():
+    text = told(f"{MODELS} model c = column c; test all; compare by precision", answers(38, 21))
+    assert text.startswith(
+        "At 95% confidence, `b` is better by precision than `a`; no test was possible for `c`."
+    )
+    assert "Holm" not in text
+
+
+@pytest.mark.parametrize(("kind", "winner", "loser"), [("accuracies", "A", "B"), ("errors", "B", "A")])
+def test_a_verdict_on_ranks_counts_tables_where_the_means_point_the_other_way(kind, winner, loser):
+    rows = "".join(f"t{n} {76 + n / 10}% 75%\n" for n in range(11))
+    text = told(f'given t = {kind} """\nx A B\n{rows}z 40% 95%\n"""; compare')
+    assert f"`{winner}` is better than `{loser}`" in text
+    assert f"`{winner}` wins on 11 tables and loses on 1 (Wilcoxon" in text
+
+
+def test_with_costs_the_answer_bounds_the_cost():
+    """Tan's first model: 3,910 over 500 rows, with a standard deviation of 27.2 a row."""
+    costs = "cost actual yes predicted yes = -1; cost actual yes predicted no = 100; "
+    text = told(costs + 'given m = confusion """\nactual yes no\nyes 150 40\nno 60 250\n"""')
+    start = "mean cost of 7.820 a row; with 95% confidence, the true mean cost lies between "
+    low, _, high = text.partition(start)[2].split()[:3]
+    margin = 1.96 * 27.2 / 500**0.5
+    assert (float(low), float(high[:-1])) == pytest.approx((7.82 - margin, 7.82 + margin), abs=0.7)
+
+
+def test_a_spanish_verdict_says_which_way_is_better():
+    text = told(f"{MODELS} test all; compare; compare by accuracy", TABLES["t1"], "es")
+    assert "`b` tiene menor tasa de error que `a`" in text
+    assert "`b` tiene mayor tasa de aciertos que `a`" in text

@@ -1,6 +1,8 @@
 """Parquet files, and pandas and polars frames, to a grid."""
 
 import io
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,20 +35,22 @@ def read_parquet(content: bytes, request: Request) -> Grid:
 def read_frame(frame: Any, request: Request) -> Grid:
     library = next((name for name in ("pandas", "polars") if _is_from(frame, name)), None)
     if library == "polars" and hasattr(frame, "collect"):
-        frame = frame.collect()
+        frame = _collected(frame, request)
     if library is None or not hasattr(frame, "columns"):
         raise refusal(Message("data.not_a_frame", kind=type(frame).__name__))
     if not len(frame.columns):
         raise refusal(Message("data.empty"), place=request.place())
     check_size(len(frame), len(frame.columns), request.place())
     if library == "polars":
-        found = [_from_polars(series) for series in frame.get_columns()]
+        own, convert = frame.get_columns(), _from_polars
     else:
-        found = [_from_pandas(series) for _, series in frame.items()]
+        own, convert = [series for _, series in frame.items()], _from_pandas
+    found = list(map(convert, own))
     names = [trimmed(str(name)) for name in frame.columns]
     nominal = request._replace(verbatim=False).as_typed(names)
     cells = [_as_text(column) if flag else column for (column, _), flag in zip(found, nominal, strict=True)]
     categorical = frozenset(name for name, (_, flag) in zip(names, found, strict=True) if flag)
+    cells = [replace(column, own=series) for column, series in zip(cells, own, strict=True)]
     columns = named_columns(names, cells, request.place())
     return Grid(
         columns,
@@ -54,6 +58,32 @@ def read_frame(frame: Any, request: Request) -> Grid:
         (Message("data.read.frame", library=library),),
         categorical=categorical,
     )
+
+
+def index_names(frame: Any) -> tuple[str, ...]:
+    names = frame.index.names if _is_from(frame, "pandas") else ()
+    return tuple(str(name) for name in names if name is not None)
+
+
+def with_own(columns: Sequence[Column], grid: Grid, has_markers: bool) -> Iterator[Column]:
+    """Each with the caller's series again, less the cells that the script calls missing."""
+    for column, cells in zip(columns, grid.columns, strict=True):
+        own = cells.own
+        if has_markers and (gaps := column.missing()).any():
+            own = (
+                own.mask(gaps) if _is_from(own, "pandas") else own.clone().scatter(np.flatnonzero(gaps), None)
+            )
+        yield replace(column, own=own)
+
+
+def _collected(frame: "pl.LazyFrame", request: Request) -> "pl.DataFrame":
+    import polars as pl
+
+    try:
+        return frame.collect()
+    except (pl.exceptions.PolarsError, OSError) as error:
+        reason = str(error).partition("\n")[0]
+        raise refusal(Message("outside.not_collected", reason=reason), place=request.place()) from None
 
 
 def _is_from(frame: object, library: str) -> bool:

@@ -111,8 +111,7 @@ def _contender(scope: Scope, model: Declared, stage: Stage) -> Contender:
             give_up()
         raise refusal(Message("engine.model.no_costs", name=model.name), Message("engine.cost_example"))
     if isinstance(recipe, Trainable):
-        examples = _without(examples, recipe.ignore, stage.dataset.table)
-        learner = _trainable(recipe, stage.seed, costs if model.by_cost else None)
+        learner, examples = _trainable(scope, model.name, recipe, stage, costs if model.by_cost else None)
     else:
         examples = examples._replace(features=())
         learner = (
@@ -125,23 +124,36 @@ def _contender(scope: Scope, model: Declared, stage: Stage) -> Contender:
         return Contender(learner, examples, model.place)
     with at(scope.draft.statement.place):
         features, notices = align(examples.features, stage.table)
+    if any(column.own is not None for column in examples.features):
+        from evaldsl.learners.outside.serving import served_from
+
+        features, notices = served_from(stage.table, examples.features, features), ()
     scope.draft.notices += notices
     return Contender(learner, examples, model.place, features)
 
 
-def _without(examples: Examples, words: Sequence[Word], table: Table) -> Examples:
-    ignored = set()
+def _column_names(words: Sequence[Word], table: Table) -> set[str]:
+    names = set()
     for word in words:
         with at(word.place):
-            ignored.add(find_column(table, word.text).name)
-    return examples._replace(features=tuple(c for c in examples.features if c.name not in ignored))
+            names.add(find_column(table, word.text).name)
+    return names
 
 
-def _trainable(recipe: Trainable, seed: int, costs: "Floats | None") -> Learner:
-    learners = [recipe.build({**recipe.options, **candidate}, seed) for candidate in recipe.tuned or ({},)]
+def _trainable(
+    scope: Scope, name: str, recipe: Trainable, stage: Stage, costs: "Floats | None"
+) -> tuple[Learner, Examples]:
+    examples, ignored = stage.dataset.examples, _column_names(recipe.ignore, stage.dataset.table)
+    examples = examples._replace(features=tuple(c for c in examples.features if c.name not in ignored))
+    learners = [recipe.build({**recipe.options, **each}, stage.seed) for each in recipe.tuned or ({},)]
+    if recipe.is_outside:
+        from evaldsl.learners.outside.serving import serve
+
+        examples, notices = serve(name, learners, stage.dataset, ignored, stage.table)
+        scope.draft.notices += notices
     if costs is not None:
         learners = [ByCost(learner, costs) for learner in learners]
-    return Tuned(learners, recipe.tuned, seed, costs) if recipe.tuned else learners[0]
+    return Tuned(learners, recipe.tuned, stage.seed, costs) if recipe.tuned else learners[0], examples
 
 
 def _rules(scope: Scope, model: Declared, recipe: RuleList, stage: Stage) -> Learner:

@@ -20,6 +20,7 @@ class Trainable(NamedTuple):
     tuned: tuple[Options, ...] = ()
     """The candidates of `best`, as the options in which they differ."""
     ignore: tuple[Word, ...] = ()
+    is_outside: bool = False
 
 
 class RuleList(NamedTuple):

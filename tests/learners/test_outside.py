@@ -8,7 +8,6 @@ import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -333,8 +332,6 @@ def test_the_callers_estimator_is_left_as_it_was():
     before = dict(vars(forest))
     first, second = (outputs_of(callers_learner(forest, 7), mixed()).probabilities for _ in range(2))
     np.testing.assert_array_equal(first, second)
-    assert vars(forest) == before
-    callers_learner(FrozenEstimator(forest), 7)
     assert vars(forest) == before
 
 

@@ -70,7 +70,7 @@ def check_learner_model(scope: Scope, node: nodes.LearnerModel) -> None:
                 built = [build({**options, **candidate}, scope.seed) for candidate in tuned or ({},)]
                 scope.libraries |= {built[0].library} if built[0].library else set()
         name = scope.declare(word._replace(text=family + suffix)) if suffix else family
-        recipe = Trainable(learner, build, options, tuned, ignore)
+        recipe = Trainable(learner, build, options, tuned, ignore, is_outside=kind is None)
         _add(
             scope, Declared(name, family, node.learner.place, (scope.draft.statement.text,), recipe, by_cost)
         )

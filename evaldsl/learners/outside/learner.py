@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from copy import deepcopy
+from functools import partial
+from inspect import isfunction, signature
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -14,8 +16,17 @@ from evaldsl.learners.base import Learner, Model, Outputs, Study
 from evaldsl.learners.outside.catalog import LIBRARIES
 from evaldsl.learners.outside.encoding import Code, Diet, Encoding
 from evaldsl.learners.outside.frames import frame, natural
+from evaldsl.learners.outside.labels import numbered, renumber, takes_labels
 from evaldsl.learners.outside.options import configured
-from evaldsl.learners.outside.quiet import hushed, package_of, parts, quietly, reason, without_native_errors
+from evaldsl.learners.outside.quiet import (
+    hushed,
+    package_of,
+    parts,
+    quietly,
+    reason,
+    settings,
+    without_native_errors,
+)
 from evaldsl.learners.portrait import Portrait
 
 NEVER = float(np.finfo(np.float32).min)
@@ -29,6 +40,8 @@ _PREDICT_THE_MOST_PROBABLE = {
 }
 _PREDICT_BY_SIGN = {"NuSVC", "SVC"}
 """Both kinds are slow to classify, and would do the same work again to predict."""
+_ONE_GENERATOR = Lock()
+"""liblinear and libsvm keep one random generator for all threads."""
 
 
 def callers_learner(estimator: Any, seed: int, options: Mapping[str, object] | None = None) -> "Outside":
@@ -41,30 +54,67 @@ def callers_learner(estimator: Any, seed: int, options: Mapping[str, object] | N
     if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
         raise refusal(Message("outside.not_a_classifier", name=name), Message("outside.classifier_methods"))
     with _failing("outside.cannot_clone", name):
-        kind = _tags(estimator) and _tags(estimator).estimator_type
+        kind = tags_of(estimator) and tags_of(estimator).estimator_type
         if kind and not is_classifier(estimator):
             raise refusal(
                 Message("outside.not_a_classifier", name=name), Message("outside.classifier_methods")
             )
         # Cloning hands a frozen estimator back as it is.
-        return Outside(configured(deepcopy(clone(estimator)), options or {}), seed, is_callers=True)
+        if any(clone(part) is part for part in parts(estimator)):
+            raise refusal(Message("outside.frozen", name=name), Message("outside.unfreeze"))
+        learner = Outside(configured(clone(estimator), options or {}), seed, is_callers=True)
+        learner.was_fitted = hasattr(estimator, "classes_")
+        return learner
+
+
+def splits_by_group(estimator: Any) -> bool:
+    splitters = (each for each in settings(estimator) if hasattr(each, "get_n_splits"))
+    return any(
+        hasattr(each, "get_metadata_routing") and each.get_metadata_routing().consumes("split", ["groups"])
+        for each in splitters
+    )
 
 
 class Outside(Learner):
-    """Takes over the estimator that it is given."""
+    """Takes over the estimator that it is given. `serving` then tells it of the table."""
+
+    labels: Sequence[Any] = ()
+    """Of the classes, as the caller has them."""
+    positive: int | None = None
+    hint: Message | None = None
+    """For a fit that fails."""
+    was_fitted = False
 
     def __init__(self, estimator: Any, seed: int, is_callers: bool) -> None:
-        self.estimator = _seeded(hushed(estimator), seed)
+        from sklearn import get_config
+
+        self.estimator, self.is_callers = _seeded(hushed(estimator), seed), is_callers
         self.name = type(estimator).__name__
         self.library = LIBRARIES.get(package_of(estimator))
         inside = parts(estimator)
         self.diet = None if any(len(getattr(part, "steps", ())) > 1 for part in inside) else _diet(estimator)
-        """None for a pipeline that prepares the table itself."""
-        # XGBoost takes no labels but 0, 1, 2…
-        self.takes_labels = is_callers and all(package_of(part) != "xgboost" for part in inside)
+        """None where it takes the columns as they are."""
+        self.config = get_config() if is_callers else {}
+        """scikit-learn's settings belong to the thread that made them."""
 
     def study(self, examples: Examples, fits: int = 1) -> Study:
         return _Study(examples, self)
+
+    def names_for(self, estimator: Any, present: Ints, classes: Sequence[str] = ()) -> Any:
+        """What a clone is to call each class. If that is a number, its options are made to say the same."""
+        labels = self.labels or natural(classes)
+        if self.is_callers and takes_labels(self.estimator, labels):
+            return np.array(labels)
+        numbers = numbered(labels, self.positive, present)
+        renumber(estimator, {labels[at]: int(numbers[at]) for at in present})
+        return numbers
+
+    @contextmanager
+    def working(self, failure: str) -> Iterator[None]:
+        from sklearn import config_context
+
+        with _failing(failure, self.name, self.hint), config_context(**self.config):
+            yield
 
 
 class _Study(Study):
@@ -72,52 +122,69 @@ class _Study(Study):
         super().__init__(examples)
         self._learner = learner
         self._is_trusted = learner.library != "lightgbm"
+        self._needs_groups = examples.groups is not None and splits_by_group(learner.estimator)
+        self._draws_natively = _draws_natively(learner.estimator)
 
     def fit(self, rows: Ints) -> Model:
         from sklearn.base import clone
 
-        learner, (features, target, _), count = self._learner, self.examples, len(self.examples.classes)
+        learner, features, target = self._learner, self.examples.features, self.examples.target
+        count = len(self.examples.classes)
         rows = rows[target.values[rows] != MISSING]
         classes = target.values[rows]
         sizes = np.bincount(classes, minlength=count)
         present = np.flatnonzero(sizes)
         if len(present) < 2 or not features:
             return _Constant(learner, sizes)
-        names = np.array(natural(self.examples.classes)) if learner.takes_labels else np.cumsum(sizes > 0) - 1
-        with _failing("outside.fit_failed", learner.name):
+        with learner.working("outside.fit_failed"):
             estimator = clone(learner.estimator)
+            names = learner.names_for(estimator, present, self.examples.classes)
             prepare = (
                 frame if learner.diet is None else _encoder(estimator, Encoding(features, rows, learner.diet))
             )
-            self._train(estimator, prepare(features, rows), names[classes])
+            self._train(estimator, prepare(features, rows), names[classes], rows)
+            if hasattr(estimator, "best_params_") and np.isnan(getattr(estimator, "best_score_", 0)):
+                raise refusal(
+                    Message("outside.no_scores", name=learner.name), Message("outside.other_scoring")
+                )
             _settle(estimator)
-        return _Fitted(
-            estimator, prepare, dict(zip(names[present].tolist(), present.tolist(), strict=True)), count
-        )
+        known = dict(zip(names[present].tolist(), present.tolist(), strict=True))
+        return _Fitted(learner, estimator, prepare, known, count)
 
-    def _train(self, estimator: Any, table: Any, labels: Any) -> None:
+    def _train(self, estimator: Any, table: Any, labels: Any, rows: Ints) -> None:
+        from sklearn import config_context
+
         self._is_trusted = self._is_trusted or _fits_a_sample(estimator, table, labels)
-        with nullcontext() if self._is_trusted else without_native_errors():
-            estimator.fit(table, labels)
+        groups = self.examples.groups
+        extra = {"groups": groups[rows]} if self._needs_groups and groups is not None else {}
+        if self._draws_natively:
+            _on_one_thread(estimator)
+        with (
+            _ONE_GENERATOR if self._draws_natively else nullcontext(),
+            nullcontext() if self._is_trusted else without_native_errors(),
+            config_context(enable_metadata_routing=True if extra else None),
+        ):
+            estimator.fit(table, labels, **extra)
 
 
 class _Fitted(Model):
     def __init__(
         self,
+        learner: Outside,
         estimator: Any,
         prepare: Callable[[Sequence[Column], Ints], Any],
         classes: dict[Any, int],
         count: int,
     ) -> None:
         self._estimator, self._prepare, self._classes, self._count = estimator, prepare, classes, count
-        self._name = type(estimator).__name__
+        self._learner, self._name = learner, learner.name
         self._is_stock = package_of(estimator) in LIBRARIES
 
     def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
         estimator = self._estimator
         if not len(rows):
             return _uniform_outputs(estimator, np.ones(self._count), rows=0)
-        with _failing("outside.predict_failed", self._name):
+        with self._learner.working("outside.predict_failed"):
             table = self._prepare(features, rows)
             order = self._positions(getattr(estimator, "classes_", sorted(self._classes)))
             probabilities = scores = predicted = None
@@ -199,14 +266,14 @@ def _members(estimator: Any) -> Any:
 
 
 @contextmanager
-def _failing(key: str, name: str) -> Iterator[None]:
+def _failing(key: str, name: str, hint: Message | None = None) -> Iterator[None]:
     try:
         with quietly():
             yield
     except EvaldslError:
         raise
     except Exception as error:
-        raise refusal(Message(key, name=name, reason=reason(error))) from error
+        raise refusal(Message(key, name=name, reason=reason(error)), hint) from error
 
 
 def _fits_a_sample(booster: Any, table: Any, labels: Any) -> bool:
@@ -215,19 +282,38 @@ def _fits_a_sample(booster: Any, table: Any, labels: Any) -> bool:
 
     rows = np.unique(labels, return_index=True)[1].repeat(10)
     with without_native_errors(), suppress(Exception):
-        clone(booster).set_params(n_estimators=1).fit(table[rows], labels[rows])
+        clone(booster).set_params(n_estimators=1).fit(getattr(table, "iloc", table)[rows], labels[rows])
         return True
     return False
 
 
 def _seeded(estimator: Any, seed: int) -> Any:
+    """Also its splitters, and functions such as `mutual_info_classif`."""
+    seed %= 2**31
+    for splitter in settings(estimator):
+        if hasattr(splitter, "get_n_splits") and getattr(splitter, "random_state", 0) is None:
+            splitter.random_state = seed
     for part in parts(estimator):
-        if part.get_params(deep=False).get("random_state", 0) is None:
-            part.set_params(random_state=seed % 2**31)
+        for option, value in part.get_params(deep=False).items():
+            if option == "random_state" and value is None:
+                part.set_params(random_state=seed)
+            elif (
+                option == "score_func" and isfunction(value) and "random_state" in signature(value).parameters
+            ):
+                part.set_params(score_func=partial(value, random_state=seed))
     return estimator
 
 
-def _tags(estimator: Any) -> Any:
+def _draws_natively(estimator: Any) -> bool:
+    return any(
+        each == "liblinear"
+        if isinstance(each, str)
+        else type(each).__name__ == "LinearSVC" or getattr(each, "probability", None) is True
+        for each in settings(estimator)
+    )
+
+
+def tags_of(estimator: Any) -> Any:
     """What scikit-learn knows of it. An estimator that does not inherit from its classes has none."""
     from sklearn.utils import get_tags
 
@@ -235,7 +321,7 @@ def _tags(estimator: Any) -> Any:
 
 
 def _diet(estimator: Any) -> Diet:
-    if (tags := _tags(estimator)) is None:
+    if (tags := tags_of(estimator)) is None:
         return Diet("standard")
     takes, kinds = tags.input_tags, [type(part) for part in parts(estimator)]
     names = {kind.__name__ for kind in kinds}
@@ -264,5 +350,10 @@ def _settle(estimator: Any) -> None:
     for part in parts(estimator):
         if getattr(part, "decision_function_shape", None) == "ovo":
             part.decision_function_shape = "ovr"
+    _on_one_thread(estimator)
+
+
+def _on_one_thread(estimator: Any) -> None:
+    for part in parts(estimator):
         if package_of(part) == "sklearn" and getattr(part, "n_jobs", None):
             part.n_jobs = None

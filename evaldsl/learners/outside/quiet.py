@@ -65,13 +65,22 @@ def without_native_errors() -> Iterator[None]:
             os.close(saved)
 
 
+def settings(value: Any) -> Iterator[Any]:
+    """An estimator and the values of its options at any depth, a search's candidates among them."""
+    yield value
+    inner = value.get_params(deep=False) if _is_estimator(value) else value
+    if isinstance(inner, dict | list | tuple):
+        for each in inner.values() if isinstance(inner, dict) else inner:
+            yield from settings(each)
+
+
 def parts(estimator: Any) -> list[Any]:
     """The estimator and all those inside it."""
-    inner = estimator.get_params(deep=True).values()
-    return [
-        estimator,
-        *(part for part in inner if hasattr(part, "get_params") and not isinstance(part, type)),
-    ]
+    return list(filter(_is_estimator, settings(estimator)))
+
+
+def _is_estimator(value: Any) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)
 
 
 def package_of(estimator: Any) -> str:

@@ -60,11 +60,6 @@ def read_frame(frame: Any, request: Request) -> Grid:
     )
 
 
-def index_names(frame: Any) -> tuple[str, ...]:
-    names = frame.index.names if _is_from(frame, "pandas") else ()
-    return tuple(str(name) for name in names if name is not None)
-
-
 def with_own(columns: Sequence[Column], grid: Grid, has_markers: bool) -> Iterator[Column]:
     """Each with the caller's series again, less the cells that the script calls missing."""
     for column, cells in zip(columns, grid.columns, strict=True):

@@ -50,7 +50,7 @@ class Table:
     origins: tuple[Origin, ...] = ()
     joined: int = 0
     """How many of the last columns came from other tables."""
-    in_index: tuple[str, ...] = ()
+    index: tuple[str, ...] = ()
     """The names in a pandas index, which are not columns."""
 
     def __len__(self) -> int:

@@ -15,6 +15,8 @@ from benchmarks.workshop import Workshop
 
 # Each is the function `run` of the module with its name.
 GROUPS = ("startup", "folds", "leave_one_out", "growth", "wide", "statements", "frames", "loading", "reports")
+ON_REQUEST = ("grading",)
+"""Too long to run with the others."""
 LIBRARIES = ("numpy", "numba", "polars", "scikit-learn")
 
 
@@ -42,14 +44,15 @@ def main() -> int:
 
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"of {', '.join(GROUPS)}; all by default")
+    names = f"{', '.join(GROUPS)} (the default is all of these), or {', '.join(ON_REQUEST)}"
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=names)
     parser.add_argument("--quick", action="store_true", help="a tenth of the rows, and fewer rounds")
     parser.add_argument("--patient", action="store_true", help="let the slowest peers finish")
     parser.add_argument("--weka", type=Path, metavar="JAR", help="weka.jar, with its libraries beside it")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep tables and compiled loops here")
     options = parser.parse_args()
-    if unknown := set(options.groups) - set(GROUPS):
-        parser.error(f"no group {', '.join(sorted(unknown))}; choose from {', '.join(GROUPS)}")
+    if unknown := set(options.groups) - {*GROUPS, *ON_REQUEST}:
+        parser.error(f"no group {', '.join(sorted(unknown))}; choose from {names}")
     return options
 
 

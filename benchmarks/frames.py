@@ -17,20 +17,19 @@ CASES = (
 START = """
 import {library}
 from sklearn.{module} import *
-frame, estimator = {library}.read_csv("{file}"), {estimator}
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+frame, pipeline = {library}.read_csv("{file}"), make_pipeline(StandardScaler(), {estimator})
 """
 OURS = """
 import evaldsl
-print(evaldsl.run("test kfold 10", data=frame, models={"mine": estimator})[0].error)
+print(evaldsl.run("test kfold 10", data=frame, models={"mine": pipeline})[0].error)
 """
 THEIRS = """
 import sys, joblib
 from sklearn.model_selection import cross_validate
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 cells, classes = frame[list(frame.columns[:-1])].to_numpy(), frame["class"].to_numpy() == "c1"
 with joblib.parallel_config(sys.argv[1], n_jobs=-1):
-    pipeline = make_pipeline(StandardScaler(), estimator)
     scores = cross_validate(pipeline, cells, classes, cv=10, scoring=["accuracy", "roc_auc"])
 print(1 - scores["test_accuracy"].mean())
 """

@@ -1,17 +1,12 @@
-"""Is a simulated class marked fairly, and how long does it take from the zip to the roster and the PDFs?
+"""Is a simulated class marked fairly, and how long does it take from the zip to the roster and the PDFs?"""
 
-python -m benchmarks.grading [fairness] [speed]
-"""
-
-import argparse
-import os
-import sys
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 from benchmarks.scoreboard import Scoreboard, Verdict, at_most, megabytes, seconds
-from benchmarks.timing import Taken, timed
+from benchmarks.timing import Taken
+from benchmarks.workshop import Workshop
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.drawing import Deck, deal
 from evaldsl.classroom.lms.students import Student as Enrolled
@@ -20,6 +15,8 @@ from tests.classroom import downloads
 from tests.classroom.simulation import SCRIPTS, simulate
 from tests.classroom.students import HABITS, SLIPS, Student
 
+STUDENTS, QUICK_STUDENTS = 300, 30
+TIMES_LARGER = 10
 MOST_REVIEWED = 0.02
 GROWTH_ALLOWED = 1.1
 BARE_PAGES = """
@@ -29,11 +26,17 @@ for number in range(int(sys.argv[1])):
 """
 
 
-def fairness(board: Scoreboard, options: argparse.Namespace) -> None:
+def run(shop: Workshop) -> None:
+    size = QUICK_STUDENTS if shop.quick else STUDENTS
+    fairness(shop.board, size)
+    speed(shop, size)
+
+
+def fairness(board: Scoreboard, size: int) -> None:
     columns = "right answers", "marked down", "slips", "given full marks", "named", "sent to review"
-    board.table(f"{options.students} variants, each answered in every way", "example", *columns)
-    for language in options.languages:
-        right, slips, _ = simulate(language, options.students)
+    board.table(f"{size} variants, each answered in every way", "example", *columns)
+    for language in SCRIPTS:
+        right, slips, _ = simulate(language, size)
         down, full = right["slip"] + right["wrong"] + right["missing"], slips["right"] + slips["follows"]
         reviewed = (right["review"] + slips["review"]) / (right.total() + slips.total())
         board.row(
@@ -47,22 +50,21 @@ def fairness(board: Scoreboard, options: argparse.Namespace) -> None:
         )
 
 
-def speed(board: Scoreboard, options: argparse.Namespace) -> None:
-    size, times = options.students, options.times
+def speed(shop: Workshop, size: int) -> None:
+    board, times = shop.board, TIMES_LARGER
     board.table("From the zip to the roster and the PDFs", "job", "time", "memory", "ratio")
     with TemporaryDirectory() as name:
         folder = Path(name)
-        bare = timed([sys.executable, "-c", BARE_PAGES, size], folder, os.environ)
+        bare = shop.python("-c", BARE_PAGES, size)
         board.row(f"{size} bare pages in one process", seconds(bare), megabytes(bare), "")
-        for language in options.languages:
+        for language in SCRIPTS:
             variants, script = _dealt(language, size), SCRIPTS[language].name
-            small = _graded(language, variants, size, folder / f"{language}-small")
+            small = _graded(shop, language, variants, size, folder / f"{language}-small")
             ratio = at_most(small.seconds / bare.seconds, 1)
             board.row(f"{size} students, {script}", seconds(small), megabytes(small), ratio)
-            if times > 1:
-                large = _graded(language, variants, size * times, folder / f"{language}-large")
-                ratio = at_most(large.seconds / small.seconds, times * GROWTH_ALLOWED)
-                board.row(f"{size * times} students, {script}", seconds(large), megabytes(large), ratio)
+            large = _graded(shop, language, variants, size * times, folder / f"{language}-large")
+            ratio = at_most(large.seconds / small.seconds, times * GROWTH_ALLOWED)
+            board.row(f"{size * times} students, {script}", seconds(large), megabytes(large), ratio)
 
 
 def _dealt(language: str, size: int) -> Variants:
@@ -88,27 +90,11 @@ def write_class(language: str, dealt: Variants, size: int, folder: Path) -> None
     downloads.write_zip(folder / "in.zip", files)
 
 
-def _graded(language: str, dealt: Variants, size: int, folder: Path) -> Taken:
+def _graded(shop: Workshop, language: str, dealt: Variants, size: int, folder: Path) -> Taken:
     write_class(language, dealt, size, folder)
-    call = ["grade", SCRIPTS[language], "in.zip", "--roster", "roster.csv", "-o", "."]
-    taken = timed([sys.executable, "-m", "evaldsl", *call], folder, os.environ)
+    taken = shop.evaldsl(
+        "grade", SCRIPTS[language], folder / "in.zip", "--roster", folder / "roster.csv", "-o", folder
+    )
     if len(list(folder.glob("feedback/*.pdf"))) != size:
         raise ChildProcessError("some feedback is missing")
     return taken
-
-
-def main() -> int:
-    parts = {"fairness": fairness, "speed": speed}
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.grading", description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts), metavar="|".join(parts))
-    parser.add_argument("--students", type=int, default=300)
-    parser.add_argument("--times", type=int, default=10, help="how many times larger the large class is")
-    parser.add_argument("--languages", nargs="+", default=list(SCRIPTS), choices=list(SCRIPTS))
-    options, board = parser.parse_args(), Scoreboard()
-    for part in options.parts:
-        parts[part](board, options)
-    return 1 if board.missed else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())

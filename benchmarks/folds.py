@@ -7,6 +7,7 @@ from benchmarks.scoreboard import Verdict, at_least, at_most, megabytes, seconds
 from benchmarks.timing import Taken, quickest
 from benchmarks.workshop import Shape, Workshop
 
+BACKENDS = {"threading": "threads", "loky": "processes", "sequential": "one job"}
 WEKA_CAP = 8
 """Weka is stopped after this many seconds, or scikit-learn's time if that is longer."""
 AGREEMENT_ROWS = 5_000
@@ -19,8 +20,8 @@ class Race(NamedTuple):
     folds: int | None
     goal: float
     repeats: int = 1
-    backends: tuple[str, ...] = ("threading", "loky", "sequential")
-    """Of joblib, for scikit-learn: all cores as threads or as processes, and one job."""
+    backends: tuple[str, ...] = tuple(BACKENDS)
+    """Of joblib, for scikit-learn. The likely winner comes first, so that the others are stopped early."""
 
     @property
     def test(self) -> str:
@@ -44,7 +45,11 @@ def run(shop: Workshop) -> None:
     (name, ours), *_ = [_race(shop, race) for race in races]
     (scikit,) = peers.Scikit([shop.table(Shape(races[0].rows))], ["bayes"]).runs(shop, ["sequential"])
     shop.board.table("Peak memory", "job", "evaldsl", "scikit-learn, one job", "ratio")
-    shop.board.row(name, megabytes(ours), megabytes(scikit), at_most(ours.megabytes / scikit.megabytes, 1))
+    shop.board.row(
+        name,
+        *(f"{megabytes(each)} in {seconds(each)}" for each in (ours, scikit)),
+        at_most(ours.megabytes / scikit.megabytes, 1),
+    )
 
 
 def _race(shop: Workshop, race: Race) -> tuple[str, Taken]:
@@ -56,7 +61,8 @@ def _race(shop: Workshop, race: Race) -> tuple[str, Taken]:
     speed = at_least(quickest([scikit, weka or scikit]).seconds / ours.seconds, race.goal)
     tolerance = peers.CLOSE_FOR_OTHER_METHODS if race.learner == "tree" else peers.CLOSE
     near = peers.near_scikit(ours, scikit, tolerance)
-    shop.board.row(name, seconds(ours), seconds(scikit), seconds(weka), speed, near, agreement)
+    theirs = f"{seconds(scikit)}, {BACKENDS[race.backends[scikit_runs.index(scikit)]]}"
+    shop.board.row(name, seconds(ours), theirs, seconds(weka), speed, near, agreement)
     return name, ours
 
 

@@ -95,8 +95,8 @@ def test_from_the_worksheet_to_the_upload(call):
     call(GRADE)
     assert points() == [4, None, 0]
     rows = csv_rows(Path("out/review.csv").read_bytes())
-    assert [row[:3] for row in rows[1:]] == [[INIGO.email, INIGO.name, "q1"]]
-    rows[1][6:8] = "0,5", "=See <me>"
+    assert [row[:3] for row in rows[1:]] == [[INIGO.email, INIGO.name, label] for label in ("q1", "q2")]
+    rows[1][6:8], rows[2][6] = ("0,5", "=See <me>"), "0"
     write_csv(Path("out/review.csv"), rows, ";", "cp1252")
     for _ in range(2):
         assert "No review is open" in call(GRADE)

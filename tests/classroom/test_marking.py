@@ -150,6 +150,17 @@ def test_the_pooled_error_and_the_mean_of_the_folds_answer_each_other():
     assert verdicts(paper, "0.375", "0.333", "0.625") == ["right"] * 3
 
 
+def test_the_mean_of_the_folds_differences_answers_a_question_on_the_difference():
+    setup = (
+        "data weather.nominal; model oner; model majority; test kfold 4 as t; compare method paired-t as g"
+    )
+    paper = paper_of(setup, "g.difference", "t.oner.fold_mean", "t.majority.fold_mean")
+    pooled, first, second = (key.figure.value for key in paper.keys.values())
+    assert abs(pooled - (first - second)) > 0.002
+    for difference in (pooled, first - second):
+        assert verdicts(paper, f"{difference:.4f}")[0] == "right"
+
+
 CHAINS = [
     (
         FOLDS,

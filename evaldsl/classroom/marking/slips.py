@@ -1,6 +1,7 @@
 """The right ways to a figure, and the mistakes that have a name. A slip swaps a step or an input."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,11 @@ def right_routes(figure: Figure) -> list[Route]:
         elif figure.name == "accuracy":
             inputs = result.workings["folds"].inputs
             routes.append(Route(figure, swap={"accuracy": accuracy_step(FOLD_MEAN).term}, pin=inputs))
+    working = getattr(figure.holder, "working", None)
+    if figure.name == "difference" and not figure.solution and working and "differences" in working.inputs:
+        # On folds of unequal size, the mean of the folds' differences is not the pooled difference.
+        by_fold = replace(figure.holder, difference=working.value("difference"))
+        routes.append(Route(Figure(by_fold, ("difference",), float, figure.within)))
     if figure.name == "statistic" and figure.value < 0 and figure.solution:
         routes.append(Route(figure, swap={"statistic": absolute(figure.solution.goals[0].term)}))
     return routes

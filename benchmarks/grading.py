@@ -52,7 +52,17 @@ def fairness(board: Scoreboard, size: int) -> None:
 
 def speed(shop: Workshop, size: int) -> None:
     board, times = shop.board, TIMES_LARGER
-    board.table("From the zip to the roster and the PDFs", "job", "time", "memory", "ratio")
+    from weasyprint.text.ffi import harfbuzz_subset
+
+    # fontTools takes most of a bare page's time, so the ratio depends on which of the two is at work.
+    subsetter = "HarfBuzz" if harfbuzz_subset else "fontTools"
+    board.table(
+        f"From the zip to the roster and the PDFs, with {subsetter} subsetting fonts",
+        "job",
+        "time",
+        "memory",
+        "ratio",
+    )
     with TemporaryDirectory() as name:
         folder = Path(name)
         bare = shop.python("-c", BARE_PAGES, size)

@@ -31,14 +31,21 @@ class Press:
 
     def pdf(self, document: Document) -> bytes:
         with _undated():
-            return bytes(self.lay_out(document).write_pdf())
+            pages, is_cut = self._laid_out(document)
+            return bytes(pages.write_pdf(full_fonts=is_cut))
 
     def lay_out(self, document: Document) -> Any:
+        return self._laid_out(document)[0]
+
+    def _laid_out(self, document: Document) -> tuple[Any, bool]:
+        """And whether its fonts are cut already."""
         page = web.page(document, self._templates, paged=True)
         cut = self._cuts_fonts and COMMON.issuperset(unescape(page))
         if cut not in self._settings:
             self._settings[cut] = self._styled(cut)
-        return self._weasyprint.HTML(string=page, url_fetcher=self._fetcher).render(**self._settings[cut])
+        return self._weasyprint.HTML(string=page, url_fetcher=self._fetcher).render(
+            **self._settings[cut]
+        ), cut
 
     def _styled(self, cut: bool) -> dict[str, Any]:
         fonts = self._weasyprint.text.fonts.FontConfiguration()

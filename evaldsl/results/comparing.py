@@ -12,7 +12,7 @@ from evaldsl.results.contender import Contender
 from evaldsl.results.pair_tests import TESTS, Contest, Tested
 from evaldsl.results.records import Comparison, Estimate, Interval
 from evaldsl.stats.differences import Finding, holm
-from evaldsl.stats.intervals import is_nearly_normal
+from evaldsl.stats.intervals import NO_VARIATION, is_nearly_normal
 from evaldsl.stats.measures import MEASURES
 
 __all__ = ["COMPARISON_METHODS", "choose_method", "compare", "comparison_of"]
@@ -49,9 +49,10 @@ def comparison_of(
     confidence: float,
 ) -> Comparison:
     better, remarks = None, {}
-    if p_adjusted is not None and p_adjusted < 1 - confidence:
-        lean = finding.difference if finding.lean is None else finding.lean
-        better = labels[0] if ((lean or 0) > 0) == MEASURES[measure].more_is_better else labels[1]
+    difference = finding.difference or 0
+    lean = difference if finding.lean is None else finding.lean
+    if p_adjusted is not None and p_adjusted < 1 - confidence and np.sign(lean) * difference > -NO_VARIATION:
+        better = labels[0] if (lean > 0) == MEASURES[measure].more_is_better else labels[1]
     if finding.statistic is None:
         remarks["statistic"] = Message("stats.compare.no_variation")
     interval = None
@@ -135,7 +136,7 @@ def _comparison(pair: Pair, method: str, tested: Tested, p: float | None, confid
     return replace(
         found,
         data=a.estimate.data,
-        values=tested.values or (a.value, b.value),
+        values=(a.value, b.value),
         agreement=tested.agreement,
         remarks={**found.remarks, **dict(tested.remarks)},
         notices=tuple(_notices(pair, method)),

@@ -14,6 +14,8 @@ ERRORS = tuple(key for key in ANY if MEASURES[key].needs == "errors")
 COSTS = tuple(key for key in ANY if MEASURES[key].needs == "costs")
 AUCS = tuple(key for key, ranked in defined_as(Ranked).items() if ranked.is_auc)
 OF_ONE_ROW = (*ERRORS, *COSTS, *(key for key, loss in defined_as(Loss).items() if not loss.root))
+OF_ONE_CLASS = ("recall", "specificity")
+"""With two classes, each is the accuracy on the rows of one."""
 
 
 class ComparisonMethod(NamedTuple):
@@ -21,14 +23,18 @@ class ComparisonMethod(NamedTuple):
     """Those that it can compare, in each setting where it applies."""
     beside: str | None = None
     """The classic test that is worked out with it."""
+    on_request: tuple[str, ...] = ()
+    """More that it can compare, as the default only where no other method can."""
 
 
 _OVER_FOLDS = {"resampled": ANY, "loo": OF_ONE_ROW, "fold_rates": ERRORS}
 
 # A setting's default is the first method that applies to it.
 COMPARISON_METHODS = {
-    "adjusted-mcnemar": ComparisonMethod(dict.fromkeys(("resampled", "loo"), ERRORS + COSTS), "corrected-t"),
-    "mcnemar": ComparisonMethod(dict.fromkeys(("test_set", "resampled", "loo"), ERRORS)),
+    "adjusted-mcnemar": ComparisonMethod(
+        dict.fromkeys(("resampled", "loo"), ERRORS + COSTS), "corrected-t", OF_ONE_CLASS
+    ),
+    "mcnemar": ComparisonMethod(dict.fromkeys(("test_set", "resampled", "loo"), ERRORS), None, OF_ONE_CLASS),
     "delong": ComparisonMethod({"test_set": AUCS}),
     "bootstrap": ComparisonMethod({"test_set": ANY}),
     "z": ComparisonMethod({"counts": ERRORS, "confusion": (*ERRORS, "mean_cost"), "test_set": ERRORS}),
@@ -91,6 +97,7 @@ def _method(settings: tuple[str, ...], measure: str, method: str | None) -> str:
         for setting in settings
         for name, each in COMPARISON_METHODS.items()
     ]
+    offered += [(name, COMPARISON_METHODS[name].on_request) for name, measures in offered if measures]
     apt = list(dict.fromkeys(name for name, measures in offered if measure in measures))
     if not apt:
         possible = [key for key in MEASURES if any(key in measures for _, measures in offered)]

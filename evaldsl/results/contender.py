@@ -1,14 +1,15 @@
 """One model's side of a comparison. What several pairs need of it is worked out once."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evaldsl.arrays import Floats, Ints
+from evaldsl.formula import evaluated
 from evaldsl.results.evidence import Evidence
 from evaldsl.results.records import Estimate
-from evaldsl.results.score_figures import ranking_by_fold, ranking_figure
+from evaldsl.results.score_figures import ranking_figure
 from evaldsl.stats.groups import generator, pooled
 from evaldsl.stats.matrix import Agreement, Share, Tally
 from evaldsl.stats.measures import MEASURES
@@ -27,12 +28,23 @@ class Resamples:
         self.weights = np.array([np.bincount(each, minlength=self.units) for each in draws], dtype=float)
 
 
+class Parts(NamedTuple):
+    """The folds, or the groups, over which a t test is made."""
+
+    of_prediction: Ints
+    size: int
+    rows: tuple[float, float]
+    """The mean rows of one part, and of the rest that it would be trained on."""
+    are_folds: bool
+
+
 class Contender:
     def __init__(self, label: str, estimate: Estimate, measure: str) -> None:
         self.label, self.estimate, self.measure = label, estimate, measure
         self.definition = MEASURES[measure].definition
         self.value: float | None = getattr(estimate, measure)
         self._resampled: dict[Resamples, Floats] = {}
+        self._by_part: Floats | None = None
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -41,7 +53,9 @@ class Contender:
 
     @cached_property
     def test_set(self) -> Evidence:
-        return self.evidence.each_row_once()
+        """A fixed model's predictions, each row weighing as much as it does in the estimate."""
+        once = isinstance(self.definition, Ranked | Loss) or self.evidence.tests_rows_evenly
+        return self.evidence.each_row_once() if once else self.evidence
 
     @cached_property
     def prices(self) -> Floats:
@@ -65,16 +79,31 @@ class Contender:
         assert figure is not None
         return figure
 
-    @cached_property
-    def by_fold(self) -> Floats:
-        """NaN in a fold where the measure is undefined."""
-        if self.estimate.predictions is None:
-            rates = np.array(self.estimate.fold_rates)
-            return 1 - rates if MEASURES[self.measure].more_is_better else rates
-        evidence = self.evidence
-        if isinstance(self.definition, Ranked):
-            return ranking_by_fold(self.definition, evidence)
-        return self._measured(self._sums(evidence, evidence.fold, len(evidence.fold_sizes)))
+    def by_part(self, parts: Parts) -> Floats:
+        """Jackknife values, whose mean is the estimate's figure and whose spread tells how far it moves
+        when a part is left out. Of a plain mean over equal parts, they are the means of the parts.
+
+        All are NaN where the measure is undefined without some part.
+        """
+        if self._by_part is None:
+            sums = self._sums(self.evidence, parts.of_prediction, parts.size)
+            if parts.are_folds and isinstance(self.definition, Ranked) and self.definition.within_fits:
+                sums = self._by_pairs(*sums)
+            with np.errstate(invalid="ignore"):
+                without = self._measured([each.sum(axis=0) - each for each in sums])
+            self._by_part = (self.value or 0) + (parts.size - 1) * (without.mean() - without)
+        return self._by_part
+
+    def _by_pairs(self, sums: Floats, rows: Ints) -> list[Floats]:
+        """The folds' AUCs less their mean, which weighs each by its pairs. Both rows of a pair count it."""
+        members = self.evidence.tally_by(self.evidence.fold, len(rows)).actual
+        pairs = rows**2 - np.sum(members**2, axis=1)
+        return [(sums - rows * sums.sum() / rows.sum()) / (2 * rows.sum()) * pairs.sum() * (pairs > 0), pairs]
+
+    @property
+    def fold_rates(self) -> Floats:
+        rates = np.array(self.estimate.fold_rates)
+        return 1 - rates if MEASURES[self.measure].more_is_better else rates
 
     def resampled(self, resamples: Resamples) -> Floats:
         """The measure on the one test set, and then on each resample of it."""
@@ -85,13 +114,14 @@ class Contender:
         return self._resampled[resamples]
 
     def units(self, resamples: Resamples) -> int:
-        """Those that the spread of the resamples rests on. A ranking's comes from the scarcer class."""
-        scarcest = self.test_set.scarcest(self.test_set.predictions.positive)
-        return (
-            min(resamples.units, scarcest)
-            if isinstance(self.definition, Ranked) and scarcest
-            else resamples.units
-        )
+        """Those that the spread of the resamples rests on, which are few for a rare class."""
+        tested, share = self.test_set, self.definition
+        if share is None or isinstance(share, Loss) or (positive := tested.predictions.positive) is None:
+            return resamples.units
+        if isinstance(share, Share) and not share.always_averaged:
+            cells = tested.tally_by(resamples.unit, resamples.units).cells()
+            return int(np.count_nonzero(evaluated(share.whole, **cells)[:, positive]))
+        return min(resamples.units, tested.scarcest(positive) or resamples.units)
 
     def _sums(self, evidence: Evidence, part: Ints, parts: int) -> list[Any]:
         if isinstance(self.definition, Share | Agreement):
@@ -108,7 +138,8 @@ class Contender:
         """A value per prediction, whose mean gives the measure: for a ranking, to first order."""
         found = evidence.predictions
         if isinstance(self.definition, Ranked):
-            return self.ranking.value + evidence.n * self.ranking.influence
+            figure = self.ranking if evidence is self.test_set else ranking_figure(self.definition, evidence)
+            return figure.value + evidence.n * figure.influence if figure else np.full(evidence.n, np.nan)
         if isinstance(self.definition, Loss):
             assert found.probabilities is not None
             return self.definition.by_prediction(found.probabilities, evidence.of_actual)

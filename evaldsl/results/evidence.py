@@ -79,19 +79,38 @@ class Evidence:
     def each_row_once(self) -> "Evidence":
         """As one test set. It is for a fixed model, which says the same of a row in every fold."""
         if self.rows == self.n:
-            return self._part(slice(None))
+            return self._part(slice(None), 1)
         place = np.full(int(self.predictions.rows.max()) + 1, -1)
         place[self.predictions.rows] = np.arange(self.n)
-        return self._part(place[place >= 0])
+        return self._part(place[place >= 0], 1)
 
-    def _part(self, kept: "slice | Ints") -> "Evidence":
-        """Some predictions of distinct rows, as one test set."""
+    def of_class(self, position: int) -> "Evidence":
+        """Its error is 1 − the recall of that class."""
+        return self._part(np.flatnonzero(self.predictions.actual == position), self.design.repeats)
+
+    def _part(self, kept: "slice | Ints", repeats: int) -> "Evidence":
+        """Some predictions, as one fold."""
         names = ("rows", "actual", "predicted", "probabilities", "scores", "groups")
         columns = {
             name: each[kept] for name in names if (each := getattr(self.predictions, name)) is not None
         }
         found = self.predictions._replace(starts=np.array([0, len(columns["rows"])]), **columns)
-        return Evidence(found, self.design._replace(repeats=1))
+        return Evidence(found, self.design._replace(repeats=repeats))
+
+    @property
+    def tests_rows_evenly(self) -> bool:
+        """Repeated holdouts do not: they test some rows more often than others."""
+        return self.rows == self.n or np.bincount(self.predictions.rows).max() == self.repeats
+
+    @property
+    def splits_groups(self) -> bool:
+        """Whether a group is in several folds, as only folds that a column names can have it."""
+        if self.groups is None or self.design.repeats > 1:
+            return False
+        group, groups = self.groups
+        some_fold = np.zeros(groups, dtype=self.fold.dtype)
+        some_fold[group] = self.fold
+        return bool((some_fold[group] != self.fold).any())
 
     @property
     def part_sizes(self) -> tuple[float, float]:

@@ -50,7 +50,7 @@ def _worked(tally: Tally, positive: int | None) -> Working:
         if positive is None or share.always_averaged:
             values = share.by_class(tally)
             values = values[~np.isnan(values)]
-            each, count = Input(f"class_{key}", _class_symbol(share)), Input(f"{key}_classes", "C")
+            each, count = Input(f"class_{key}", _class_symbol(share)), Input(f"{key}_classes", "K")
             inputs |= {each.name: values, count.name: len(values)}
             steps[key] = Step(key, share.symbol, total(each) / count)
         else:

@@ -8,11 +8,13 @@ import numpy as np
 
 from evaldsl.arrays import Floats
 from evaldsl.diagnostics import Message, refusal
-from evaldsl.results.contender import Contender, Resamples
+from evaldsl.results.comparison_methods import OF_ONE_CLASS
+from evaldsl.results.contender import MOST_POOLS, Contender, Parts, Resamples
 from evaldsl.results.evidence import Evidence
 from evaldsl.stats import differences
 from evaldsl.stats.differences import Finding
-from evaldsl.stats.groups import paired_rows, sum_of_squares
+from evaldsl.stats.groups import numbered, paired_rows, pooled, sum_of_squares
+from evaldsl.stats.intervals import NO_VARIATION
 from evaldsl.stats.measures import MEASURES
 
 
@@ -28,41 +30,75 @@ class Contest:
     def resamples(self) -> list[Resamples]:
         """Of the rows, and of the groups if there are any."""
         tested = self.first.test_set
-        by_row = Resamples(np.arange(tested.n), tested.n, self.seed)
+        units = np.arange(tested.n) if tested.rows == tested.n else numbered(tested.predictions.rows)[0]
+        by_row = Resamples(units, tested.rows, self.seed)
         return [by_row, Resamples(*tested.groups, self.seed)] if tested.groups else [by_row]
+
+    @cached_property
+    def parts(self) -> Parts:
+        """Folds that share a group are not separate evidence, so there the groups take their place."""
+        tested = self.first.evidence
+        if tested.groups and tested.splits_groups:
+            group, groups = pooled(*tested.groups, MOST_POOLS, self.seed)
+            return Parts(group, groups, (tested.n / groups, tested.n - tested.n / groups), False)
+        return Parts(tested.fold, len(tested.fold_sizes), tested.part_sizes, True)
+
+    @cached_property
+    def is_on_fold_rates(self) -> bool:
+        """Errors on Weka's splits, or on folds as even, are tested as Weka and the books do it."""
+        first = self.first
+        if first.estimate.predictions is None:
+            return True
+        is_wekas = first.estimate.design.strategy != "folds" and first.evidence.groups is None
+        is_even = is_wekas or bool(np.ptp(first.evidence.fold_sizes) <= 1)
+        return self.measure.needs == "errors" and is_even and self.parts.are_folds
 
 
 class Tested(NamedTuple):
     finding: Finding
-    values: tuple[float | None, float | None] | None = None
-    """Where the test rests on other figures than the estimates give."""
     agreement: tuple[tuple[int, int], tuple[int, int]] | None = None
     remarks: tuple[tuple[str, Message], ...] = ()
 
 
 def _mcnemar(a: Contender, b: Contender, contest: Contest) -> Tested:
-    if a.estimate.design.trained or b.estimate.design.trained:
-        return _on_disagreements(differences.mcnemar, a.evidence, b.evidence, contest)
-    return _on_disagreements(differences.mcnemar, a.test_set, b.test_set, contest)
+    fixed = not (a.estimate.design.trained or b.estimate.design.trained)
+    return _on_disagreements(differences.mcnemar, a, b, contest, fixed)
 
 
 def _adjusted_mcnemar(a: Contender, b: Contender, contest: Contest) -> Tested:
-    if contest.measure.needs == "errors":
-        return _on_disagreements(differences.adjusted_mcnemar, a.evidence, b.evidence, contest)
+    if contest.measure.needs != "costs":
+        return _on_disagreements(differences.adjusted_mcnemar, a, b, contest)
     gaps, widest = a.paid - b.paid, float(np.ptp(a.prices, axis=1).max())
     rows = _independent_rows(a.evidence, gaps)
     finding = differences.adjusted_for_costs(gaps, rows, contest.confidence, widest)
     return Tested(finding, remarks=_grouping(a.evidence))
 
 
-def _on_disagreements(test: Callable[..., Finding], a: Evidence, b: Evidence, contest: Contest) -> Tested:
+def _on_disagreements(
+    test: Callable[..., Finding], first: Contender, second: Contender, contest: Contest, fixed: bool = False
+) -> Tested:
+    a, b = (each.test_set if fixed else each.evidence for each in (first, second))
+    remarks: tuple[tuple[str, Message], ...] = ()
+    if first.measure in OF_ONE_CLASS:
+        position = _class_of(first.measure, a)
+        a, b = a.of_class(position), b.of_class(position)
+        remarks = (("difference", Message("stats.compare.of_class", name=a.predictions.classes[position])),)
     both, n = int(np.count_nonzero(a.wrong & b.wrong)), a.n
     only_a, only_b = (int(np.count_nonzero(each.wrong)) - both for each in (a, b))
-    rows = _independent_rows(a, a.wrong.astype(float) - b.wrong) if a.groups else a.rows
+    # A fixed model repeats itself on a row, as if the row were a group.
+    units = a.groups or (numbered(a.predictions.rows) if fixed and a.rows < n else None)
+    rows = paired_rows(a.wrong.astype(float) - b.wrong, *units, a.rows) if units else a.rows
     finding = test((only_a, only_b), n, rows, contest.confidence, contest.sign)
-    rates = [(wrong if contest.sign > 0 else n - wrong) / n for wrong in (only_a + both, only_b + both)]
     agreement = (n - only_a - only_b - both, only_b), (only_a, both)
-    return Tested(finding, (rates[0], rates[1]), agreement, _grouping(a))
+    return Tested(finding, agreement, (*remarks, *_grouping(a)))
+
+
+def _class_of(measure: str, evidence: Evidence) -> int:
+    """That on whose rows the measure is the accuracy."""
+    if (positive := evidence.predictions.positive) is None:
+        cause = Message("stats.compare.not_two_classes", measure=measure)
+        raise refusal(cause, Message("stats.compare.not_two_classes_hint"))
+    return positive if measure == "recall" else 1 - positive
 
 
 def _independent_rows(evidence: Evidence, gaps: Floats) -> float:
@@ -74,29 +110,28 @@ def _grouping(evidence: Evidence) -> tuple[tuple[str, Message], ...]:
 
 
 def _paired_t(a: Contender, b: Contender, contest: Contest, corrected: bool = False) -> Tested:
-    first, second = a.by_fold, b.by_fold
+    on_rates = contest.is_on_fold_rates
+    first, second = (each.fold_rates if on_rates else each.by_part(contest.parts) for each in (a, b))
     if len(first) != len(second):
         cause = Message(
             "stats.compare.unequal_folds", a=a.label, b=b.label, first=len(first), second=len(second)
         )
         raise refusal(cause, Message("stats.compare.unequal_folds_hint"))
-    known, folds = ~np.isnan(first + second), len(first)
-    if (kept := int(known.sum())) < 2:
-        return Tested(Finding(None), remarks=(("statistic", Message("stats.compare.too_few_folds")),))
-    parts = a.evidence.part_sizes if a.estimate.predictions else (1.0, folds - 1.0)
-    first, second = first[known], second[known]
-    finding = differences.paired_t(first - second, contest.confidence, parts if corrected else None)
-    values = float(first.mean()), float(second.mean())
-    remark = Message("stats.compare.fold_means")
-    if kept < folds:
-        remark = Message("stats.compare.folds_left_out", kept=kept, folds=folds)
-    return Tested(
-        finding, values, remarks=(("difference", remark),) if _differ(values, a, b) or kept < folds else ()
-    )
-
-
-def _differ(values: tuple[float, float], a: Contender, b: Contender) -> bool:
-    return any(abs(value - (each.value or 0)) > 5e-5 for value, each in zip(values, (a, b), strict=True))
+    gaps, difference = first - second, (a.value or 0) - (b.value or 0)
+    if len(gaps) < 2 or np.isnan(gaps).any():
+        return Tested(Finding(difference), remarks=(("statistic", Message("stats.compare.too_few_folds")),))
+    rows = contest.parts.rows if a.estimate.predictions else (1.0, len(gaps) - 1.0)
+    finding = differences.paired_t(gaps, contest.confidence, rows if corrected else None)
+    if on_rates and abs(gaps.mean() - difference) > NO_VARIATION:
+        remark = Message("stats.compare.fold_means", difference=float(gaps.mean()))
+        finding = finding._replace(difference=difference, lean=finding.difference)
+        return Tested(finding, remarks=(("difference", remark),))
+    if on_rates:
+        return Tested(finding)
+    remark = Message("stats.compare.jackknife")
+    if not contest.parts.are_folds:
+        remark = Message("stats.compare.groups_for_folds", count=a.estimate.groups)
+    return Tested(finding, remarks=(("p", remark),))
 
 
 def _corrected_t(a: Contender, b: Contender, contest: Contest) -> Tested:
@@ -146,14 +181,12 @@ def _delong(a: Contender, b: Contender, contest: Contest) -> Tested:
 def _bootstrap(a: Contender, b: Contender, contest: Contest) -> Tested:
     findings = []
     for resamples in contest.resamples:
-        first, second = a.resampled(resamples), b.resampled(resamples)
-        gaps = first - second
-        findings.append(
-            differences.bootstrap(float(gaps[0]), gaps[1:], a.units(resamples), contest.confidence)
-        )
+        gaps = a.resampled(resamples) - b.resampled(resamples)
+        units = min(a.units(resamples), b.units(resamples))
+        findings.append(differences.bootstrap(float(gaps[0]), gaps[1:], units, contest.confidence))
     # Groups never make the interval narrower than it is on rows.
     widest = max(findings, key=lambda each: np.ptp(each.ends) if each.ends else np.inf)
-    return Tested(widest, (float(first[0]), float(second[0])), remarks=_grouping(a.test_set))
+    return Tested(widest, remarks=_grouping(a.test_set))
 
 
 TESTS: dict[str, Callable[[Contender, Contender, Contest], Tested]] = {

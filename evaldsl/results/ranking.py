@@ -45,10 +45,15 @@ def _signed_ranks(scores: Floats, models: Sequence[str], measure: str, confidenc
     finding = wilcoxon(scores[:, 0] - scores[:, 1], confidence)
     found = comparison_of(finding, finding.p, (models[0], models[1]), measure, "wilcoxon", confidence)
     remarks = dict(found.remarks)
-    if finding.p is not None:
-        key = "stats.compare.typical_difference" if finding.ends else "stats.compare.no_interval"
-        remarks["interval"] = Message(key, tables=len(scores), confidence=confidence)
     first, second = scores.mean(axis=0).tolist()
+    if finding.p is not None:
+        remarks["difference"] = Message("stats.compare.typical_difference", tables=len(scores))
+        if finding.ends is None:
+            remarks["interval"] = Message(
+                "stats.compare.no_interval", tables=len(scores), confidence=confidence
+            )
+    elif abs(first - second) >= NO_VARIATION:
+        remarks["statistic"] = Message("stats.compare.same_difference", tables=len(scores))
     return replace(found, values=(first, second), remarks=remarks)
 
 

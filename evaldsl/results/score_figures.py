@@ -102,21 +102,6 @@ def ranking_figure(ranked: Ranked, evidence: Evidence) -> Figure | None:
     return average.figure()
 
 
-def ranking_by_fold(ranked: Ranked, evidence: Evidence) -> Floats:
-    """NaN in a fold where the measure is undefined."""
-    scores, actual, counted = evidence.scores, evidence.predictions.actual, Average(ranked, evidence).counts
-    assert scores is not None
-    sums, weights = np.zeros((2, len(evidence.fold_sizes)))
-    for position in filter(counted, np.flatnonzero(np.bincount(actual)).tolist()):
-        ladder = Ladder.of(scores[:, position], actual == position).within(evidence.fold, evidence.fold_sizes)
-        values = ranked.by_part(ladder)
-        weight = ~np.isnan(values) * (ladder.members_in if ranked.weighted else 1)
-        sums += weight * np.nan_to_num(values)
-        weights += weight
-    means: Floats = sums / np.where(weights, weights, np.nan)
-    return means
-
-
 def add_score_figures(figures: Figures, evidence: Evidence) -> None:
     _add_rankings(figures, evidence)
     for key, loss in defined_as(Loss).items():

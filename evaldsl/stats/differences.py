@@ -44,12 +44,12 @@ class Finding(NamedTuple):
 
 
 def holm(ps: list[float | None]) -> list[float | None]:
-    """A test that gave no p-value still counts as one of the family."""
+    """A test that gave no p-value can name no winner, so it is not one of the family."""
     known = sorted((p, place) for place, p in enumerate(ps) if p is not None)
     adjusted: list[float | None] = [None] * len(ps)
     highest = 0.0
     for rank, (p, place) in enumerate(known):
-        adjusted[place] = highest = min(1.0, max(highest, (len(ps) - rank) * p))
+        adjusted[place] = highest = min(1.0, max(highest, (len(known) - rank) * p))
     return adjusted
 
 
@@ -168,12 +168,16 @@ def _adjusted(
 
 
 def fisher(hits: tuple[int, int], rows: tuple[int, int], confidence: float) -> Finding:
-    """The interval joins the exact bounds of the two rates, as Newcombe's does Wilson's."""
+    """The interval joins the exact bounds of the two rates, as Newcombe's does Wilson's. Where it would
+    contradict the test, its nearer end is 0."""
     rates = np.divide(hits, rows)
     low, high = bounds.exact(rates, np.array(rows), (1 - confidence) / 2)
     difference, below, above = float(rates[0] - rates[1]), rates - low, high - rates
     ends = difference - float(np.hypot(below[0], above[1])), difference + float(np.hypot(above[0], below[1]))
-    return Finding(difference, None, _fisher_p(hits, rows), ends)
+    p = _fisher_p(hits, rows)
+    if (p < 1 - confidence) == (ends[0] <= 0 <= ends[1]):
+        ends = (0.0, ends[1]) if difference > 0 else (ends[0], 0.0)
+    return Finding(difference, None, p, ends)
 
 
 def _fisher_p(hits: tuple[int, int], rows: tuple[int, int]) -> float:

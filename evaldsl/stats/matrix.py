@@ -10,7 +10,7 @@ from evaldsl.formula import Input, Step, Term, evaluated, total
 TP, FP, FN, TN = (Input(name, name.upper()) for name in ("tp", "fp", "fn", "tn"))
 
 _N = Input("n", "n")
-_OBSERVED = Step("observed_agreement", "p_o", Input("correct", "D") / _N)
+_OBSERVED = Step("observed_agreement", "p_o", Input("correct", "n_c") / _N)
 _CHANCE = Step(
     "chance_agreement", "p_e", total(Input("actual_totals", "r_i") * Input("predicted_totals", "c_i")) / _N**2
 )

@@ -49,10 +49,14 @@ def friedman(losses: Floats, confidence: float) -> Working:
 
 
 def wilcoxon(differences: Floats, confidence: float) -> Finding:
-    """The ranks of zeros are split between the sides. The interval is Hodges and Lehmann's."""
-    mean = float(differences.mean())
+    """The ranks of zeros are split between the sides. The difference and its interval are Hodges and
+    Lehmann's, since one data set can pull the mean against the ranks."""
+    means = np.concatenate([each + differences[place:] for place, each in enumerate(differences)])
+    means.sort()
+    means /= 2
+    typical = float(means[(len(means) - 1) // 2] + means[len(means) // 2]) / 2
     if np.ptp(differences) < NO_VARIATION:
-        return Finding(mean)
+        return Finding(typical)
     signs, ranks = np.sign(differences.round(DECIMALS)), ranked(np.abs(differences))
     sides = {"positive_ranks": 1, "negative_ranks": -1, "tied_ranks": 0}
     working = work(WILCOXON, inputs={name: np.sort(ranks[signs == sign]) for name, sign in sides.items()})
@@ -62,8 +66,8 @@ def wilcoxon(differences: Floats, confidence: float) -> Finding:
         tail = _at_most(2 * untied)[round(untied.sum() - abs(lean))]
     else:
         tail = normal_tail(abs(lean) / np.sqrt(ranks @ ranks))
-    ends = _walsh_ends(differences, (1 - confidence) / 2)
-    return Finding(mean, working.value("statistic"), min(1.0, 2 * float(tail)), ends, working, lean)
+    ends = _walsh_ends(means, len(differences), (1 - confidence) / 2)
+    return Finding(typical, working.value("statistic"), min(1.0, 2 * float(tail)), ends, working, lean)
 
 
 def _at_most(ranks: Floats) -> Floats:
@@ -75,15 +79,11 @@ def _at_most(ranks: Floats) -> Floats:
     return np.cumsum(chances)
 
 
-def _walsh_ends(differences: Floats, tail: float) -> tuple[float, float] | None:
-    """None where the data sets are too few for any interval to reach the level."""
-    ranks = np.arange(1.0, len(differences) + 1)
+def _walsh_ends(means: Floats, tables: int, tail: float) -> tuple[float, float] | None:
+    """From the sorted means of every two differences. None where no interval reaches the level."""
+    ranks = np.arange(1.0, tables + 1)
     if len(ranks) <= MOST_FOR_EXACT:
         beyond = int(np.count_nonzero(_at_most(ranks) <= tail)) - 1
     else:
         beyond = int(np.floor((ranks.sum() - normal_quantile(tail) * np.sqrt(ranks @ ranks)) / 2))
-    if beyond < 0:
-        return None
-    sums = np.concatenate([each + differences[place:] for place, each in enumerate(differences)])
-    sums.sort()
-    return float(sums[beyond] / 2), float(sums[-1 - beyond] / 2)
+    return (float(means[beyond]), float(means[-1 - beyond])) if beyond >= 0 else None

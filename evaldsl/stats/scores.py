@@ -110,11 +110,6 @@ class Ladder:
         precision: Floats = hits / (self._by_rung(self.starts[1:]) - self.bottom)
         return precision
 
-    def mean_by_part(self, by_rung: Floats) -> Floats:
-        """Over the members. NaN for a part that holds no member, or nothing else."""
-        sums = np.bincount(self._by_rung(np.arange(len(self.sizes))), by_rung * self.counts, len(self.sizes))
-        return sums / np.where(self.members_in % self.sizes, self.members_in, np.nan)
-
     def _by_rung(self, by_part: Any) -> Any:
         return np.repeat(by_part, np.diff(np.searchsorted(self.bottom, self.starts)))
 
@@ -157,11 +152,6 @@ class Ranked(NamedTuple):
 
     def of(self, ladder: Ladder) -> Figure | None:
         return ladder.auc() if self.is_auc else ladder.average_precision()
-
-    def by_part(self, ladder: Ladder) -> Floats:
-        if not self.is_auc:
-            return ladder.mean_by_part(ladder.precision())
-        return ladder.mean_by_part(ladder.beaten()) / (ladder.sizes - ladder.members_in)
 
 
 class Loss(NamedTuple):

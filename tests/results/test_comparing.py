@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn import metrics
 
 from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, say
 from evaldsl.evaluation.design import Design
@@ -14,17 +13,20 @@ from tests.stats.samples import (
     ONE_SET,
     TEN_FOLD,
     codes,
+    compared,
     ends,
     erring,
     estimate,
     placements,
     predictions,
     scored,
+    scored_pair,
     with_fold_errors,
 )
 
 FIXED_FOLDS, LOO = TEN_FOLD._replace(source="rules"), Design("loo", "trained", 40)
 COUNTS, FOLD_RATES = Design("counts"), Design("fold_rates", folds=5)
+REPEATED_HOLDOUT = Design("holdout", "elsewhere", repeats=5)
 COSTS = np.array([[0, 1], [5, 0]])
 
 
@@ -32,20 +34,10 @@ def printed(figures):
     return pytest.approx(figures, abs=6e-5)
 
 
-def compared(pair, measure="error", method=None, confidence=0.95, seed=1):
-    (comparison,) = compare(pair, "ab", measure, method, confidence, seed)
-    return comparison
-
-
 def disagreeing(only_a, only_b, n, design=ONE_SET, copies=1, **more):
     place = np.repeat(np.arange(n), copies)
     flags = place < only_a, (place >= only_a) & (place < only_a + only_b)
     return [estimate(erring(wrong, **more), design) for wrong in flags]
-
-
-def scored_pair(rows=120, classes=2, design=ONE_SET, costs=None, **more):
-    samples = scored(1, rows, classes, signal=1.5), scored(2, rows, classes)
-    return [estimate(predictions(actual, None, p, **more), design, costs) for actual, p in samples]
 
 
 @pytest.mark.parametrize(
@@ -169,29 +161,6 @@ def test_costs_under_resampling():
     assert compared(pair, "cost").difference == pytest.approx(pair[0].cost - pair[1].cost)
 
 
-@pytest.mark.parametrize(
-    ("measure", "score"),
-    [
-        ("auc", metrics.roc_auc_score),
-        ("pooled_auc", metrics.roc_auc_score),
-        ("average_precision", metrics.average_precision_score),
-        ("f1", lambda actual, p: metrics.f1_score(actual, p > 0.5)),
-        ("kappa", lambda actual, p: metrics.cohen_kappa_score(actual, p > 0.5)),
-        ("rmse", metrics.root_mean_squared_error),
-    ],
-)
-def test_corrected_t_on_the_measure_of_each_fold(measure, score):
-    pair = scored_pair(design=TEN_FOLD, sizes=[24] * 5)
-    first, second = (
-        np.array(
-            [score(each.actual[fold], each.probabilities[fold, 1]) for fold in np.arange(120).reshape(5, 24)]
-        )
-        for each in (one.predictions for one in pair)
-    )
-    wanted = np.mean(first - second) / np.sqrt((1 / 5 + 1 / 4) * np.var(first - second, ddof=1))
-    assert compared(pair, measure).statistic == pytest.approx(wanted)
-
-
 def test_wekas_experimenter(shared):
     experiments = json.loads((shared / "reference/weka-experimenter.json").read_text())["experiments"]
     for experiment, pair in ((each, pair) for each in experiments for pair in each["pairs"]):
@@ -267,6 +236,62 @@ def test_the_costs_of_two_given_matrices():
     assert compared(pair, "mean_cost").statistic == pytest.approx(wanted)
 
 
+def test_tans_more_accurate_model_is_not_the_cheaper_one():
+    costs = np.array([[-1, 100], [1, 0]])
+    pair = [
+        from_confusion(matrix, "yn", 0, costs, Asked())
+        for matrix in ([[150, 40], [60, 250]], [[250, 45], [5, 200]])
+    ]
+    found = compared(pair, "mean_cost")
+    paid = (np.repeat(costs.ravel(), np.ravel(each.confusion)) for each in pair)
+    assert (found.values, found.better) == ((3910 / 500, 4255 / 500), None)
+    assert found.p == pytest.approx(stats.ttest_ind(*paid, equal_var=False).pvalue, abs=0.001)
+
+
+@pytest.mark.parametrize(("measure", "position"), [("recall", 1), ("specificity", 0)])
+@pytest.mark.parametrize("copies", [1, 3])
+def test_mcnemar_compares_recall_on_the_rows_of_its_class(measure, position, copies):
+    (actual, first), (_, second) = scored(1, 120, signal=1.5), scored(2, 120)
+    rows, design = np.tile(np.arange(120), copies), TEN_FOLD._replace(repeats=copies)
+    pair = [
+        estimate(predictions(actual[rows], None, each[rows], rows=rows, sizes=[12] * 10 * copies), design)
+        for each in (first, second)
+    ]
+    a, b = (each.argmax(axis=1)[actual == position] == position for each in (first, second))
+    wins, losses = int(np.sum(a & ~b)), int(np.sum(b & ~a))
+    found = compared(pair, measure, "adjusted-mcnemar")
+    assert (found.difference, found.statistic) == pytest.approx(
+        (a.mean() - b.mean(), (wins - losses) ** 2 / (2 * (wins + losses)))
+    )
+    assert compared(pair, measure, "mcnemar").p == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
+    assert compared(pair, measure).method == "corrected-t"
+
+
+def test_mcnemar_refuses_the_mean_recall_of_three_classes():
+    with pytest.raises(EvaldslError, match="two classes"):
+        compared(scored_pair(classes=3), "recall", "mcnemar")
+
+
+@pytest.mark.parametrize("measure", ["error", "f1", "auc"])
+def test_fixed_models_under_repeated_holdout_are_compared_on_their_own_figures(measure):
+    rows = np.concatenate([np.random.default_rng(seed).permutation(100)[:40] for seed in range(5)])
+    pair = [
+        estimate(predictions(actual[rows], None, p[rows], rows=rows, sizes=[40] * 5), REPEATED_HOLDOUT)
+        for actual, p in (scored(1, 100, signal=1.5), scored(2, 100))
+    ]
+    found, values = compared(pair, measure), tuple(getattr(each, measure) for each in pair)
+    assert (found.values, found.difference) == (values, pytest.approx(values[0] - values[1]))
+    once = [estimate(predictions(*scored(seed, 100)[:1], None, scored(seed, 100)[1])) for seed in (1, 2)]
+    assert found.interval.margin > 0.8 * compared(once, measure).interval.margin
+
+
+def test_the_bootstrap_of_recall_counts_only_the_groups_with_a_positive():
+    groups = np.repeat(np.arange(60), 4)
+    pair = [estimate(predictions(groups < 6, groups < found, groups=groups)) for found in (5, 1)]
+    found = compared(pair, "recall")
+    assert found.p == pytest.approx(2 * stats.t.sf(found.statistic, 5))
+
+
 def test_paired_folds_of_the_book():
     first = [30.5, 32.2, 20.7, 20.6, 31.0, 41.0, 27.7, 26.0, 21.5, 26.0]
     second = [22.4, 14.5, 22.4, 19.6, 20.7, 20.4, 22.1, 19.4, 16.2, 35.0]
@@ -293,15 +318,6 @@ def test_the_verdict_goes_by_holms_p_value():
     found = compare(estimates, "abc", "error", None, 0.95, 1)
     assert [(each.a, each.b) for each in found] == [("a", "b"), ("a", "c"), ("b", "c")]
     assert (found[0].p < 0.05, found[0].p_adjusted, found[0].better) == (True, 3 * found[0].p, None)
-
-
-@pytest.mark.parametrize(("folds", "words"), [(4, "3 folds, out of 4"), (2, "Fewer than two folds")])
-def test_folds_in_which_the_measure_is_undefined_are_left_out_and_counted(folds, words):
-    actual = [0, 0, 0, 1, 1, 1, 0, 1][: 2 * folds]
-    pair = [
-        estimate(predictions(actual, each, sizes=[2] * folds), TEN_FOLD) for each in (actual, [0, 1] * folds)
-    ]
-    assert words in " ".join(say(remark, "en") for remark in compared(pair, "recall").remarks.values())
 
 
 def test_delong_holds_its_level_when_classes_have_one_row():

@@ -37,7 +37,15 @@ def test_wilcoxon():
 
 def test_the_winner_goes_by_the_ranks_not_by_one_outlier():
     found = across(np.column_stack([[0.0, *np.linspace(0.51, 0.53, 19)], np.full(20, 0.5)]))
-    assert (found.difference < 0, found.better) == (True, "base")
+    assert (found.values[0] < found.values[1], found.better) == (True, "base")
+    gaps = np.array([-0.5, *np.linspace(0.01, 0.03, 19)])
+    assert found.difference == pytest.approx(np.median(np.add.outer(gaps, gaps)[np.triu_indices(20)]) / 2)
+
+
+def test_the_same_gap_on_every_data_set_names_no_winner_and_says_why():
+    found = across(np.column_stack([SCORES[:, 0] - 0.05, SCORES[:, 0]]))
+    assert (found.difference, found.p, found.better) == (pytest.approx(-0.05), None, None)
+    assert "the same on all 14" in say(found.remarks["statistic"], "en")
 
 
 def test_five_data_sets_bound_nothing():

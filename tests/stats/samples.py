@@ -4,6 +4,7 @@ import numpy as np
 
 from evaldsl.evaluation.design import Design
 from evaldsl.evaluation.predictions import Predictions
+from evaldsl.results.comparing import compare
 from evaldsl.results.estimating import Asked, from_predictions
 
 ONE_SET = Design("all", "elsewhere")
@@ -60,6 +61,16 @@ def estimate(found, design=ONE_SET, costs=None, companion=None, **asked):
     return from_predictions(
         found, design, Asked(**asked), data="d", model="m", costs=costs, companion=companion
     )
+
+
+def compared(pair, measure="error", method=None, confidence=0.95, seed=1):
+    (comparison,) = compare(pair, "ab", measure, method, confidence, seed)
+    return comparison
+
+
+def scored_pair(rows=120, classes=2, design=ONE_SET, costs=None, **more):
+    samples = scored(1, rows, classes, signal=1.5), scored(2, rows, classes)
+    return [estimate(predictions(actual, None, p, **more), design, costs) for actual, p in samples]
 
 
 def ends(interval):

@@ -17,8 +17,8 @@ def test_holm_gives_statsmodels_figures():
     assert differences.holm([0.01, 0.04, 0.03, 0.005, 0.6]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.6])
 
 
-def test_holm_counts_a_test_with_no_p_value():
-    assert differences.holm([None, 0.02, 0.7]) == [None, pytest.approx(0.06), 1]
+def test_holm_leaves_out_a_test_with_no_p_value():
+    assert differences.holm([None, 0.02, 0.7]) == [None, 0.04, 0.7]
 
 
 @given(seeds, st.integers(2, 30))
@@ -58,6 +58,18 @@ def test_fisher_is_scipys(a, b, c, d):
     assume(a + b and c + d)
     wanted = stats.fisher_exact([[a, b], [c, d]]).pvalue
     assert differences.fisher((a, c), (a + b, c + d), 0.95).p == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("rows", [(50, 50), (8, 60)])
+def test_fishers_interval_agrees_with_the_test_and_covers(rows):
+    counts = [np.arange(min(each, 16) + 1) for each in rows]
+    found = [differences.fisher((a, b), rows, 0.95) for a in counts[0] for b in counts[1]]
+    low, high = np.transpose([each.ends for each in found])
+    shown = np.array([each.p < 0.05 for each in found])
+    assert (low * high >= 0)[shown].all() and (low * high <= 0)[~shown].all()
+    for rates in (0.02, 0.1), (0.06, 0.06), (0.05, 0.06), (0.1, 0.01):
+        chances = np.outer(*map(stats.binom.pmf, counts, rows, rates)).ravel()
+        assert chances[(low <= rates[0] - rates[1]) & (rates[0] - rates[1] <= high)].sum() > 0.95
 
 
 def test_fisher_on_huge_samples():

@@ -5,6 +5,7 @@ import logging
 import pickle
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from threading import Lock
 from typing import Any
 from uuid import uuid4
@@ -25,8 +26,12 @@ class Cluster(Workers):
     def __init__(self, address: str, progress: Progress | None = None) -> None:
         self.address = address
         self.client = _connected(address)
+        self._paused_manager = False
         try:
             super().__init__(self._threads(), progress)
+            # Dask's memory manager drops the copies of a table, after which one worker's death loses it.
+            self._paused_manager = self.client.amm.running()
+            self.client.amm.stop()
         except BaseException:
             self.close()
             raise
@@ -47,6 +52,9 @@ class Cluster(Workers):
             ) from None
 
     def close(self) -> None:
+        if self._paused_manager and self.client.status == "running":
+            with suppress(OSError):
+                self.client.amm.start()
         self.client.close(timeout=PATIENCE_SECONDS)
 
     def _threads(self) -> int:

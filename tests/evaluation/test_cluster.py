@@ -7,6 +7,9 @@ import sys
 from contextlib import ExitStack
 
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.preprocessing import FunctionTransformer
 
 import evaldsl
 from evaldsl import api
@@ -63,6 +66,20 @@ def test_results_equal_the_local_ones_and_each_column_travels_once(cluster):
     results = api.carry_out(api.prepare(SCRIPT, Surroundings(frames=DATA)), None, address, count_columns)
     assert results.to_json() == evaldsl.run(SCRIPT, data=DATA).to_json()
     assert [list(counts.values()) for counts in held] == [[10, 10], [10, 10]]
+
+
+def test_a_callers_pipeline_gets_the_same_frame_groups_and_seed(cluster):
+    from tests.learners import test_outside_callers as own  # It skips where pandas is absent.
+
+    frame = own.table(own.WORDS, text=own.TEXT, when=own.DATES, patient=[*range(30)] * 5)
+    steps = (
+        (CountVectorizer(), "text"),
+        (FunctionTransformer(lambda f: f.dt.month.to_frame()), "when"),
+    )
+    grid = {"logisticregression__C": [0.3, 1, 3]}
+    models = {"m": GridSearchCV(own.picking(*steps), grid, scoring="f1", cv=GroupKFold(2, shuffle=True))}
+    call = "data group patient; test kfold 3", frame, models
+    assert evaldsl.run(*call, cluster=cluster[0]).to_json() == evaldsl.run(*call, jobs=1).to_json()
 
 
 def test_a_failing_fit_is_told_at_its_line(cluster):

@@ -6,7 +6,7 @@ import pytest
 from sklearn import config_context
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier, StackingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, mutual_info_classif
 from sklearn.frozen import FrozenEstimator
@@ -308,14 +308,27 @@ def test_a_search_with_no_scores_is_a_fault():
             {"last": [RandomForestClassifier(3, random_state=seed)]},
             cv=2,
         ),
-        lambda seed: LinearSVC(dual=True, C=100, max_iter=300, random_state=seed),
+        lambda seed: StackingClassifier(
+            [("tree", DecisionTreeClassifier(random_state=seed))],
+            LogisticRegression(),
+            cv=KFold(2, shuffle=True, random_state=seed),
+        ),
     ],
-    ids=["splitter", "candidate", "liblinear"],
+    ids=["splitter", "candidate", "stack"],
 )
-@pytest.mark.filterwarnings("ignore:Liblinear failed")
 def test_all_that_draws_has_the_scripts_seed_on_any_number_of_cores(build):
     for jobs in (1, 3):
         assert_agrees(run(table(), build(None), jobs=jobs)[0], build(1), table()[["x", "z"]], Y)
+
+
+@pytest.mark.filterwarnings("ignore:Liblinear failed")
+def test_threads_do_not_share_the_generator_of_liblinear():
+    cells = np.random.default_rng(1).normal(size=(ROWS, 300)) + 5
+    frame, machine = (
+        table(**{f"c{n}": v for n, v in enumerate(cells.T)}),
+        LinearSVC(dual=True, random_state=1),
+    )
+    assert_agrees(run(frame, machine, jobs=3)[0], machine, cells, Y)
 
 
 def test_a_scoring_function_that_draws_is_seeded():

@@ -45,11 +45,23 @@ def holds_numbers(series: Any) -> bool:
     return series.dtype.kind in "biuf"
 
 
-def frame(features: Sequence[Column], rows: Ints) -> Any:
-    series = [column.take(rows).own for column in owned(features)]
+class Framing:
+    """Hands out rows of a frame. The training table's is put together once, which is slow if it is wide."""
+
+    def __init__(self, features: Sequence[Column]) -> None:
+        self._features, self._frame = features, _frame(features)
+
+    def __call__(self, features: Sequence[Column], rows: Ints) -> Any:
+        whole = self._frame if features is self._features else _frame(features)
+        return getattr(whole, "iloc", whole)[rows]
+
+
+def _frame(features: Sequence[Column]) -> Any:
+    series = [column.own for column in owned(features)]
     if package_of(series[0]) == "polars":
         return import_module("polars").DataFrame(series)
-    return import_module("pandas").concat([each.set_axis(series[0].index) for each in series], axis=1)
+    # A joined table's index differs. Copying gathers the columns of one type in one block.
+    return import_module("pandas").concat([each.set_axis(series[0].index) for each in series], axis=1).copy()
 
 
 def owned(features: Sequence[Column]) -> tuple[Column, ...]:

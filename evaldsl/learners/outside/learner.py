@@ -15,7 +15,7 @@ from evaldsl.diagnostics import EvaldslError, Message, refusal
 from evaldsl.learners.base import Learner, Model, Outputs, Study
 from evaldsl.learners.outside.catalog import LIBRARIES
 from evaldsl.learners.outside.encoding import Code, Diet, Encoding
-from evaldsl.learners.outside.frames import frame, natural
+from evaldsl.learners.outside.frames import Framing, natural
 from evaldsl.learners.outside.labels import numbered, renumber, takes_labels
 from evaldsl.learners.outside.options import configured
 from evaldsl.learners.outside.quiet import (
@@ -51,7 +51,9 @@ def callers_learner(estimator: Any, seed: int, options: Mapping[str, object] | N
     name = estimator.__name__ if isinstance(estimator, type) else type(estimator).__name__
     if isinstance(estimator, type):
         raise refusal(Message("outside.a_class", name=name), Message("outside.call_it", name=name))
-    if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
+    # An instance may hide `predict` until it is fitted.
+    methods = ("fit", "predict", "get_params")
+    if not all(hasattr(estimator, method) or hasattr(type(estimator), method) for method in methods):
         raise refusal(Message("outside.not_a_classifier", name=name), Message("outside.classifier_methods"))
     with _failing("outside.cannot_clone", name):
         kind = tags_of(estimator) and tags_of(estimator).estimator_type
@@ -123,6 +125,7 @@ class _Study(Study):
         self._learner = learner
         self._is_trusted = learner.library != "lightgbm"
         self._needs_groups = examples.groups is not None and splits_by_group(learner.estimator)
+        self._framing = Framing(examples.features) if examples.features and learner.diet is None else None
         self._draws_natively = _draws_natively(learner.estimator)
 
     def fit(self, rows: Ints) -> Model:
@@ -139,9 +142,9 @@ class _Study(Study):
         with learner.working("outside.fit_failed"):
             estimator = clone(learner.estimator)
             names = learner.names_for(estimator, present, self.examples.classes)
-            prepare = (
-                frame if learner.diet is None else _encoder(estimator, Encoding(features, rows, learner.diet))
-            )
+            prepare: Any = self._framing
+            if learner.diet is not None:
+                prepare = _encoder(estimator, Encoding(features, rows, learner.diet))
             self._train(estimator, prepare(features, rows), names[classes], rows)
             if hasattr(estimator, "best_params_") and np.isnan(getattr(estimator, "best_score_", 0)):
                 raise refusal(

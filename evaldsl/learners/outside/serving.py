@@ -15,7 +15,7 @@ from evaldsl.data.roles import holds_dates
 from evaldsl.data.table import MISSING, Column, Examples, Table
 from evaldsl.diagnostics import Message, Notice, refusal
 from evaldsl.learners.base import Learner
-from evaldsl.learners.outside.frames import frame, holds_numbers, own_labels, owned, series_like
+from evaldsl.learners.outside.frames import Framing, holds_numbers, own_labels, owned, series_like
 from evaldsl.learners.outside.labels import takes_labels
 from evaldsl.learners.outside.learner import Outside, splits_by_group, tags_of
 from evaldsl.learners.outside.quiet import parts, quietly, without_native_errors
@@ -138,7 +138,8 @@ def _fits_a_few(learner: Outside, estimator: Any, columns: Sequence[Column], tar
     present = np.unique(target.values[rows])
     with quietly(), without_native_errors(), config_context(**learner.config), suppress(Exception):
         estimator = clone(estimator)
-        estimator.fit(frame(columns, rows), learner.names_for(estimator, present)[target.values[rows]])
+        classes = learner.names_for(estimator, present)[target.values[rows]]
+        estimator.fit(Framing(columns)(columns, rows), classes)
         return True
     return False
 

@@ -14,5 +14,5 @@ TABLE_SUFFIXES = (".arff", ".csv", ".tsv", ".xlsx", ".parquet", ".gz")
 def read_script(path: Path) -> Script:
     if path.suffix.lower() in TABLE_SUFFIXES:
         raise refusal(Message("call.not_a_script", file=str(path)), Message("call.try_new", file=str(path)))
-    text, _ = decode(read_bytes(path, str(path), limits.SCRIPT_BYTES))
+    text, _ = decode(read_bytes(path, str(path), limits.SCRIPT_BYTES, (".eval",)))
     return parse(text, str(path))

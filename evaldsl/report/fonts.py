@@ -22,7 +22,7 @@ COMMON = frozenset(_LETTERS + _LETTERS.translate(ITALICS) + "".join(map(chr, ran
 
 
 def font_faces(cut: bool) -> str:
-    """Their CSS. Without HarfBuzz, subsetting each PDF's fonts is slow, so a batch cuts them once to `COMMON`."""
+    """Their CSS. Without HarfBuzz, subsetting is slow, so a batch of PDFs cuts them once to `COMMON`."""
     spec = find_spec("matplotlib")  # Not imported, since a document with no pictures does not need it.
     assert spec and spec.origin
     folder = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"

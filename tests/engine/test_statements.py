@@ -337,3 +337,24 @@ def test_a_run_that_fails_writes_no_predictions(folder):
     script = 'data weather.nominal; model oner; predict weather.nominal to "out.csv"\n'
     listed, _ = faults(script + "model sklearn.KNeighborsClassifier n_neighbors=99; test kfold 2")
     assert (listed[0].split()[0], list(folder.iterdir())) == ("2:7", [])
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    ["real a b\na 6.000 1.000\nb 2.000 3.000", "a b <-- classified as\n6000 1000 | a = a\n2000 3000 | b = b"],
+)
+def test_a_matrix_may_be_pasted_from_a_spanish_slide_or_from_weka(pasted):
+    assert run(f'given m = confusion """\n{pasted}\n"""')[0].confusion == ((6000, 1000), (2000, 3000))
+
+
+def test_joined_files_may_both_call_their_column_score(folder):
+    write(folder, a_csv="id,y,score\n1,1,.9\n2,0,.2\n", b_csv="id,score\n2,.8\n1,.7\n")
+    script = 'data "a.csv" join "b.csv" on id target y; model a = score score\n'
+    script += "model b = score b.score; test all"
+    assert [result.errors for result in run(script)] == [0, 1]
+
+
+def test_a_last_column_with_one_value_is_not_taken_for_the_class():
+    assert faults('data """x c note\n1 a ok\n2 b ok"""; model oner; test loo')[0] == [
+        "1:6 data.target.one_class"
+    ]

@@ -33,7 +33,9 @@ def check_data(scope: Scope, node: nodes.Data) -> None:
         next(iter(sources.texts(clauses, key)), None) for key in ("target", "positive", "group")
     )
     hidden = scope.survey.hidden_columns
-    roles = Roles(target, positive, group, sources.texts(clauses, "ignore"), options.keep, hidden)
+    roles = Roles(
+        target, positive, group, sources.texts(clauses, "ignore"), options.keep, hidden, needs_classes=True
+    )
     faults = len(scope.faults)
     found: list[tuple[Source, Dataset]] = []
     for word in node.sources or (Word(CALLERS_DATA, place),):
@@ -77,7 +79,7 @@ def _joined(scope: Scope, table: Table, joins: Sequence[nodes.Join], options: Re
                 with at(key.place):
                     find_column(table, key.text), find_column(other, key.text)
             with at(word.place):
-                table = join(table, other, [key.text for key in keys])
+                table = join(table, other, [key.text for key in keys], scope.survey.hidden_columns)
     return table
 
 

@@ -85,9 +85,8 @@ def _folds(scope: Scope, node: nodes.Given, asked: Asked) -> plan.Action:
 
 def _table(scope: Scope, node: nodes.Given) -> Table:
     [word] = node.values
-    table = sources.read(
-        scope, sources.one_source(scope, word), sources.read_options(scope, node.clauses), word
-    )
+    options = sources.read_options(scope, node.clauses)._replace(figures=node.form)
+    table = sources.read(scope, sources.one_source(scope, word), options, word)
     if word.form != "table":
         scope.draft.data.append(sources.used_unlabelled(table))
     return table

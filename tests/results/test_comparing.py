@@ -96,6 +96,7 @@ def test_what_cannot_be_compared_is_refused_with_a_hint(designs, measure, method
         (disagreeing(1, 2, 10), {"measure": "mean_cost"}, "declare costs"),
         (disagreeing(1, 2, 10), {"measure": "auc"}, "has no `auc`"),
         ([estimate(erring([0, 1])), estimate(erring([0, 1, 1]))], {}, "same rows"),
+        ([estimate(predictions(actual, [0, 1])) for actual in ([0, 1], [1, 0])], {}, "same rows"),
     ],
 )
 def test_what_only_the_figures_show_is_refused(pair, asked, words):
@@ -281,15 +282,16 @@ def test_fixed_models_under_repeated_holdout_are_compared_on_their_own_figures(m
     ]
     found, values = compared(pair, measure), tuple(getattr(each, measure) for each in pair)
     assert (found.values, found.difference) == (values, pytest.approx(values[0] - values[1]))
-    once = [estimate(predictions(*scored(seed, 100)[:1], None, scored(seed, 100)[1])) for seed in (1, 2)]
-    assert found.interval.margin > 0.8 * compared(once, measure).interval.margin
+    assert found.interval.margin > compared(scored_pair(100), measure).interval.margin
 
 
-def test_the_bootstrap_of_recall_counts_only_the_groups_with_a_positive():
+@pytest.mark.parametrize(("measure", "units"), [("recall", 6), ("balanced_accuracy", 6), ("precision", 4)])
+def test_the_bootstrap_counts_only_the_groups_that_a_measure_rests_on(measure, units):
     groups = np.repeat(np.arange(60), 4)
-    pair = [estimate(predictions(groups < 6, groups < found, groups=groups)) for found in (5, 1)]
-    found = compared(pair, "recall")
-    assert found.p == pytest.approx(2 * stats.t.sf(found.statistic, 5))
+    called = [0, 1, 2, 3, 4, 5, 6], [0, 7, 8, 9]
+    pair = [estimate(predictions(groups < 6, np.isin(groups, each), groups=groups)) for each in called]
+    found = compared(pair, measure)
+    assert found.p == pytest.approx(2 * stats.t.sf(found.statistic, units - 1))
 
 
 def test_paired_folds_of_the_book():
@@ -306,11 +308,58 @@ def test_differences_that_do_not_vary():
     assert (found.difference, found.statistic, found.better) == (pytest.approx(0.1), None, None)
 
 
-def test_paired_t_over_repetitions_is_overconfident():
-    pair = disagreeing(
-        14, 3, 40, Design("kfold", "trained", 4, 3), 3, rows=np.repeat(np.arange(40), 3), sizes=[10] * 12
+@pytest.mark.parametrize(
+    ("method", "sources", "repeats", "warned"),
+    [
+        ("paired-t", ("trained", "trained"), 2, True),
+        ("paired-t", ("trained", "trained"), 1, False),
+        (None, ("trained", "trained"), 2, False),
+        ("mcnemar", ("trained", "rules"), 1, True),
+        ("mcnemar", ("rules", "rules"), 1, False),
+    ],
+)
+def test_a_test_that_ignores_shared_rows_is_overconfident(method, sources, repeats, warned):
+    rows = np.tile(np.arange(40), repeats)
+    pair = [
+        estimate(
+            erring(rows < errors, rows=rows, sizes=[10] * 4 * repeats), Design("kfold", source, 4, repeats)
+        )
+        for errors, source in zip((14, 3), sources, strict=True)
+    ]
+    assert codes(compared(pair, method=method)) == ["overconfident"] * warned
+
+
+def test_a_trained_models_repetitions_count_in_the_mean_and_so_do_shared_mistakes():
+    rows = np.tile(np.arange(40), 2)
+    flags = rows < 10, (rows >= 8) & (np.arange(80) < 12)
+    design = Design("kfold", "trained", 4, 2)
+    found = compared([estimate(erring(each, rows=rows, sizes=[10] * 8), design) for each in flags])
+    assert (found.agreement, found.statistic) == (((58, 2), (18, 2)), pytest.approx((9 - 1) ** 2 / (2 * 10)))
+
+
+@pytest.mark.parametrize("errors", [(3, 20), (20, 3)])
+def test_one_small_count_is_enough_for_fisher(errors):
+    found = compared([from_counts(each, 50, Asked()) for each in errors])
+    assert (found.method, found.p) == (
+        "fisher",
+        pytest.approx(stats.fisher_exact([[3, 47], [20, 30]]).pvalue),
     )
-    assert (codes(compared(pair, method="paired-t")), codes(compared(pair))) == (["overconfident"], [])
+
+
+@pytest.mark.parametrize("errors", [(0, 20), (20, 0)])
+def test_z_against_no_errors(errors):
+    found, spread = (
+        compared([from_counts(each, 50, Asked()) for each in errors], method="z"),
+        np.sqrt(0.24 / 50),
+    )
+    assert (abs(found.statistic), found.interval.margin) == pytest.approx((0.4 / spread, 1.959964 * spread))
+
+
+def test_z_on_groups_counts_the_rows_that_the_intervals_do():
+    groups = np.arange(200) // 10
+    pair = [estimate(erring(groups < errors, groups=groups), method="wald") for errors in (4, 9)]
+    wanted = np.hypot(*(each.interval.margin for each in pair))
+    assert compared(pair, method="z").interval.margin == pytest.approx(wanted)
 
 
 def test_the_verdict_goes_by_holms_p_value():

@@ -7,6 +7,7 @@ from sklearn import metrics
 
 from evaldsl.diagnostics import say
 from evaldsl.evaluation.design import Design
+from evaldsl.results.estimating import Asked, from_fold_rates
 from tests.stats.samples import (
     TEN_FOLD,
     compared,
@@ -58,7 +59,10 @@ def test_corrected_t_is_of_the_pooled_figure(measure, score, within):
 
 
 def test_auc_leaves_out_the_pairs_of_each_fold():
-    pair, fold = scored_pair(300, design=GIVEN_FOLDS, sizes=UNEVEN), np.repeat(range(5), UNEVEN)
+    random, fold = np.random.default_rng(1), np.repeat(range(5), UNEVEN)
+    drawn = random.random(300) < np.array([0.5, 0.5, 0.5, 0.3, 0.1])[fold]
+    scores = (special.expit(random.normal(signal * drawn)) for signal in (2, 1))
+    pair = [estimate(predictions(drawn, None, each, sizes=UNEVEN), GIVEN_FOLDS) for each in scores]
     actual, (a, b) = pair[0].predictions.actual, (each.predictions.probabilities[:, 1] for each in pair)
     parts = [fold == each for each in range(5)]
     gaps = [
@@ -139,3 +143,19 @@ def test_stacked_copies_of_each_case_add_no_evidence(measure):
         return compared(pair, measure, "corrected-t").interval.margin
 
     assert margin(10) == pytest.approx(margin(2), rel=0.01)
+
+
+@pytest.mark.parametrize("measure", ["error", "accuracy"])
+def test_corrected_t_takes_two_given_folds_for_halves(measure):
+    pair = [from_fold_rates(rates, Asked()) for rates in ([0.3, 0.5], [0.2, 0.1])]
+    wanted = 0.25 / np.sqrt((1 / 2 + 1) * 0.045) * (1 if measure == "error" else -1)
+    assert compared(pair, measure, "corrected-t").statistic == pytest.approx(wanted)
+
+
+def test_the_working_of_a_plain_mean_has_the_differences_of_the_folds():
+    pair = [
+        estimate(with_fold_errors(errors, [4] * 3), TEN_FOLD, costs=1 - np.eye(2))
+        for errors in ([0, 0, 0], [1, 0, 3])
+    ]
+    working = compared(pair, "mean_cost", "paired-t").working
+    assert working.inputs["differences"] == pytest.approx([-0.25, 0, -0.75])

@@ -177,3 +177,8 @@ def test_every_measure_method_and_step_has_a_name(language):
     keys = [f"steps.{step.name}" for working in workings for step in working.steps]
     keys += [f"measures.{key}" for key in MEASURES] + [f"methods.{name}" for name in METHODS]
     assert all(say(Message(key), language) for key in keys)
+
+
+def test_the_working_gives_the_accuracy_and_an_interval_is_cut_at_one():
+    found = from_counts(19, 20, Asked(method="wald"))
+    assert (found.workings["error"].value("accuracy"), found.interval.high) == pytest.approx((0.05, 1))

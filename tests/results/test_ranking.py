@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from evaldsl.diagnostics import EvaldslError, say
 from evaldsl.results.ranking import compare_across
@@ -84,3 +85,18 @@ def test_a_data_set_with_an_undefined_score_is_left_out_and_named():
     assert "`t14` is left out" in say(found.notices[0].message, "en")
     with pytest.raises(EvaldslError, match="at least two"):
         across([[0.5, np.nan], [0.5, 0.6]])
+
+
+def test_two_data_sets_are_enough_and_equal_mean_ranks_give_no_evidence():
+    found = across([[0.1, 0.2, 0.3], [0.3, 0.2, 0.1]])
+    assert (found.statistic, found.p) == pytest.approx((0, 1))
+
+
+def test_no_pair_differs_unless_friedmans_test_rejects():
+    scores = np.array([[4, 3, 2, 1], [4, 2, 3, 1]] * 5 + [[1, 3, 2, 4], [1, 2, 3, 4]] * 2) / 10
+    found = across(scores, confidence=0.95)
+    assert stats.friedmanchisquare(*scores.T).pvalue > 0.05
+    assert (found.ranks["both"] - found.ranks["base"] > found.critical_difference, found.differing) == (
+        True,
+        (),
+    )

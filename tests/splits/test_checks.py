@@ -76,3 +76,9 @@ def test_twins_equal_those_found_fold_by_fold(rows):
         notices = split_notices(repetitions, nominal("c", classes, 1), None, ids)
         counts = [notice.message.values["count"] for notice in notices if notice.code == "duplicate-rows"]
         assert counts == ([len(twins)] if twins else [])
+
+
+def test_twins_are_counted_among_the_tested_rows_that_have_a_class():
+    target = nominal("c", [0] * 8 + [-1], 1)
+    (notice,) = split_notices(last_third(target.values), target, None, np.array([0, 1, 2, 3, 4, 5, 0, 6, 7]))
+    assert (notice.message.values["count"], notice.message.values["rows"]) == (1, 2)

@@ -144,3 +144,37 @@ def test_impossible_splits_are_refused(attempt, words):
     with pytest.raises(EvaldslError, match=words) as caught:
         attempt()
     assert "pista: " in caught.value.faults[0].worded("es")
+
+
+def test_two_rows_or_groups_are_enough():
+    assert sorted(parts(leave_one_out(TWO_CLASSES[:2], 1))) == [[0], [1]]
+    assert parts(holdout(TWO_CLASSES[:2], THIRD, 1, "ordered")) == [[1]]
+    assert parts(holdout(TWO_CLASSES, THIRD, 1, "ordered", np.arange(10) // 6)) == [[6, 7, 8, 9]]
+
+
+@pytest.mark.parametrize(("sizes", "tested"), [([20, 7, 9], 7), ([8, 3, 9], 3)])
+def test_a_holdout_of_groups_takes_the_smallest_when_none_fits(sizes, tested):
+    groups = np.repeat(np.arange(3), sizes)
+    assert len(holdout(groups * 0, Fraction(1, 20), 1, None, groups).tested) == tested
+
+
+def test_a_holdout_of_groups_adds_a_group_only_to_come_closer():
+    groups = np.repeat(np.arange(4), 10)
+    shares = Fraction(36, 100), Fraction(39, 100)  # 14.4 and 15.6 rows
+    assert [len(holdout(groups * 0, share, 1, None, groups).tested) for share in shares] == [10, 20]
+
+
+def test_groups_that_hold_a_rare_class_are_shared_out_by_it():
+    groups = np.repeat(np.arange(40), 5)
+    classes = (np.arange(200) < 20) & (np.arange(200) % 5 == 0)
+    for seed in range(8):
+        held = holdout(classes.astype(int), Fraction(1, 2), seed, "stratified", groups)
+        assert classes[held.tested].sum() == 2
+
+
+def test_more_given_folds_than_a_byte_can_number():
+    assert parts(given_folds(numeric("f", np.arange(300)[::-1]))) == [[row] for row in range(299, -1, -1)]
+
+
+def test_every_number_in_the_name_of_a_fold_counts_as_a_number():
+    assert parts(given_folds(nominal("f", [0, 1], ["rep1.fold10", "rep1.fold9"]))) == [[1], [0]]

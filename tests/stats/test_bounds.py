@@ -6,7 +6,7 @@ from scipy import stats
 
 from evaldsl.stats import bounds
 from evaldsl.stats.distributions import range_quantile
-from evaldsl.stats.groups import effective_trials, numbered, pooled
+from evaldsl.stats.groups import effective_trials, numbered, paired_rows, pooled
 
 counts = st.integers(1, 400).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
 levels = st.sampled_from([0.8, 0.9, 0.95, 0.99])
@@ -64,3 +64,9 @@ def test_units_are_numbered_without_gaps_and_pooled_whole():
     assert (units.tolist(), count) == ([2, 0, 2, 1, 0, 3], 4)
     pools, count = pooled(units, count, 2, seed=-1)
     assert (count, set(pools), pools[0], pools[1]) == (2, {0, 1}, pools[2], pools[4])
+
+
+@pytest.mark.parametrize(("gaps", "rows"), [([1, -1, 1, 0], 4), ([1, 1, 1, 1, -1, 0], 6 / (9 / 5))])
+def test_paired_rows_are_fewer_only_where_a_groups_differences_pile_up(gaps, rows):
+    group = np.arange(len(gaps)) // (len(gaps) // 2)
+    assert paired_rows(np.array(gaps, dtype=float), group, 2, len(gaps)) == pytest.approx(rows)

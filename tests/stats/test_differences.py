@@ -98,7 +98,7 @@ def test_wilcoxon_on_many_data_sets_is_scipys(seed, tables):
     )
 
 
-@pytest.mark.parametrize("tables", [6, 15, 40])
+@pytest.mark.parametrize("tables", [6, 15, 25, 40])
 def test_wilcoxons_interval_holds_the_shifts_that_the_test_accepts(tables):
     gaps = np.random.default_rng(tables).normal(size=tables)
     low, high = ranks.wilcoxon(gaps, 0.95).ends
@@ -113,3 +113,68 @@ def test_friedman_without_ties_is_scipys(seed, tables, models):
     losses = np.random.default_rng(seed).random((tables, models))
     working, wanted = ranks.friedman(losses, 0.95), stats.friedmanchisquare(*losses.T)
     assert (working.value("statistic"), working.value("p")) == pytest.approx(wanted, abs=1e-7)
+
+
+def clopper_pearson(hits, rows):
+    return np.array(stats.binomtest(hits, rows).proportion_ci())
+
+
+def test_holm_stops_at_one():
+    assert differences.holm([0.6, 0.7]) == [1, 1]
+
+
+@pytest.mark.parametrize("only", [(14, 3), (1, 0)])
+def test_mcnemars_interval_joins_the_bounds_of_the_disagreements_and_of_their_lean(only):
+    share, gap = sum(only) / 40, (only[0] - only[1]) / 40
+    (fewest, most), leans = clopper_pearson(sum(only), 40), 2 * clopper_pearson(only[0], sum(only)) - 1
+    slacks = share - fewest if leans[0] > 0 else most - share, most - share
+    wanted = gap + np.array([-1, 1]) * np.hypot(share * leans - gap, leans * slacks)
+    assert differences.mcnemar(only, 40, 40, 0.95).ends == pytest.approx(wanted)
+
+
+def test_models_that_never_disagree_may_do_so_on_rows_that_were_missed():
+    found, most = differences.adjusted_mcnemar((0, 0), 300, 100, 0.95), clopper_pearson(0, 100)[1]
+    assert (found.p, found.ends) == (1, pytest.approx((-most, most)))
+    assert differences.mcnemar((0, 0), 9, 9, 0.95).working.value("one_sided_p") == 1
+
+
+def test_fishers_interval_by_hand():
+    (low_a, high_a), (low_b, high_b) = clopper_pearson(9, 20), clopper_pearson(3, 30)
+    wanted = 0.35 - np.hypot(0.45 - low_a, high_b - 0.1), 0.35 + np.hypot(high_a - 0.45, 0.1 - low_b)
+    assert differences.fisher((9, 3), (20, 30), 0.95).ends == pytest.approx(wanted)
+
+
+def test_fishers_interval_reaches_zero_where_the_test_shows_nothing():
+    first, second = (differences.fisher(hits, (50, 50), 0.95) for hits in ((0, 5), (5, 0)))
+    assert (first.p, first.ends[1], second.ends[0]) == (pytest.approx(0.0563, abs=1e-4), 0, 0)
+
+
+@pytest.mark.parametrize("units", [2, 6])
+def test_a_bootstrap_of_few_units_goes_by_students_t(units):
+    resampled = np.random.default_rng(1).normal(0.2, 0.1, 50)
+    spread = stats.tstd(resampled) * np.sqrt(units / (units - 1))
+    found = differences.bootstrap(0.2, resampled, units, 0.95)
+    assert found.p == pytest.approx(2 * stats.t.sf(0.2 / spread, units - 1))
+    assert found.ends == pytest.approx(stats.t.interval(0.95, units - 1, 0.2, spread))
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_skewed_bootstrap_goes_by_its_percentiles(way):
+    found = differences.bootstrap(way * 0.3, way * np.repeat([0, 0.3], [4, 96]), 1000, 0.95)
+    assert (found.p, found.ends[::way][0]) == pytest.approx((0.08, 0))
+    assert differences.bootstrap(0.0, np.linspace(-1, 1, 9), 9, 0.95).p == 1
+
+
+@pytest.mark.parametrize(("resampled", "units"), [([0.1, 0.2], 1), ([0.1, np.nan], 9), ([0.1, 0.1], 9)])
+def test_a_bootstrap_with_no_spread_to_go_by_makes_no_test(resampled, units):
+    assert differences.bootstrap(0.1, np.array(resampled), units, 0.95).p is None
+
+
+def test_wilcoxon_is_exact_on_25_data_sets():
+    gaps = np.random.default_rng(1).normal(0.4, 1, 25)
+    assert ranks.wilcoxon(gaps, 0.95).p == pytest.approx(stats.wilcoxon(gaps, method="exact").pvalue)
+
+
+def test_the_pseudo_median_by_hand():
+    # The means of every two are 0, 1, 2, 5, 6 and 10.
+    assert ranks.wilcoxon(np.array([0.0, 2, 10]), 0.95).difference == 3.5

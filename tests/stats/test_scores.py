@@ -99,3 +99,18 @@ def test_fawcetts_figure():
 def test_one_class_has_no_curve():
     assert not len(curves.roc(np.ones(3, dtype=bool), np.arange(3.0))[0])
     assert not len(curves.precision_recall(np.zeros(3, dtype=bool), np.arange(3.0))[0])
+
+
+@pytest.mark.parametrize(
+    ("other", "mirrors"), [([0.9, 0.5, 0.5, 0.1], True), ([0.9, 0.5, 0.6, 0.1], False), ([4, 3, 2, 1], False)]
+)
+def test_a_column_mirrors_another_only_with_the_same_ties(other, mirrors):
+    ladder = Ladder.of(np.array([0.1, 0.5, 0.5, 0.9]), np.arange(4) % 2 == 1, whole=True)
+    assert ladder.is_reversed_by(np.array(other)) == mirrors
+
+
+def test_curves_when_only_the_lowest_score_is_of_a_class():
+    is_lowest, scores = np.array([True, False]), np.array([0.2, 0.7])
+    assert np.array(curves.roc(is_lowest, scores)).tolist() == [[0, 1, 1], [0, 0, 1]]
+    assert np.array(curves.roc(~is_lowest, scores)).tolist() == [[0, 0, 1], [0, 1, 1]]
+    assert np.array(curves.precision_recall(is_lowest, scores)).tolist() == [[0, 0, 1], [0, 0, 0.5]]

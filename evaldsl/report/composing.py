@@ -122,7 +122,7 @@ def _body(told: Sequence[Told], alone: Chapter | None, telling: Telling) -> Iter
     """The script's entries in order. `alone` is a chapter whose answer has opened the report."""
     titled = sum(chapter.title is not None for _, chapters in told for chapter in chapters)
     is_short = sum(chapter.concludes for _, chapters in told for chapter in chapters) <= 2
-    level, follows_conclusions = 1, alone is None and titled > 0
+    level, follows_conclusions, follows_chapter = 1, alone is None and titled > 0, False
     for entry, chapters in told:
         section, preamble = _section(entry), list(_preamble(entry, telling))
         if section:
@@ -130,6 +130,9 @@ def _body(told: Sequence[Told], alone: Chapter | None, telling: Telling) -> Iter
             level = 2
         elif follows_conclusions and preamble and not chapters:
             yield Heading(Message("report.setting"))
+        elif follows_chapter and entry.data and not chapters:
+            yield Heading(Message("report.other_data"), level)
+        follows_chapter = bool(chapters) or (follows_chapter and not (section or preamble))
         follows_conclusions &= not (section or preamble or chapters)
         for chapter in chapters:
             if chapter.title and (titled > 1 or alone is None):

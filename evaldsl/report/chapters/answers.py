@@ -23,7 +23,8 @@ def design_name(design: Design) -> Message:
 def statement_name(estimates: Sequence[Estimate]) -> Message:
     design = estimates[0].design
     shares = list(dict.fromkeys(estimate.design.share for estimate in estimates))
-    return Message("report.design.shares", shares=shares) if len(shares) > 1 else design_name(design)
+    each = [Message("report.design.share", share=share) for share in shares]
+    return Message("report.design.shares", shares=each) if len(shares) > 1 else design_name(design)
 
 
 def subject(estimate: Estimate) -> str:

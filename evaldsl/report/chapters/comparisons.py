@@ -36,8 +36,8 @@ def pairs_chapter(pairs: Sequence[Comparison], telling: Telling) -> Chapter:
     first, cases = pairs[0], by_case(pairs)
     label, some = next(iter(cases.items()))
     blocks: list[Block] = []
-    if len(cases) > 1 and len(some) > 1:
-        each = [Message("report.about", names=[name], remark=of_case(own)) for name, own in cases.items()]
+    if len(cases) > 1 and len(some) > 1 and any(pair.better for pair in pairs):
+        each = attributed(((name, of_case(own)) for name, own in cases.items()), len(cases))
         blocks.append(Bullets(tuple(abridged(each, MOST_PAIRS))))
     blocks.append(_pair_table(first) if len(pairs) == 1 else _many_table(cases))
     remarks = [

@@ -61,7 +61,7 @@ def _one_case(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block
     pictures = telling.pictures("for_estimates", estimates)
     of_counts, of_bounds = (
         [*errors.explanations(estimates, telling)],
-        intervals.explanations(estimates, telling),
+        intervals.explanations(estimates, telling, bool(detailed)),
     )
     of_bounds += telling.once(Message("report.slight", rows=FEW_ROWS)) if is_slight else []
     if len(estimates) == 1:

@@ -51,9 +51,9 @@ def _interval(estimate: Estimate, method: str, chosen: list[str]) -> Interval | 
     return None if method in chosen else estimate.intervals.get(method)
 
 
-def explanations(estimates: Sequence[Estimate], telling: Telling) -> list[Message]:
+def explanations(estimates: Sequence[Estimate], telling: Telling, shows_classic: bool) -> list[Message]:
     bounded = [estimate for estimate in estimates if estimate.interval]
-    reasons = [reason for estimate in bounded for reason in _reasons(estimate)]
+    reasons = [reason for estimate in bounded if shows_classic for reason in _reasons(estimate)]
     remarks = [
         (subject(each), each.remarks[key]) for each in bounded for key in SUBJECTS if key in each.remarks
     ]

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from evaldsl.report.pictures.sheet import Sheet
 
 MOST_MODELS = 30
-NAME_ROOM = 105.0
 AXIS = 50.0
 BAR_PITCH = 5.5
 
@@ -29,7 +28,10 @@ def critical_difference(ranking: Ranking) -> Picture:
     ]
     ranks = [Message("pictures.ranks.model", model=model, rank=ranking.ranks[model]) for model in order]
     return framed(
-        partial(_paint, ranking, shown), caption, Message("pictures.ranks.description", ranks=ranks)
+        partial(_paint, ranking, shown),
+        caption,
+        Message("pictures.ranks.description", ranks=ranks),
+        adapts=True,
     )
 
 
@@ -48,7 +50,7 @@ def cliques(order: Sequence[str], differing: Sequence[tuple[str, str]]) -> list[
 def _paint(ranking: Ranking, order: Sequence[str], sheet: "Sheet") -> None:
     ranks = [ranking.ranks[model] for model in order]
     labels = [
-        sheet.words(Message("pictures.ranks.model", model=sheet.words(model, NAME_ROOM), rank=rank))
+        sheet.words(Message("pictures.ranks.model", model=sheet.words(model, sheet.width / 5), rank=rank))
         for model, rank in zip(order, ranks, strict=True)
     ]
     half = ceil(len(order) / 2)

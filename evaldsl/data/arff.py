@@ -70,8 +70,10 @@ def _in_bulk(
         numbers if a.kind == "numeric" and not typed else None
         for a, typed in zip(attributes, as_typed, strict=True)
     ]
+    # Looking for comments slows polars down, and most files have none among their rows.
+    comment = "%" if content.count(b"\n", 0, content.rfind(b"%") + 1) >= first.line - 1 else None
     columns = bulk.split(
-        content, guesses, ["?"], skip_lines=first.line - 1, quote_char=None, comment_prefix="%"
+        content, guesses, ["?"], skip_lines=first.line - 1, quote_char=None, comment_prefix=comment
     )
     if not columns or not len(columns[0].values):
         return None

@@ -3,6 +3,8 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,15 +34,23 @@ def split(
         return None
     if content.endswith((b"\n\n", b"\n\r\n")):
         content = content.rstrip(b"\r\n")
-    schema = dict.fromkeys(map(str, range(len(guesses))), pl.String)
-    try:
-        cells = pl.scan_csv(content, has_header=False, schema=schema, **dialect)
-        columns = _collect(cells, dict(zip(schema, guesses, strict=True)), list(missing))
-        if wrong := [name for name in schema if name not in columns]:
-            columns |= _collect(cells, dict.fromkeys(wrong), [])
-    except pl.exceptions.PolarsError:
-        return None
-    return [columns[name] for name in schema]
+    named = {str(position): guess for position, guess in enumerate(guesses)}
+    scan = partial(pl.scan_csv, content, has_header=False, **dialect)
+    as_text = dict.fromkeys(named, pl.String)
+    # The reader's own numbers are quickest, but it stops at the first cell that is none.
+    for schema in ({name: _plain_type(guess) for name, guess in named.items()}, as_text):
+        with suppress(pl.exceptions.PolarsError):
+            columns = _collect(scan(schema=schema), named, list(missing))
+            if wrong := [name for name in named if name not in columns]:
+                columns |= _collect(scan(schema=as_text), dict.fromkeys(wrong), [])
+            return [columns[name] for name in named]
+    return None
+
+
+def _plain_type(guess: Numbers | None) -> type[pl.DataType]:
+    if guess is None or guess.padded:
+        return pl.String
+    return {".": pl.Float64, "": pl.Int64}.get(guess.mark, pl.String)
 
 
 def as_typed(series: pl.Series) -> Column:
@@ -55,8 +65,15 @@ def _collect(
     """Leaves out the columns whose guess is wrong."""
     categories = {name: pl.Categories.random() for name, guess in guesses.items() if guess is None}
     wanted = [pl.col(name).cast(pl.Categorical(own)) for name, own in categories.items()]
-    wanted += [part for name, guess in guesses.items() if guess for part in _parsed(name, guess, missing)]
-    frame = cells.select(wanted).collect(engine="streaming")
+    for name, kind in cells.collect_schema().items():
+        if kind != pl.String:
+            wanted += [
+                pl.col(name).cast(pl.Float64),
+                (pl.col(name).is_null() & ("" not in missing)).alias(f"odd {name}"),
+            ]
+        elif guess := guesses.get(name):
+            wanted += _parsed(name, guess, missing)
+    frame = cells.select(wanted).collect(engine="streaming").rechunk()
     columns = {name: _labelled(frame.drop_in_place(name), own) for name, own in categories.items()}
     for name in guesses:
         if name not in categories and not frame[f"odd {name}"].any():

@@ -6,18 +6,28 @@ from typing import TYPE_CHECKING, Any
 from evaldsl.version import VERSION
 
 if TYPE_CHECKING:
-    from evaldsl.api import Results, assign, check, grade, run
+    from evaldsl.api.assignments import assign, grade
+    from evaldsl.api.results import Results
+    from evaldsl.api.running import check, run
     from evaldsl.diagnostics import EvaldslError
     from evaldsl.notebook import load_ipython_extension
 
 __all__ = ["EvaldslError", "Results", "assign", "check", "grade", "load_ipython_extension", "run"]
 __version__ = VERSION
 
-_HOMES = {"EvaldslError": "diagnostics", "load_ipython_extension": "notebook"}
+_HOMES = {
+    "EvaldslError": "diagnostics",
+    "Results": "api.results",
+    "assign": "api.assignments",
+    "check": "api.running",
+    "grade": "api.assignments",
+    "load_ipython_extension": "notebook",
+    "run": "api.running",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Loads the package only when it is used, so that `evaldsl --help` answers at once."""
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(name)
-    return getattr(import_module(f"evaldsl.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"evaldsl.{_HOMES[name]}"), name)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from evaldsl import api
+from evaldsl.api import running
+from evaldsl.api.results import Results
 from evaldsl.diagnostics import EvaldslError, Message, say
 from evaldsl.engine.surroundings import Surroundings
 from evaldsl.learners.vocabulary import find_kind
@@ -11,7 +12,7 @@ from evaldsl.learners.vocabulary import find_kind
 def load_ipython_extension(shell: Any) -> None:
     from IPython.core.error import UsageError  # It fails the cell, and shows no traceback.
 
-    def evaldsl(line: str, cell: str) -> api.Results:
+    def evaldsl(line: str, cell: str) -> Results:
         """Run the cell as a script, in which the notebook's frames are sources and its estimators learners.
 
         `%%evaldsl NAME` also keeps the results under that name.
@@ -19,7 +20,7 @@ def load_ipython_extension(shell: Any) -> None:
         if (name := line.strip()) and not name.isidentifier():
             raise UsageError(say(Message("call.magic_name"), "en"))
         try:
-            results = api.carry_out(api.prepare(cell, _surroundings(dict(shell.user_ns))), None)
+            results = running.carry_out(running.prepare(cell, _surroundings(dict(shell.user_ns))), None)
         except EvaldslError as error:
             raise UsageError(str(error)) from None
         if name:
@@ -30,7 +31,7 @@ def load_ipython_extension(shell: Any) -> None:
 
 
 def _surroundings(variables: dict[str, Any]) -> Surroundings:
-    frames = {name: value for name, value in variables.items() if api.is_frame(value)}
+    frames = {name: value for name, value in variables.items() if running.is_frame(value)}
     # An estimator called `tree` must not change what `model tree` means.
     estimators = {
         name: value for name, value in variables.items() if _is_estimator(value) and not find_kind(name)

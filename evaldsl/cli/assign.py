@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from random import Random
 
-from evaldsl.api import told_in
 from evaldsl.classroom.assigning import assign
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.bank import quiz_bank
@@ -16,7 +15,7 @@ from evaldsl.cli.check import warn
 from evaldsl.cli.progress import progress_bar
 from evaldsl.cli.telling import DONE, tell
 from evaldsl.data.saving import save
-from evaldsl.diagnostics import Message, refusal
+from evaldsl.diagnostics import Message, refusal, told_in
 
 
 def command(options: Namespace) -> int:

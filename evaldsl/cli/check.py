@@ -4,10 +4,10 @@ from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
-from evaldsl.api import SCRIPT_SUFFIX, told_in
+from evaldsl.api.running import SCRIPT_SUFFIX
 from evaldsl.cli.run import planned, script_of
 from evaldsl.cli.telling import DONE, FAULT, tell
-from evaldsl.diagnostics import LANGUAGES, Message
+from evaldsl.diagnostics import LANGUAGES, Message, told_in
 from evaldsl.engine.plan import Plan
 from evaldsl.engine.scripts import TABLE_SUFFIXES
 

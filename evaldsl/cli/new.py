@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from evaldsl.api import SCRIPT_SUFFIX
+from evaldsl.api.running import SCRIPT_SUFFIX
 from evaldsl.cli.telling import DONE, tell
 from evaldsl.data.reading import read_table
 from evaldsl.data.saving import save

@@ -4,10 +4,11 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from evaldsl import api
+from evaldsl.api import running
+from evaldsl.api.results import Results, check_output
 from evaldsl.cli.progress import progress_bar
 from evaldsl.cli.telling import DONE, FAULT, MISSED, complain, tell
-from evaldsl.diagnostics import EvaldslError, Message, refusal
+from evaldsl.diagnostics import EvaldslError, Message, refusal, told_in
 from evaldsl.engine.plan import Plan
 from evaldsl.engine.surroundings import Surroundings
 
@@ -31,15 +32,15 @@ def script_of(options: Namespace) -> Path | str:
 
 
 def planned(options: Namespace) -> Plan:
-    return api.prepare(script_of(options), Surroundings(language=options.language))
+    return running.prepare(script_of(options), Surroundings(language=options.language))
 
 
 def _run(plan: Plan, options: Namespace) -> int:
-    with api.told_in(plan.language):
+    with told_in(plan.language):
         for path in options.outputs:
-            api.check_output(path, plan, options.templates)
+            check_output(path, plan, options.templates)
     with progress_bar(Message("call.working"), plan.language) as progress:
-        results = api.carry_out(plan, options.jobs, options.cluster, progress)
+        results = running.carry_out(plan, options.jobs, options.cluster, progress)
     status = DONE if results.passed else MISSED
     try:
         _show(results, options.json)
@@ -48,7 +49,7 @@ def _run(plan: Plan, options: Namespace) -> int:
     return status if all(saved) else FAULT
 
 
-def _show(results: api.Results, as_json: bool) -> None:
+def _show(results: Results, as_json: bool) -> None:
     if as_json:
         sys.stdout.write(results.to_json())
     else:
@@ -58,7 +59,7 @@ def _show(results: api.Results, as_json: bool) -> None:
     sys.stdout.flush()
 
 
-def _saved(results: api.Results, path: Path, options: Namespace) -> bool:
+def _saved(results: Results, path: Path, options: Namespace) -> bool:
     """One output that fails does not stop the others."""
     try:
         results.save(path, options.templates)

@@ -1,7 +1,7 @@
 """What the program says, as data: messages, faults and notices."""
 
 from evaldsl.diagnostics.catalogue import LANGUAGES, Message, Text, say, spans
-from evaldsl.diagnostics.faults import EvaldslError, Fault, Notice, Place, refusal
+from evaldsl.diagnostics.faults import EvaldslError, Fault, Notice, Place, refusal, told_in
 from evaldsl.diagnostics.hints import closest, folded, suggestion
 from evaldsl.diagnostics.numerals import numeral
 
@@ -20,4 +20,5 @@ __all__ = [
     "say",
     "spans",
     "suggestion",
+    "told_in",
 ]

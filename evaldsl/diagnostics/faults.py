@@ -1,6 +1,7 @@
 """Faults stop a run; notices stand beside a figure. Inner code says what, outer code adds where."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from evaldsl.diagnostics.catalogue import Message, say
@@ -78,3 +79,11 @@ def refusal(message: Message, hint: Message | None = None, place: Place | None =
 def printable(text: str) -> str:
     """With nothing in it that a terminal would obey."""
     return text.translate(_VISIBLE)
+
+
+@contextmanager
+def told_in(language: str) -> Iterator[None]:
+    try:
+        yield
+    except EvaldslError as error:
+        raise EvaldslError(error.faults, language) from None

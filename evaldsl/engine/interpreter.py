@@ -1,16 +1,16 @@
 """Runs a plan. It only dispatches: the arithmetic is in `results`, the wording in `report`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from evaldsl.diagnostics import EvaldslError, Notice, Place
+from evaldsl.diagnostics import Notice, Place, told_in
 from evaldsl.engine import plan
 from evaldsl.engine.plan import Address, Plan, Reference
+from evaldsl.engine.scope import at
 from evaldsl.evaluation.trials import Entrant, Showing, evaluate
 from evaldsl.evaluation.tuning import Tuned
 from evaldsl.evaluation.workers import Workers
@@ -26,7 +26,7 @@ def run(checked: Plan, workers: Workers, known: Mapping[int, Entry] | None = Non
         if known and position in known:
             state.entries.append(known[position])
             continue
-        with _blaming(step.place, checked.language):
+        with told_in(checked.language), at(step.place):
             state.place = step.place
             given = (
                 list(ACTIONS[type(step.action)](state, step.action)) if type(step.action) in ACTIONS else []
@@ -37,18 +37,10 @@ def run(checked: Plan, workers: Workers, known: Mapping[int, Entry] | None = Non
         notices = (*step.entry.notices, *(each for each in given if isinstance(each, Notice)))
         state.entries.append(replace(step.entry, results=results, notices=notices))
     for place, write in state.writes:
-        with _blaming(place, checked.language):
+        with told_in(checked.language), at(place):
             write()
     texts = checked.script, checked.script_name, checked.language, checked.title, checked.author
     return Outcome(*texts, tuple(state.entries), checked.libraries)
-
-
-@contextmanager
-def _blaming(place: Place, language: str) -> Iterator[None]:
-    try:
-        yield
-    except EvaldslError as error:
-        raise EvaldslError(error.at(place).faults, language) from None
 
 
 def value_of(reference: Reference, entries: Sequence[Entry]) -> Any:

@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.preprocessing import FunctionTransformer
 
 import evaldsl
-from evaldsl import api
+from evaldsl.api import running
 from evaldsl.engine.surroundings import Surroundings
 from tests.evaluation.test_trials import table
 from tests.scripts import faults
@@ -63,7 +63,9 @@ def test_results_equal_the_local_ones_and_each_column_travels_once(cluster):
                 )
             )
 
-    results = api.carry_out(api.prepare(SCRIPT, Surroundings(frames=DATA)), None, address, count_columns)
+    results = running.carry_out(
+        running.prepare(SCRIPT, Surroundings(frames=DATA)), None, address, count_columns
+    )
     assert results.to_json() == evaldsl.run(SCRIPT, data=DATA).to_json()
     assert [list(counts.values()) for counts in held] == [[10, 10], [10, 10]]
 
@@ -94,7 +96,7 @@ def test_a_worker_may_be_killed_midway(cluster):
         if done == 1:
             workers[0].kill()
 
-    results = api.carry_out(api.prepare(SCRIPT, Surroundings(frames=DATA)), None, address, kill_one)
+    results = running.carry_out(running.prepare(SCRIPT, Surroundings(frames=DATA)), None, address, kill_one)
     assert workers[0].wait() != 0
     assert results.to_json() == evaldsl.run(SCRIPT, data=DATA).to_json()
 

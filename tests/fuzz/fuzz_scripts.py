@@ -12,12 +12,12 @@ from contextlib import chdir
 from tempfile import TemporaryDirectory
 
 import evaldsl
-from evaldsl import api
+from evaldsl.api import running
 from evaldsl.engine.surroundings import Surroundings
 from evaldsl.language.grammar import spellings
 
 SLOW_SECONDS = 5
-TABLE = '"""\nid g f x s p c\n1 u 1 1.5 0.9 yes yes\n2 u 2 ? 0.2 no no\n3 v 1 3 0.4 yes no\n4 v 2 4 0.7 no yes\n5 w 1 2 0.6 yes ?\n6 w 2 0 0.1 no no\n"""'  # noqa: E501
+TABLE = '"""\nid g f x s p c\n1 u 1 1.5 0.9 yes yes\n2 u 2 ? 0.2 no no\n3 v 1 3 0.4 yes no\n4 v 2 4 0.7 no yes\n5 w 1 2 0.6 yes ?\n6 w 2 0 0.1 no no\n"""'
 SCRIPTS = [
     "rule outlook=rainy -> yes; test kfold 6 confidence 95",
     'title "T"; language es; data weather.numeric positive no ignore windy\n'
@@ -93,10 +93,10 @@ def trouble(script):
     try:
         start = time.process_time()
         try:
-            plan = api.prepare(script, Surroundings())
+            plan = running.prepare(script, Surroundings())
             if time.process_time() - start > SLOW_SECONDS:
                 return "slow"
-            results = api.carry_out(plan, jobs=1)
+            results = running.carry_out(plan, jobs=1)
             results.to_json(), repr(results), results.document()
         except evaldsl.EvaldslError as error:
             if not all(

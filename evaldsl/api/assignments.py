@@ -1,0 +1,43 @@
+"""Sets and grades assignments."""
+
+from pathlib import Path
+from typing import Any
+
+from evaldsl.api.results import PathLike
+from evaldsl.classroom import assigning, assignment, grades, grading, publishing
+from evaldsl.diagnostics import say, told_in
+
+
+def assign(
+    script: PathLike,
+    roster: PathLike,
+    output: PathLike,
+    *,
+    language: str | None = None,
+    jobs: int | None = None,
+) -> list[str]:
+    """Do what `evaldsl assign` does with a script's file. Returns the warnings."""
+    opened = assignment.Assignment.read(Path(script), language, jobs)
+    with told_in(opened.language):
+        dealt = assigning.assign(opened, Path(roster), Path(output), publishing.Printing(jobs=jobs).checked())
+    return [say(warning, opened.language) for warning in dealt.warnings]
+
+
+def grade(
+    script: PathLike,
+    submissions: PathLike,
+    output: PathLike,
+    *,
+    roster: PathLike | None = None,
+    variants: PathLike | None = None,
+    column: str | None = None,
+    language: str | None = None,
+    jobs: int | None = None,
+) -> dict[str, Any]:
+    """Do what `evaldsl grade` does with a script's file. Returns what `grades.json` holds."""
+    opened = assignment.Assignment.read(Path(script), language, jobs)
+    roster, variants = (None if each is None else Path(each) for each in (roster, variants))
+    handed = grading.Handed(Path(submissions), roster, variants, column)
+    with told_in(opened.language):
+        findings = grading.grade(opened, handed, Path(output), publishing.Printing(jobs=jobs).checked())
+    return grades.as_plain(findings.graded)

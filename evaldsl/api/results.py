@@ -1,0 +1,117 @@
+"""What a script gave, and saving it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evaldsl.data.saving import save
+from evaldsl.diagnostics import Message, refusal, say, told_in
+from evaldsl.engine.plan import Plan
+from evaldsl.engine.sources import is_same_file
+from evaldsl.results import export
+from evaldsl.results.records import Comparison, Estimate, Outcome, Requirement, Result
+
+if TYPE_CHECKING:
+    from evaldsl.report.document import Document
+
+PathLike = str | os.PathLike[str]
+
+
+class Results(Sequence[Result]):
+    """What a script gave, in the order of the JSON. It prints as the report, in a notebook too."""
+
+    def __init__(self, plan: Plan, outcome: Outcome) -> None:
+        self._plan, self._outcome = plan, outcome
+        self.results = outcome.results
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __getitem__(self, key: Any) -> Any:
+        """By position; or by `"cv"`, `"tree"` or `("cv", "tree")`, the names that only one result has."""
+        if isinstance(key, int | slice):
+            return self.results[key]
+        wanted = {key} if isinstance(key, str) else set(key)
+        found = [result for result in self.results if wanted <= _names_of(result)]
+        found = found if len(found) == 1 else [result for result in found if isinstance(result, Estimate)]
+        if len(found) != 1:
+            raise KeyError(say(Message("call.which_result", names=sorted(wanted)), self.language))
+        return found[0]
+
+    @property
+    def estimates(self) -> tuple[Estimate, ...]:
+        return tuple(result for result in self.results if isinstance(result, Estimate))
+
+    @property
+    def comparisons(self) -> tuple[Comparison, ...]:
+        return tuple(result for result in self.results if isinstance(result, Comparison))
+
+    @property
+    def warnings(self) -> list[dict[str, Any]]:
+        return export.warnings_of(self._outcome)
+
+    @property
+    def passed(self) -> bool:
+        """Whether every `require` was met."""
+        return all(result.met for result in self.results if isinstance(result, Requirement))
+
+    @property
+    def language(self) -> str:
+        return self._outcome.language
+
+    def to_dict(self) -> dict[str, Any]:
+        return export.as_plain(self._outcome)
+
+    def to_json(self) -> str:
+        return export.as_json(self._outcome)
+
+    def save(self, path: PathLike, templates: PathLike | None = None) -> None:
+        """Write the report as `.pdf`, `.html`, `.md` or `.json`, whole or not at all."""
+        path, folder = Path(path), None if templates is None else Path(templates)
+        with told_in(self.language):
+            check_output(path, self._plan, folder)
+            if path.suffix.lower() == ".json":
+                save(path, self.to_json().encode())
+            else:
+                from evaldsl.report.rendering import render
+
+                save(path, render(self.document(), path.suffix.lower(), folder))
+
+    def document(self, brief: bool = False) -> "Document":
+        from evaldsl.report.composing import compose
+
+        report = compose(self._outcome, brief)
+        if not self._plan.questions:
+            return report
+        from evaldsl.classroom.documents.solutions import with_key
+        from evaldsl.classroom.papers import Paper
+
+        return with_key(report, Paper(self._plan, self._outcome.entries))
+
+    def __repr__(self) -> str:
+        from evaldsl.report.rendering import plain_text
+
+        return plain_text(self.document(brief=True))
+
+    def _repr_html_(self) -> str:
+        from evaldsl.report.rendering import fragment
+
+        return fragment(self.document())
+
+
+def check_output(path: Path, plan: Plan, templates: Path | None) -> None:
+    from evaldsl.report.rendering import FORMATS
+
+    if path.suffix.lower() not in (*FORMATS, ".json"):
+        raise refusal(
+            Message("call.no_format", file=str(path)), Message("common.choices", names=[*FORMATS, ".json"])
+        )
+    if any(is_same_file(path, each) for each in plan.inputs):
+        raise refusal(Message("engine.predict.is_input", file=str(path)), Message("engine.predict.rename"))
+    if templates is not None and not templates.is_dir():
+        raise refusal(Message("call.no_templates", folder=str(templates)))
+
+
+def _names_of(result: Result) -> set[str | None]:
+    return {getattr(result, key, None) for key in ("name", "model", "data", "a", "b")}

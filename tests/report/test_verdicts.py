@@ -35,6 +35,15 @@ def test_each_share_has_its_own_verdict():
     assert "Holm's method for 3 comparisons" in text
 
 
+def test_test_tables_are_not_taken_for_models(tmp_path):
+    for name, rows in TABLES.items():
+        rows.write_csv(tmp_path / f"{name}.csv")
+    (script := tmp_path / "a.eval").write_text(f'data "t3.csv"; {MODELS} test on "t[12].csv"')
+    text = told(script)
+    assert text.startswith("Of the 2 models, `b` and `a` each have the lowest error rate in 1 of the 2 tests")
+    assert "On `t3 → t2`:" in text
+
+
 def test_a_tie_over_tables_names_both():
     text = told(f"data t1, t2; {MODELS} test all", TABLES)
     assert text.startswith("Of the 2 models, `b` and `a` each have the lowest error rate in 1 of the 2 tests")

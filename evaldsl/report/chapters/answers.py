@@ -22,6 +22,8 @@ def design_name(design: Design) -> Message:
 
 def statement_name(estimates: Sequence[Estimate]) -> Message:
     design = estimates[0].design
+    if len(tables := {estimate.design.against for estimate in estimates}) > 1:
+        return Message("report.design.on_tables", count=len(tables))
     shares = list(dict.fromkeys(estimate.design.share for estimate in estimates))
     each = [Message("report.design.share", share=share) for share in shares]
     return Message("report.design.shares", shares=each) if len(shares) > 1 else design_name(design)
@@ -32,8 +34,10 @@ def subject(estimate: Estimate) -> str:
 
 
 def case(estimate: Estimate) -> tuple[str | None, float | None]:
-    """What tells a statement's estimates of one model apart: the table and the holdout share."""
-    return estimate.data, estimate.design.share
+    """What tells a statement's estimates of one model apart: the tables and the holdout share."""
+    design, table = estimate.design, estimate.data
+    has_two = design.strategy == "on" and design.against != table
+    return f"{table} → {design.against}" if has_two else table, design.share
 
 
 def interval_heading(estimates: Sequence[Estimate]) -> Message:

@@ -97,7 +97,7 @@ def _many_table(cases: Cases) -> Table:
     first, style = pairs[0], measure_style(pairs[0].measure)
     beside = list(dict.fromkeys(pair.beside.method for pair in pairs if pair.beside))
     is_family = len(pairs) > len(cases)
-    place = "table" if first.part == pairs[-1].part else "share"
+    place = "table" if first.part == pairs[-1].part else "test"
     wanted = {place: len(cases) > 1, "pair": is_family, "difference": True, "p": True}
     wanted |= {"p_adjusted": is_family, "p_classic": bool(beside), "better": True}
     keys = [key for key, is_wanted in wanted.items() if is_wanted]

@@ -37,7 +37,7 @@ def _blocks(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block]:
         yield from _one_case(estimates, telling)
         return
     yield grid(estimates)
-    by_table = grouped((estimate.data, estimate) for estimate in estimates)
+    by_table = grouped((case(estimate)[0], estimate) for estimate in estimates)
     # A ranking of these models need not repeat the grid.
     telling.is_new(("error", tuple(by_table), *dict.fromkeys(map(subject, estimates))))
     if len(by_table) > 1 and len(estimates) <= MOST_DETAILED:

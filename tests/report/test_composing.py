@@ -169,9 +169,9 @@ def test_an_explanation_is_given_once_and_a_warning_is_recalled():
         ("given a = 12 errors in 40; given b = 20 errors in 50 confidence 99", "Critical value", 2),
         ("given a = 12 errors in 40; given b = 20 errors in 50", "e, errors", 1),
         (PAIR + "test all", "Learners do not see", 0),
-        (TREE + "test kfold 3; " * 5, "Specificity", 0),
-        (TREE + "test kfold 3; " * 5, "Working of the interval", 1),
-        (TREE + "test kfold 3; " * 4, "Working of the interval", 4),
+        (TREE + "test kfold 3; " * 5, "Measures by class", 0),
+        (TREE + "test kfold 3; " * 4, "Measures by class", 4),
+        (TREE + "test kfold 3; " * 5, "Working of the interval", 5),
     ],
 )
 def test_nothing_is_said_more_often_than_it_helps(script, words, times):
@@ -298,7 +298,7 @@ def test_the_lecture_as_a_pdf():
     text = " ".join(pages)
     assert "la mejor fundada es la de árbol, el 50,7" in pages[0].split("Tabla 1.")[0]
     assert "Índice" in pages[0]
-    assert len(pages) <= 11
+    assert len(pages) <= 14
     figures = ("0,77 ± 0,19", "0,7667", "0,03167", "2,5706", "falla 0 de 5", "falla 5 de 5", "n·p = 12")
     assert [figure for figure in figures if figure not in text] == []
 

@@ -53,7 +53,7 @@ def _blocks(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block]:
 
 def _one_case(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block]:
     first, detailed = estimates[0], estimates if len(estimates) <= MOST_DETAILED else ()
-    # Among many tests, one on a handful of rows is about its error rate: the rest would be noise.
+    # Among many tests, one on a handful of rows is about its error rate: its measures get one row.
     is_slight = telling.tests > FEW_TESTS and (first.rows or 0) < FEW_ROWS and first.predictions is not None
     counts = [*errors.tables(estimates, bool(detailed), is_slight)]
     squares = [*matrices.confusions(detailed), *matrices.costs(first, telling)]
@@ -63,7 +63,6 @@ def _one_case(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block
         [*errors.explanations(estimates, telling)],
         intervals.explanations(estimates, telling, bool(detailed)),
     )
-    of_bounds += telling.once(Message("report.slight", rows=FEW_ROWS)) if is_slight else []
     if len(estimates) == 1:
         yield from [*_packed([*counts, *squares, *bounds]), *aside([*of_counts, *of_bounds])]
         yield from cautions.beside(estimates, telling, "error", "interval")
@@ -76,11 +75,11 @@ def _one_case(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Block
         yield from cautions.beside(estimates, telling, "interval")
     if detailed and not is_slight:
         yield from measures.in_full(estimates)
-    elif len(estimates) > 1:
-        yield from measures.in_short(estimates)
+    else:
+        yield from measures.in_short(estimates, bool(detailed))
     yield from cautions.beside(estimates, telling, "measures")
     yield from [*errors.learning(estimates), *pictures]
-    yield from workings.blocks(estimates, telling, is_slight)
+    yield from workings.blocks(estimates, telling)
 
 
 def _packed(tables: Sequence[Block]) -> list[Block]:

@@ -42,11 +42,11 @@ def in_full(estimates: Sequence[Estimate]) -> Iterator[Block]:
         yield from map(_by_class, [estimates] if len(classes) <= 2 else [[each] for each in estimates])
 
 
-def in_short(estimates: Sequence[Estimate]) -> Iterator[Block]:
+def in_short(estimates: Sequence[Estimate], has_matrices: bool) -> Iterator[Block]:
     """A row for each model."""
     keys = _known(estimates, IN_SHORT)
     rows: Rows = [[subject(each), *(_figure(each, key, False) for key in keys)] for each in estimates]
-    notes = (*_notes(estimates, keys), Message("report.models_in_json"))
+    notes = (*_notes(estimates, keys), *([] if has_matrices else [Message("report.models_in_json")]))
     yield capped(
         Table(Message("report.caption.measures"), (*headings("model"), *_names(keys)), rows, notes=notes)
     )

@@ -19,18 +19,14 @@ LOOK_UPS = ("steps.tail", "steps.degrees_of_freedom", "steps.quantile")
 SYMMETRIC = ("wald", "t", "corrected-t")
 
 
-def blocks(estimates: Sequence[Estimate], telling: Telling, is_slight: bool) -> Iterator[Equations]:
+def blocks(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Equations]:
     best = best_of(estimates)
-    textbook = classic(best)
-    if is_slight and not (textbook and textbook.margin and telling.is_new(("worked", textbook.method))):
-        return
     chosen = estimates if len(estimates) <= MOST_WORKED else [best]
     parts = [(estimate, part) for estimate in chosen for part in _of_error(estimate)]
     # The measures are worked out for a given matrix, and for the first test that is not optimistic.
     is_fair = best.interval is not None or telling.tests == 1
     if (
-        not is_slight
-        and is_fair
+        is_fair
         and "matrix" in best.workings
         and (best.design.source == "given" or telling.is_new("measures"))
     ):

@@ -20,3 +20,8 @@ def test_a_model_that_errs_more_must_cost_less_than_every_constant_answer(missed
     # Always `b` costs 80, and always `a` 100; the model costs 40 + 5 for each `b` that it misses.
     found = from_confusion([[40, 40], [missed, 20 - missed]], "ab", 1, [[0, 1], [5, 0]], Asked())
     assert ("no-better-than-majority" in codes(found)) == warned
+
+
+def test_the_warning_gives_the_error_of_the_commonest_class():
+    message = from_confusion([[40, 40], [10, 10]], "ab", 1, None, Asked()).notices[-1].message
+    assert (message.values["name"], message.values["error"]) == ("a", pytest.approx(0.2))

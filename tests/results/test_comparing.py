@@ -97,6 +97,11 @@ def test_what_cannot_be_compared_is_refused_with_a_hint(designs, measure, method
         (disagreeing(1, 2, 10), {"measure": "auc"}, "has no `auc`"),
         ([estimate(erring([0, 1])), estimate(erring([0, 1, 1]))], {}, "same rows"),
         ([estimate(predictions(actual, [0, 1])) for actual in ([0, 1], [1, 0])], {}, "same rows"),
+        (
+            [estimate(erring([0, 1]), costs=each) for each in (COSTS, COSTS.T)],
+            {"measure": "cost"},
+            "same costs",
+        ),
     ],
 )
 def test_what_only_the_figures_show_is_refused(pair, asked, words):
@@ -285,7 +290,7 @@ def test_fixed_models_under_repeated_holdout_are_compared_on_their_own_figures(m
     assert found.interval.margin > compared(scored_pair(100), measure).interval.margin
 
 
-@pytest.mark.parametrize(("measure", "units"), [("recall", 6), ("balanced_accuracy", 6), ("precision", 4)])
+@pytest.mark.parametrize(("measure", "units"), [("recall", 6), ("kappa", 6), ("precision", 4)])
 def test_the_bootstrap_counts_only_the_groups_that_a_measure_rests_on(measure, units):
     groups = np.repeat(np.arange(60), 4)
     called = [0, 1, 2, 3, 4, 5, 6], [0, 7, 8, 9]
@@ -337,13 +342,11 @@ def test_a_trained_models_repetitions_count_in_the_mean_and_so_do_shared_mistake
     assert (found.agreement, found.statistic) == (((58, 2), (18, 2)), pytest.approx((9 - 1) ** 2 / (2 * 10)))
 
 
-@pytest.mark.parametrize("errors", [(3, 20), (20, 3)])
-def test_one_small_count_is_enough_for_fisher(errors):
-    found = compared([from_counts(each, 50, Asked()) for each in errors])
-    assert (found.method, found.p) == (
-        "fisher",
-        pytest.approx(stats.fisher_exact([[3, 47], [20, 30]]).pvalue),
-    )
+@pytest.mark.parametrize("counts", [[(3, 50), (20, 70)], [(20, 70), (0, 50)], [(0, 50), (20, 70)]])
+def test_one_small_count_is_enough_for_fisher(counts):
+    found = compared([from_counts(*each, Asked()) for each in counts])
+    wanted = stats.fisher_exact([[errors, n - errors] for errors, n in counts]).pvalue
+    assert (found.method, found.p) == ("fisher", pytest.approx(wanted))
 
 
 @pytest.mark.parametrize("errors", [(0, 20), (20, 0)])
@@ -360,6 +363,33 @@ def test_z_on_groups_counts_the_rows_that_the_intervals_do():
     pair = [estimate(erring(groups < errors, groups=groups), method="wald") for errors in (4, 9)]
     wanted = np.hypot(*(each.interval.margin for each in pair))
     assert compared(pair, method="z").interval.margin == pytest.approx(wanted)
+
+
+def test_disagreements_that_cancel_within_groups_cost_no_evidence():
+    place = np.arange(40)
+    pair = [estimate(erring(wrong, groups=place // 4)) for wrong in (place % 4 == 0, place % 4 == 1)]
+    assert compared(pair).working.inputs["rows"] == 40
+
+
+def test_models_that_cost_the_same_may_differ_by_the_dearest_mistake():
+    found = compared(
+        [estimate(erring(np.arange(40) < 5), TEN_FOLD, COSTS)] * 2, "mean_cost", "adjusted-mcnemar"
+    )
+    assert found.interval.high == pytest.approx(5 * stats.binomtest(0, 40).proportion_ci().high)
+
+
+def test_a_matrix_that_costs_nothing_has_no_variance():
+    pair = [from_confusion(each, "ab", 1, COSTS, Asked()) for each in ([[5, 0], [0, 5]], [[5, 0], [2, 3]])]
+    assert compared(pair, "mean_cost").statistic == pytest.approx(-1 / np.sqrt((5 - 1) / 10))
+
+
+def test_mcnemar_counts_every_repetition_if_either_model_is_trained():
+    rows = np.tile(np.arange(20), 2)
+    pair = [
+        estimate(erring(np.arange(40) < errors, rows=rows, sizes=[10] * 4), Design("kfold", source, 2, 2))
+        for errors, source in ((6, "trained"), (0, "rules"))
+    ]
+    assert compared(pair, method="mcnemar").difference == pytest.approx(6 / 40)
 
 
 def test_the_verdict_goes_by_holms_p_value():
@@ -382,4 +412,12 @@ def test_one_positive_row_gives_no_verdict_on_auc():
     pair = [
         estimate(predictions(np.arange(30) == 0, None, np.roll(np.linspace(0, 1, 30), by))) for by in (1, 20)
     ]
-    assert (compared(pair, "auc").difference > 0.5, compared(pair, "auc").p) == (True, None)
+    assert (compared(pair, "auc").difference, compared(pair, "auc").p) == (pytest.approx(19 / 29), None)
+
+
+@pytest.mark.parametrize(("source", "rows"), [("trained", 30), ("rules", 30 / (8 * 2**2 / (16 * 40 / 30)))])
+def test_only_fixed_models_lose_evidence_for_rows_that_holdouts_test_twice(source, rows):
+    tested, design = np.r_[0:20, 10:30], Design("holdout", source, repeats=2)
+    flags = (tested >= 10) & (tested < 18), tested < 0
+    found = compared([estimate(erring(each, rows=tested, sizes=[20, 20]), design) for each in flags])
+    assert found.working.inputs["rows"] == pytest.approx(rows)

@@ -60,18 +60,21 @@ def test_corrected_t_is_of_the_pooled_figure(measure, score, within):
 
 def test_auc_leaves_out_the_pairs_of_each_fold():
     random, fold = np.random.default_rng(1), np.repeat(range(5), UNEVEN)
-    drawn = random.random(300) < np.array([0.5, 0.5, 0.5, 0.3, 0.1])[fold]
+    drawn = random.random(300) < np.array([0, 0.5, 0.5, 0.3, 0.1])[fold]
     scores = (special.expit(random.normal(signal * drawn)) for signal in (2, 1))
     pair = [estimate(predictions(drawn, None, each, sizes=UNEVEN), GIVEN_FOLDS) for each in scores]
     actual, (a, b) = pair[0].predictions.actual, (each.predictions.probabilities[:, 1] for each in pair)
     parts = [fold == each for each in range(5)]
-    gaps = [
-        metrics.roc_auc_score(actual[at], a[at]) - metrics.roc_auc_score(actual[at], b[at]) for at in parts
+    gaps = [0] + [
+        metrics.roc_auc_score(actual[at], a[at]) - metrics.roc_auc_score(actual[at], b[at])
+        for at in parts[1:]
     ]
     pairs = [actual[at].sum() * (1 - actual[at]).sum() for at in parts]
     without = [np.average(np.delete(gaps, at), weights=np.delete(pairs, at)) for at in range(5)]
     wanted = np.average(gaps, weights=pairs) / (4 * np.std(without, ddof=1) * np.sqrt(1 / 5 + 1 / 4))
-    assert compared(pair, "auc").statistic == pytest.approx(wanted, rel=0.01)
+    found = compared(pair, "auc")
+    assert found.statistic == pytest.approx(wanted, rel=0.01)
+    assert np.argsort(found.working.inputs["differences"]).tolist() == np.argsort(without)[::-1].tolist()
 
 
 def test_a_plain_mean_over_equal_folds_is_tested_on_the_means_of_the_folds():
@@ -149,7 +152,8 @@ def test_stacked_copies_of_each_case_add_no_evidence(measure):
 def test_corrected_t_takes_two_given_folds_for_halves(measure):
     pair = [from_fold_rates(rates, Asked()) for rates in ([0.3, 0.5], [0.2, 0.1])]
     wanted = 0.25 / np.sqrt((1 / 2 + 1) * 0.045) * (1 if measure == "error" else -1)
-    assert compared(pair, measure, "corrected-t").statistic == pytest.approx(wanted)
+    found = compared(pair, measure, "corrected-t")
+    assert (found.statistic, found.remarks) == (pytest.approx(wanted), {})
 
 
 def test_the_working_of_a_plain_mean_has_the_differences_of_the_folds():
@@ -159,3 +163,19 @@ def test_the_working_of_a_plain_mean_has_the_differences_of_the_folds():
     ]
     working = compared(pair, "mean_cost", "paired-t").working
     assert working.inputs["differences"] == pytest.approx([-0.25, 0, -0.75])
+
+
+def test_given_folds_that_differ_by_two_rows_are_weighed_by_their_rows():
+    pair = [estimate(with_fold_errors(each, [4, 4, 6]), GIVEN_FOLDS) for each in ([1, 2, 0], [0, 0, 1])]
+    assert compared(pair, method="paired-t").working.value("difference") == pytest.approx(2 / 14)
+
+
+def test_a_group_that_each_repetition_tests_again_spans_no_folds():
+    rows, design = np.tile(np.arange(120), 2), TEN_FOLD._replace(repeats=2)
+    pair = [
+        estimate(
+            predictions(actual[rows], None, p[rows], rows=rows, groups=rows // 4, sizes=[24] * 10), design
+        )
+        for actual, p in (scored(1, 120), scored(2, 120))
+    ]
+    assert compared(pair, "f1").working.inputs["folds"] == 10

@@ -76,7 +76,9 @@ def test_friedman_on_the_published_ranks():
 
 @pytest.mark.parametrize("models", [2, 3])
 def test_equal_scores_give_no_statistic(models):
-    assert across(np.tile(SCORES[:, :1], models)).statistic is None
+    found = across(np.tile(SCORES[:, :1], models))
+    assert found.statistic is None
+    assert models > 2 or "do not vary" in say(found.remarks["statistic"], "en")
 
 
 def test_a_data_set_with_an_undefined_score_is_left_out_and_named():

@@ -72,14 +72,14 @@ def test_grouping_equals_the_swaps(classes, seed):
     assert grouped_by_class(order, np.array(classes)).tolist() == grouped_by_swaps(order, classes)
 
 
-@pytest.mark.parametrize("classes", [[0] * 900 + [1] * 2, [*range(128)] * 2, [*range(-1, 300)] * 2])
+@pytest.mark.parametrize("classes", [[0] * 900 + [1] * 2, [*range(128)] * 2, [*range(-1, 256)] * 2])
 def test_grouping_of_lopsided_and_of_many_classes(classes):
     order = shuffled(len(classes), 5)
     assert grouped_by_class(order, np.array(classes)).tolist() == grouped_by_swaps(order, classes)
 
 
-def test_the_lowest_draw_that_java_throws_away():
-    bound = 2**30 + 1
-    state = (bound << 17) - 11
+@pytest.mark.parametrize("bound", [3, 2**30 + 1])
+def test_the_lowest_draw_that_java_throws_away(bound):
+    state = ((2**31 - 2**31 % bound) << 17) - 11
     seed = (state * pow(0x5DEECE66D, -1, 2**48) % 2**48) ^ 0x5DEECE66D
-    assert integers_below(np.array([bound]), seed).tolist() == list(one_by_one([bound], seed))
+    assert integers_below(np.full(9, bound), seed).tolist() == list(one_by_one([bound] * 9, seed))

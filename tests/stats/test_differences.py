@@ -75,6 +75,8 @@ def test_fishers_interval_agrees_with_the_test_and_covers(rows):
 def test_fisher_on_huge_samples():
     wanted = stats.fisher_exact([[3, 10**6 - 3], [30, 2 * 10**6 - 30]]).pvalue
     assert differences.fisher((3, 30), (10**6, 2 * 10**6), 0.95).p == pytest.approx(wanted)
+    wanted = stats.fisher_exact([[4900, 5100], [51_000, 49_000]]).pvalue
+    assert differences.fisher((4900, 51_000), (10**4, 10**5), 0.95).p == pytest.approx(wanted)
     assert differences.fisher((3, 10**11), (10**12, 10**12), 0.95).p == 0
 
 
@@ -178,3 +180,4 @@ def test_wilcoxon_is_exact_on_25_data_sets():
 def test_the_pseudo_median_by_hand():
     # The means of every two are 0, 1, 2, 5, 6 and 10.
     assert ranks.wilcoxon(np.array([0.0, 2, 10]), 0.95).difference == 3.5
+    assert ranks.wilcoxon(np.array([0.0, 2]), 0.95).difference == 1

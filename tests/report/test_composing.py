@@ -169,8 +169,8 @@ def test_an_explanation_is_given_once_and_a_warning_is_recalled():
         ("given a = 12 errors in 40; given b = 20 errors in 50 confidence 99", "Critical value", 2),
         ("given a = 12 errors in 40; given b = 20 errors in 50", "e, errors", 1),
         (PAIR + "test all", "Learners do not see", 0),
-        (TREE + "test kfold 3; " * 5, "Measures by class", 0),
-        (TREE + "test kfold 3; " * 4, "Measures by class", 4),
+        (TREE + "test kfold 3; " * 5, "by class", 0),
+        (TREE + "test kfold 3; " * 4, "by class", 4),
         (TREE + "test kfold 3; " * 5, "Working of the interval", 5),
     ],
 )

@@ -1,5 +1,6 @@
 """Starts a command, and turns whatever stops it into a message and an exit status."""
 
+import atexit
 import gc
 import os
 import sys
@@ -18,11 +19,21 @@ COLLECT_AFTER = 400_000
 
 def start() -> NoReturn:
     gc.set_threshold(COLLECT_AFTER)  # Imports make many objects and no garbage.
-    status = main(sys.argv[1:])
-    if status == INTERRUPTED:
-        os._exit(status)  # Python would wait for the folds that are still running.
-    gc.freeze()
-    sys.exit(status)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # Else its idle threads spin while we load.
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # The first to be registered is the last to run.
+    statuses.append(main(sys.argv[1:]))
+    if statuses == [INTERRUPTED]:
+        _leave(statuses)  # Python would wait for the folds that are still running.
+    sys.exit(statuses[0])
+
+
+def _leave(statuses: list[int]) -> None:
+    """Taking every module and table apart would only cost time."""
+    if statuses:
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+        os._exit(statuses[0])
 
 
 def main(arguments: Sequence[str]) -> int:

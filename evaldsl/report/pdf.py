@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from html import unescape
 from typing import Any
+from weakref import finalize
 
 from evaldsl.diagnostics import Message, refusal
 from evaldsl.report import web
@@ -49,6 +50,8 @@ class Press:
 
     def _styled(self, cut: bool) -> dict[str, Any]:
         fonts = self._weasyprint.text.fonts.FontConfiguration()
+        # It keeps its fonts in a temporary folder until collected, which may be never.
+        finalize(self, fonts.__del__)
         sheets = (
             (font_faces(cut), self._weasyprint.urls.URLFetcher(allowed_protocols=("file", "data"))),
             (web.styles(self._templates, PRINT_STYLES), self._fetcher),

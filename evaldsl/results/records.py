@@ -21,12 +21,16 @@ def unlisted(default: Any = None) -> Any:
 
 @dataclass(frozen=True)
 class Bounds:
+    """Of a measure, at the level of the main interval."""
+
     low: float | None
     high: float | None
 
 
 @dataclass(frozen=True)
 class Interval:
+    """A confidence interval, or a one-sided bound."""
+
     method: str
     confidence: float
     """A fraction, such as 0.95."""
@@ -42,6 +46,8 @@ class Interval:
 
 @dataclass(frozen=True)
 class ClassFigures:
+    """One class against all the others."""
+
     rows: int
     precision: float | None
     recall: float | None
@@ -53,6 +59,8 @@ class ClassFigures:
 
 @dataclass(frozen=True)
 class CurvePoint:
+    """One training size of a learning curve."""
+
     rows: int
     """Mean training rows."""
     error: float
@@ -62,6 +70,8 @@ class CurvePoint:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """What every kind of result has."""
+
     kind: ClassVar[str]
     name: str | None = None
     line: int = 0
@@ -70,6 +80,8 @@ class Result:
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate(Result):
+    """From `test` or `given`."""
+
     kind: ClassVar[str] = "estimate"
     data: str | None = None
     model: str | None = None
@@ -128,6 +140,8 @@ class Estimate(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison(Result):
+    """Of two models or givens."""
+
     kind: ClassVar[str] = "comparison"
     data: str | None = None
     part: str | None = None
@@ -156,6 +170,8 @@ class Comparison(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Ranking(Result):
+    """Of several models over several tables."""
+
     kind: ClassVar[str] = "ranking"
     method: str
     measure: str
@@ -175,6 +191,8 @@ class Ranking(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Description(Result):
+    """From `describe`."""
+
     kind: ClassVar[str] = "description"
     data: str
     model: str
@@ -193,6 +211,8 @@ class Description(Result):
 
 @dataclass(frozen=True)
 class ColumnSummary:
+    """One column of `describe data`."""
+
     name: str
     type: str
     """`numeric` or `nominal`."""
@@ -206,6 +226,8 @@ class ColumnSummary:
 
 @dataclass(frozen=True, kw_only=True)
 class TableSummary(Result):
+    """From `describe data`."""
+
     kind: ClassVar[str] = "table"
     data: str
     rows: int
@@ -215,6 +237,8 @@ class TableSummary(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class SamplePlan(Result):
+    """From `plan`."""
+
     kind: ClassVar[str] = "plan"
     rows: int
     margin: float
@@ -225,6 +249,8 @@ class SamplePlan(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Prediction(Result):
+    """From `predict`."""
+
     kind: ClassVar[str] = "prediction"
     model: str
     rows: int
@@ -234,6 +260,8 @@ class Prediction(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Requirement(Result):
+    """From `require`."""
+
     kind: ClassVar[str] = "requirement"
     reference: str
     relation: str

@@ -114,6 +114,14 @@ def test_nothing_assumes_a_utf8_locale(folder):
     assert "confusión" in (folder / "r.html").read_text("utf-8")
 
 
+def test_a_run_leaves_no_temporary_files(folder):
+    (folder / "scratch").mkdir()
+    done = process(
+        "run", "-e", f"{ONE_LINE}; require rules.error < 0", "-o", "r.pdf", environment={"TMPDIR": "scratch"}
+    )
+    assert (done.returncode, list((folder / "scratch").iterdir())) == (1, [])
+
+
 def test_a_failure_of_the_program_shows_no_traceback(monkeypatch, capsys):
     monkeypatch.delenv("EVALDSL_DEBUG", raising=False)
     monkeypatch.setattr("evaldsl.api.running.carry_out", lambda *_: 1 / 0)

@@ -122,7 +122,7 @@ def test_a_measure_that_rests_on_one_fold_is_not_tested(measure):
     scores = [0.1, 0.2, 0.6, 0.3, 0.7, 0.4], [0.1, 0.2, 0.3, 0.4, 0.3, 0.4]
     pair = [estimate(predictions([0, 0, 0, 0, 1, 0], None, each, sizes=[2] * 3), TEN_FOLD) for each in scores]
     found = compared(pair, measure)
-    assert (found.difference, found.p) == (1, None)
+    assert (found.difference, compared(pair[::-1], measure).difference, found.p) == (1, -1, None)
     assert "single fold" in say(found.remarks["statistic"], "en")
 
 

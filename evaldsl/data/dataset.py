@@ -8,16 +8,14 @@ import numpy as np
 
 from evaldsl.arrays import Ints
 from evaldsl.data.matching import check_class_count
-from evaldsl.data.names import find_column, match_labels, match_names
+from evaldsl.data.names import find_class, find_column, match_names
 from evaldsl.data.nominal import as_nominal, label_counts
 from evaldsl.data.numbers import plain_number
 from evaldsl.data.roles import doubt, holds_dates, is_identifier, is_row_names, prediction_kind
 from evaldsl.data.spellings import variants
 from evaldsl.data.table import Column, Examples, Table
 from evaldsl.data.target import default_target, is_quantity, not_a_class, target_notices
-from evaldsl.diagnostics import Message, Notice, folded, refusal, suggestion
-
-__all__ = ["Dataset", "Roles", "as_nominal", "choose_positive", "label"]
+from evaldsl.diagnostics import Message, Notice, folded, refusal
 
 POSITIVE_WORDS = ("true", "yes", "si", "positive", "verdadero", "positivo")
 _OUTPUTS = ("score", "column")
@@ -85,10 +83,7 @@ def choose_positive(
         if len(labels) > 2:
             message = Message("data.target.positive_of_many", classes=list(labels))
             raise refusal(message, Message("data.target.drop_positive"))
-        [position] = match_labels([named], labels)
-        if position is None:
-            raise refusal(Message("data.no_class", label=named), suggestion(named, labels))
-        return position, False
+        return find_class(labels, named), False
     if len(labels) != 2:
         return None, False
     says_yes = [folded(word) in POSITIVE_WORDS for word in labels]

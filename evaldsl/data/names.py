@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from evaldsl.data.numbers import EXACT_INTEGERS, plain_number
 from evaldsl.data.sources import PASTED
 from evaldsl.data.table import Column, Table
-from evaldsl.diagnostics import Message, folded, refusal, suggestion
+from evaldsl.diagnostics import Message, Place, folded, refusal, suggestion
 
 _TRUTHS = {"verdadero": "true", "falso": "false"}
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
@@ -83,6 +83,13 @@ def find_label(column: Column, word: str) -> int:
     [position] = match_labels([word], labels)
     if position is None:
         raise refusal(Message("data.no_label", label=word, column=column.name), suggestion(word, labels))
+    return position
+
+
+def find_class(classes: Sequence[str], word: str, place: Place | None = None) -> int:
+    [position] = match_labels([word], classes)
+    if position is None:
+        raise refusal(Message("data.no_class", label=word), suggestion(word, classes), place)
     return position
 
 

@@ -2,14 +2,14 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count, islice
 from typing import cast
 
 import numpy as np
 
-from evaldsl.arrays import Ints
-from evaldsl.data.numbers import spelled
+from evaldsl.arrays import Floats, Ints
+from evaldsl.data.numbers import plain_number, spelled
 from evaldsl.data.table import MISSING, Column
 
 _HEAD = 2000
@@ -28,6 +28,16 @@ def as_nominal(column: Column) -> Column:
     codes = np.full(len(present), MISSING, dtype=np.int32)
     codes[present] = np.argsort(order)[positions]
     return Column(column.name, codes, tuple(map(spelled, numbers[order].tolist())))
+
+
+def as_numbers(column: Column, refuse: Callable[[str], Exception]) -> Floats:
+    """The cells of a column whose labels, if any, are all numbers. `refuse` gets the first that is not."""
+    if column.labels is None:
+        return column.values
+    numbers = [plain_number(label) for label in column.labels]
+    if None in numbers:
+        raise refuse(column.labels[numbers.index(None)])
+    return np.array([*numbers, np.nan], dtype=np.float64).take(column.values)
 
 
 def label_counts(column: Column) -> Ints:

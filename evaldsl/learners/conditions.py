@@ -2,12 +2,13 @@
 
 import operator
 import re
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
-from evaldsl.arrays import Flags, Floats
+from evaldsl.arrays import Flags
 from evaldsl.data.names import find_column, find_label, match, match_labels
+from evaldsl.data.nominal import as_numbers
 from evaldsl.data.numbers import plain_number
 from evaldsl.data.table import Column, Table
 from evaldsl.diagnostics import EvaldslError, Fault, Message, closest, refusal
@@ -49,7 +50,9 @@ class Judge:
         if check.relation == "missing":
             return column.missing() if truth else ~column.missing()
         if check.relation in ORDERS:
-            holds = ORDERS[check.relation](_numbers(column, check), _number(check.values[0], column))
+            # Labels that are all numbers, such as grades declared nominal, have an order too.
+            numbers = as_numbers(column, partial(_no_order, column, check))
+            holds = ORDERS[check.relation](numbers, _number(check.values[0], column))
         elif column.is_numeric:
             holds = np.isin(column.values, [self._code(word, column) for word in check.values])
         else:
@@ -95,18 +98,10 @@ def _number(word: Word, column: Column) -> float:
     return number
 
 
-def _numbers(column: Column, check: Check) -> Floats:
-    """Labels that are all numbers, such as grades declared nominal, have an order too."""
-    if column.labels is None:
-        return column.values
-    numbers = [plain_number(label) for label in column.labels]
-    if None in numbers:
-        word = column.labels[numbers.index(None)]
-        cause = Message("rules.no_order", column=column.name, relation=check.relation, word=word)
-        [meant] = match_labels([check.relation + check.values[0].text], column.labels)
-        if meant is not None:
-            raise refusal(
-                cause, Message("common.did_you_mean", name=f'{column.name} = "{column.labels[meant]}"')
-            )
-        raise refusal(cause, Message("rules.use_in", column=column.name))
-    return np.array([*numbers, np.nan], dtype=np.float64).take(column.values)
+def _no_order(column: Column, check: Check, word: str) -> EvaldslError:
+    cause = Message("rules.no_order", column=column.name, relation=check.relation, word=word)
+    labels = column.labels or ()
+    [meant] = match_labels([check.relation + check.values[0].text], labels)
+    if meant is None:
+        return refusal(cause, Message("rules.use_in", column=column.name))
+    return refusal(cause, Message("common.did_you_mean", name=f'{column.name} = "{labels[meant]}"'))

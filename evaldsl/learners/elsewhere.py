@@ -1,12 +1,14 @@
 """Predictions made elsewhere, held in a table as a column of classes, of scores, or both."""
 
+from functools import partial
+
 import numpy as np
 
-from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.arrays import Flags, Ints
 from evaldsl.data.matching import as_classes
-from evaldsl.data.numbers import plain_number
+from evaldsl.data.nominal import as_numbers
 from evaldsl.data.table import Column
-from evaldsl.diagnostics import Message, refusal
+from evaldsl.diagnostics import EvaldslError, Message, refusal
 from evaldsl.learners.base import Outputs
 
 DEFAULT_THRESHOLD = 0.5
@@ -23,7 +25,7 @@ def scored(
 ) -> Outputs:
     """The outputs of a two-class model whose score is higher for the positive class."""
     _refuse_gaps(column, judged)
-    score = _scores(column)
+    score = as_numbers(column, partial(_not_a_score, column))
     are_probabilities = not ((score[judged] < 0) | (score[judged] > 1)).any()
     if predicted is None:
         if threshold is None and not are_probabilities:
@@ -41,16 +43,9 @@ def scored(
     return Outputs(predicted, by_class) if are_probabilities else Outputs(predicted, scores=by_class)
 
 
-def _scores(column: Column) -> Floats:
-    if column.labels is None:
-        return column.values
-    numbers = [plain_number(label) for label in column.labels]
-    if None in numbers:
-        cause = Message(
-            "rules.score_not_numeric", column=column.name, word=column.labels[numbers.index(None)]
-        )
-        raise refusal(cause, Message("rules.use_column", column=column.name))
-    return np.array([*numbers, np.nan], dtype=np.float64).take(column.values)
+def _not_a_score(column: Column, word: str) -> EvaldslError:
+    cause = Message("rules.score_not_numeric", column=column.name, word=word)
+    return refusal(cause, Message("rules.use_column", column=column.name))
 
 
 def _refuse_gaps(column: Column, judged: Flags) -> None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from evaldsl.arrays import Ints
-from evaldsl.data.names import match_labels
+from evaldsl.data.names import find_class
 from evaldsl.data.table import MISSING
-from evaldsl.diagnostics import EvaldslError, Fault, Message, suggestion
+from evaldsl.diagnostics import EvaldslError, Fault
 from evaldsl.language.nodes import Rule, Word
 from evaldsl.learners.conditions import Judge
 
@@ -49,10 +49,8 @@ def cover(rules: Sequence[Rule], judge: Judge, classes: tuple[str, ...]) -> Cove
 def _class_of(label: Word | None, classes: tuple[str, ...], faults: list[Fault]) -> int:
     if label is None:
         return MISSING
-    [code] = match_labels([label.text], classes)
-    if code is None:
-        faults.append(
-            Fault(Message("data.no_class", label=label.text), suggestion(label.text, classes), label.place)
-        )
+    try:
+        return find_class(classes, label.text, label.place)
+    except EvaldslError as error:
+        faults += error.faults
         return MISSING
-    return code

@@ -92,7 +92,7 @@ class Scope:
         )
         self.inputs: list[Path] = [surroundings.script] if surroundings.script else []
         self.outputs: list[tuple[Path, Word]] = []
-        self.shown: dict[str, str] = {}
+        self._shown: dict[str, str] = {}
         self.libraries: set[str] = set()
 
     def fault(self, place: Place, message: Message, hint: Message | None = None) -> None:
@@ -122,6 +122,13 @@ class Scope:
             self.fault(word.place, cause, Message("engine.name.rename"))
         self.places.setdefault(folded(name), word.place)
         return name
+
+    def introduce(self, model: Declared, implied: tuple[str, ...] = ()) -> None:
+        """The report shows a model where it is first used, and again if it has changed."""
+        used = ModelUsed(model.name, (*model.statements, *implied))
+        if self._shown.get(model.name) != folded(repr(used)):
+            self._shown[model.name] = folded(repr(used))
+            self.draft.models.append(used)
 
     def promise(self, name: Word | None, slots: Sequence[Slot] = (), scores: Any = None) -> None:
         promise = Promise(len(self.steps), tuple(slots), scores)

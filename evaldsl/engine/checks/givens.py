@@ -9,9 +9,9 @@ from evaldsl.data.figures import confusion_in, scores_in
 from evaldsl.data.table import Table
 from evaldsl.diagnostics import Message, refusal
 from evaldsl.engine import plan, quantities, sources
-from evaldsl.engine.binding import cost_matrix
 from evaldsl.engine.checks import intervals
 from evaldsl.engine.scope import Scope, Slot, at, give_up
+from evaldsl.engine.stage import cost_matrix
 from evaldsl.evaluation.design import Design
 from evaldsl.language import nodes
 from evaldsl.results.error_rates import Asked

@@ -12,10 +12,11 @@ from evaldsl.data.sources import ReadOptions
 from evaldsl.data.table import Column, Table
 from evaldsl.diagnostics import Message, Notice, closest, refusal
 from evaldsl.engine import sources, survey
-from evaldsl.engine.binding import Stage, cost_matrix, source_of
+from evaldsl.engine.binding import source_of
 from evaldsl.engine.checks.data import current_datasets, labelled
 from evaldsl.engine.declarations import Declared, RuleList
 from evaldsl.engine.scope import Scope, at
+from evaldsl.engine.stage import Stage, cost_matrix
 from evaldsl.language.nodes import Clauses, Word
 
 

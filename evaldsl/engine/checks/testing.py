@@ -8,7 +8,7 @@ from evaldsl.data.names import find_column
 from evaldsl.data.table import Column
 from evaldsl.diagnostics import Message, Notice, numeral, refusal
 from evaldsl.engine import plan, sources
-from evaldsl.engine.binding import Stage, entrants, own_stage, source_of
+from evaldsl.engine.binding import entrants, source_of
 from evaldsl.engine.checks import intervals
 from evaldsl.engine.checks.data import current_datasets
 from evaldsl.engine.checks.models import chosen_models
@@ -16,6 +16,7 @@ from evaldsl.engine.checks.other_table import held_out_stages
 from evaldsl.engine.checks.strategy import curve_sizes, strategies
 from evaldsl.engine.declarations import Declared
 from evaldsl.engine.scope import Scope, Slot, at, give_up
+from evaldsl.engine.stage import Stage, own_stage
 from evaldsl.evaluation.design import Design
 from evaldsl.evaluation.strategies import Strategy
 from evaldsl.evaluation.trials import Entrant, Trial

@@ -3,11 +3,12 @@
 from evaldsl.data.writing import WRITABLE
 from evaldsl.diagnostics import Message, refusal
 from evaldsl.engine import plan, sources
-from evaldsl.engine.binding import entrants, own_stage
+from evaldsl.engine.binding import entrants
 from evaldsl.engine.checks.data import current_datasets
 from evaldsl.engine.checks.models import chosen_models
 from evaldsl.engine.checks.other_table import labelling_stage, options_for
 from evaldsl.engine.scope import Scope, Slot
+from evaldsl.engine.stage import own_stage
 from evaldsl.evaluation.design import Design
 from evaldsl.language import nodes
 from evaldsl.results.records import Description, TableSummary

@@ -59,7 +59,8 @@ def _dispatcher(function: Any, allocates: bool) -> Any:
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
     _watch_the_compiler()
     dispatcher = numba.njit(**options)(twin)
-    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+    # If no folder is writable, or a new Numba has moved its cache, each process compiles for itself.
+    with suppress(RuntimeError, ImportError, AttributeError):
         dispatcher._cache = _disk_cache(twin, allocates)
     return dispatcher
 
@@ -111,7 +112,7 @@ def _disk_cache(function: Any, allocates: bool) -> Any:
 
         def save_overload(self, sig: Any, data: Any) -> None:
             with suppress(OSError):
-                self._save_overload(sig, data)
+                super().save_overload(sig, data)
 
     return ForgivingCache(function)
 

@@ -88,3 +88,8 @@ def test_kernels_run_when_no_folder_is_writable(folder):
     refuse = "import os, numba\ndef refuse(*_, **__): raise PermissionError\nos.makedirs = refuse"
     assert run(folder, before=refuse) == "12 False False"
     assert not (folder / "__pycache__").exists()
+
+
+def test_kernels_run_when_numba_has_moved_its_cache(folder):
+    move = "import numba; numba.njit(lambda: 0)(); del numba.core.caching.FunctionCache"
+    assert run(folder, before=move) == "12 False False"

@@ -7,11 +7,13 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from io import TextIOWrapper
 from typing import NoReturn
 
 from evaldsl.cli.arguments import language_in, parse_arguments
 from evaldsl.cli.telling import FAULT, complain, tell
 from evaldsl.diagnostics import EvaldslError, Message, refusal
+from evaldsl.diagnostics.faults import is_panic
 
 INTERRUPTED = 130
 COLLECT_AFTER = 400_000
@@ -20,6 +22,8 @@ COLLECT_AFTER = 400_000
 def start() -> NoReturn:
     gc.set_threshold(COLLECT_AFTER)  # Imports make many objects and no garbage.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # Else its idle threads spin while we load.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Its code page may lack a letter of the help.
     statuses: list[int] = []
     atexit.register(_leave, statuses)  # The first to be registered is the last to run.
     statuses.append(main(sys.argv[1:]))
@@ -53,8 +57,8 @@ def main(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         with suppress(OSError):
             sys.stdout.close()
-    except Exception as error:
-        if os.environ.get("EVALDSL_DEBUG"):
+    except BaseException as error:
+        if os.environ.get("EVALDSL_DEBUG") or not (isinstance(error, Exception) or is_panic(error)):
             raise
         complain(refusal(Message("call.internal", reason=repr(error)), Message("call.report_it")), language)
     return FAULT

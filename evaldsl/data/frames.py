@@ -76,7 +76,7 @@ def _collected(frame: "pl.LazyFrame", request: Request) -> "pl.DataFrame":
 
     try:
         return frame.collect()
-    except (pl.exceptions.PolarsError, OSError) as error:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise refusal(Message("outside.not_collected", reason=reason), place=request.place()) from None
 
@@ -115,7 +115,11 @@ def _from_polars(series: "pl.Series") -> tuple[Column, bool]:
         )
         if not (kind.is_integer() and _has_long_codes(values)):
             return Column("", values), False
-    return as_typed(series), kind in (pl.Categorical, pl.Enum)
+    try:
+        return as_typed(series), kind in (pl.Categorical, pl.Enum)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:  # A date beyond the calendar.
+        reason = str(error).partition("\n")[0]
+        raise refusal(Message("data.unreadable_cell", column=series.name, reason=reason)) from None
 
 
 def _from_pandas(series: Any) -> tuple[Column, bool]:

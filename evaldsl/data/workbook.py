@@ -13,6 +13,7 @@ from evaldsl.data.names import match
 from evaldsl.data.sheet_formats import zero_padded
 from evaldsl.data.tidying import tidied
 from evaldsl.diagnostics import Message, refusal, suggestion
+from evaldsl.diagnostics.faults import is_panic
 
 _DAY_ZERO = "1899-12-31 "
 _THREE_DECIMALS = r"^-?[1-9]\d{0,2}\.\d{3}$"
@@ -23,7 +24,9 @@ def read_workbook(content: bytes, request: Request) -> Grid:
         book = fastexcel.read_excel(content)
         name, texts = _chosen_sheet(book, request)
         cells = _exact(book, name, texts, zero_padded(content, book.sheet_names.index(name)), request)
-    except (fastexcel.FastExcelError, pl.exceptions.PanicException):
+    except BaseException as error:
+        if not (isinstance(error, fastexcel.FastExcelError) or is_panic(error)):
+            raise
         raise refusal(
             Message("data.damaged", format="Excel"), Message("data.sheet.save_again"), request.place()
         ) from None

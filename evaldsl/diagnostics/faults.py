@@ -72,6 +72,11 @@ class EvaldslError(Exception):
         return EvaldslError((f if f.place else f._replace(place=place) for f in self.faults), self.language)
 
 
+def is_panic(error: BaseException) -> bool:
+    """Each library written in Rust has a class of its own for these, and none is an `Exception`."""
+    return type(error).__name__ == "PanicException"
+
+
 def refusal(message: Message, hint: Message | None = None, place: Place | None = None) -> EvaldslError:
     return EvaldslError([Fault(message, hint, place)])
 

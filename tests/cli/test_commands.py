@@ -180,3 +180,20 @@ def test_watching_runs_again_after_a_change_and_ctrl_c_stops_it(folder):
         watcher.send_signal(signal.SIGINT)
         assert (watcher.wait(), watcher.stderr.read()) == (130, "Stopped.\n")
     assert json.loads((folder / "r.json").read_text())["results"][0]["errors"] == 2
+
+
+def test_the_help_is_shown_in_a_code_page_that_lacks_its_letters():
+    command = [sys.executable, "-m", "evaldsl", "--language", "es", "--help"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1251"}, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"Es bueno de verdad" in done.stdout
+
+
+def test_a_panic_in_a_library_is_told_without_a_traceback(monkeypatch, capsys):
+    def panic(_):
+        raise type("PanicException", (BaseException,), {})("out of bounds")
+
+    monkeypatch.delenv("EVALDSL_DEBUG", raising=False)
+    monkeypatch.setattr("evaldsl.cli.run.command", panic)
+    assert main(["run", "-e", "test all"]) == 2
+    assert "evaldsl itself failed (PanicException" in capsys.readouterr().err

@@ -161,3 +161,21 @@ def test_our_own_files_read_back(tmp_path_factory, name, words, data):
     assert contents(read_table(File(path, name), ReadOptions())) == table
     with in_bulk():
         assert contents(read_table(File(path, name), ReadOptions())) == table
+
+
+def test_a_panic_of_the_workbook_reader_is_a_refusal(tmp_path):
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["day", "class"])
+        sheet.write_row(1, 0, [-1e15, "yes"], book.add_format({"num_format": "yyyy-mm-dd"}))
+    assert "Excel file is damaged" in refused(read, tmp_path, stream.getvalue(), "t.xlsx")
+
+
+def test_a_date_beyond_the_calendar_is_refused_by_its_column(tmp_path):
+    stream = io.BytesIO()
+    days = pl.Series([2**31 - 1, 1], dtype=pl.Int32).cast(pl.Date)
+    pl.DataFrame({"until": days, "class": ["yes", "no"]}).write_parquet(stream)
+    assert "`until` has a value that cannot be read" in refused(
+        read, tmp_path, stream.getvalue(), "t.parquet"
+    )

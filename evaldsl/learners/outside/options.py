@@ -66,7 +66,7 @@ def _set(estimator: Any, options: Mapping[str, object]) -> None:
         estimator.set_params(**settings)
         if library in ("lightgbm", "xgboost"):
             _rehearse(kind, settings)
-        elif hasattr(estimator, "_parameter_constraints"):
+        elif hasattr(estimator, "_parameter_constraints") and hasattr(estimator, "_validate_params"):
             estimator._validate_params()
     except Exception as error:
         raise refusal(Message("outside.invalid_option", name=kind.__name__, reason=reason(error))) from error

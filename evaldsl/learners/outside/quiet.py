@@ -5,7 +5,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -55,14 +55,13 @@ def quietly() -> Iterator[None]:
 @contextmanager
 def without_native_errors() -> Iterator[None]:
     """LightGBM prints an error before it raises it. This takes the stream from every thread, so be brief."""
-    with _REDIRECTING, Path(os.devnull).open("wb") as nowhere:
-        saved = os.dup(_NATIVE_ERRORS)
-        try:
-            os.dup2(nowhere.fileno(), _NATIVE_ERRORS)
-            yield
-        finally:
-            os.dup2(saved, _NATIVE_ERRORS)
-            os.close(saved)
+    with _REDIRECTING, ExitStack() as undo:
+        with suppress(OSError):  # With no console, as under IDLE on Windows, there is no such stream.
+            saved = os.dup(_NATIVE_ERRORS)
+            undo.callback(os.close, saved)
+            undo.callback(os.dup2, saved, _NATIVE_ERRORS)
+            os.dup2(undo.enter_context(Path(os.devnull).open("wb")).fileno(), _NATIVE_ERRORS)
+        yield
 
 
 def settings(value: Any) -> Iterator[Any]:

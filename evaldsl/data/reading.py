@@ -16,8 +16,6 @@ from evaldsl.data.table import Column, Origin, Table
 from evaldsl.data.text import as_utf8, read_bytes
 from evaldsl.diagnostics import Message, refusal, suggestion
 
-__all__ = ["PASTED", "read_cells", "read_table"]
-
 _SUFFIXES = r"(\.(arff|csv|tsv|tab|txt|data?|xls[xmb]?|ods|parquet|pq))*(\.gz)?$"
 _USUAL_SUFFIXES = (
     ".arff",

@@ -3,8 +3,8 @@
 import math
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-# The decimal mark, the thousands mark, and what follows a percentage.
-MARKS = {"en": (".", ",", "%"), "es": (",", "\u202f", "\u00a0%")}
+# The decimal mark, the thousands mark, the least number that takes it, and what follows a percentage.
+MARKS = {"en": (".", ",", 1000, "%"), "es": (",", "\u202f", 10_000, "\u00a0%")}
 SIGNIFICANT_DIGITS = 4
 SMALLEST_P = 0.0001
 UNDEFINED = "—"
@@ -29,9 +29,9 @@ def numeral(value: float | None, style: str, language: str) -> str:
         if value < SMALLEST_P:
             return "<\u00a0" + numeral(SMALLEST_P, "4", language)
         return ("=\u00a0" if style == "p=" else "") + numeral(value, "4", language)
-    point, thousands, percent = MARKS[language]
+    point, thousands, least_grouped, percent = MARKS[language]
     number = _rounded(Decimal(value if isinstance(value, int) else f"{value:.15g}"), style)
-    grouped = style != "plain" and abs(number) >= (1000 if language == "en" else 10_000)
+    grouped = style != "plain" and abs(number) >= least_grouped
     tiny = style in ("", "plain") and 0 < abs(number) < Decimal("1e-7")
     digits = format(number.copy_abs(), "e" if tiny else ",f" if grouped else "f")
     digits = digits.translate({ord("."): point, ord(","): thousands, ord("-"): "−"})

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import isinf
 
 from evaldsl.data.names import match
 from evaldsl.diagnostics import Message, folded, refusal, suggestion
@@ -25,7 +26,7 @@ _FRACTIONS = {
     "fold_sd",
     "standard_error",
 }
-_UNBOUNDED = {"cost", "mean_cost"}
+_UNBOUNDED = {key for key, measure in MEASURES.items() if isinf(measure.range[1])}
 
 
 def resolve(scope: Scope, node: nodes.Reference) -> plan.Reference:
@@ -86,7 +87,7 @@ def _is_fraction(scope: Scope, reference: plan.Reference) -> bool:
     return (
         names[-1] in _FRACTIONS
         or names[-1] == "difference"
-        or (names[-1] in MEASURES and names[-1] != "brier")
+        or (names[-1] in MEASURES and MEASURES[names[-1]].range[1] == 1)
     )
 
 

@@ -16,9 +16,10 @@ from evaldsl.report.chapters.telling import (
 from evaldsl.report.document import Beside, Block, Capitalised, Number, Range, Rows, Table
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import ClassFigures, Estimate
-from evaldsl.stats.measures import MEASURES
+from evaldsl.stats.matrix import Share
+from evaldsl.stats.measures import MEASURES, defined_as
 
-OF_A_CLASS = ("precision", "recall", "specificity", "f1")
+OF_A_CLASS = tuple(key for key, share in defined_as(Share).items() if not share.always_averaged)
 SHOWN = tuple(dict.fromkeys(["accuracy", *OF_A_CLASS, *(key for key in MEASURES if key != "error")]))
 AVERAGED = (*OF_A_CLASS, "auc", "average_precision")
 IN_SHORT = ("precision", "recall", "specificity", "f1", "kappa", "auc")

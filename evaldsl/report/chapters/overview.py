@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evaldsl.data.reading import PASTED
+from evaldsl.data.sources import PASTED
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.chapters.answers import best_of, case, interval_heading, interval_range, subject
 from evaldsl.report.chapters.telling import Chapter, capped, heading

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evaldsl.data.reading import PASTED
+from evaldsl.data.sources import PASTED
 from evaldsl.diagnostics import Message
 from evaldsl.report.chapters.telling import (
     Telling,

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import NamedTuple, TypeVar
 
-from evaldsl.data.reading import PASTED
+from evaldsl.data.sources import PASTED
 from evaldsl.diagnostics import Message, Notice, Text
 from evaldsl.evaluation.design import Design
 from evaldsl.report.document import Beside, Block, Capitalised, Matrix, Paragraph, Table, Tone, paragraph

@@ -21,7 +21,7 @@ from evaldsl.results.references import look_up
 
 def run(checked: Plan, workers: Workers, known: Mapping[int, Entry] | None = None) -> Outcome:
     """The outcome has an entry for each step of the plan. Steps whose entry is `known` are not run."""
-    state = Run(workers)
+    state = RunState(workers)
     for position, step in enumerate(checked.steps):
         if known and position in known:
             state.entries.append(known[position])
@@ -48,7 +48,7 @@ def value_of(reference: Reference, entries: Sequence[Entry]) -> Any:
     return look_up(entries[step].results[position], reference.keys)
 
 
-class Run:
+class RunState:
     def __init__(self, workers: Workers) -> None:
         self.workers = workers
         self.entries: list[Entry] = []
@@ -61,7 +61,7 @@ class Run:
         return [result for result in results if isinstance(result, Estimate)]
 
 
-def _test(state: Run, test: plan.Test) -> Iterator[Result | Notice]:
+def _test(state: RunState, test: plan.Test) -> Iterator[Result | Notice]:
     all_findings = evaluate([priced.trial for priced in test.trials], state.workers)
     for priced, (showings, vet) in zip(test.trials, all_findings, strict=True):
         pairs = zip(priced.trial.entrants, showings, strict=True)
@@ -95,20 +95,20 @@ def _estimate(
     return replace(estimate, curve=curve or None, chosen=chosen)
 
 
-def _sample_size(_: Run, action: plan.SampleSize) -> Iterator[Result]:
+def _sample_size(_: RunState, action: plan.SampleSize) -> Iterator[Result]:
     from evaldsl.results.planning import plan_rows
 
     yield plan_rows(*action)
 
 
-def _compare_pairs(state: Run, action: plan.ComparePairs) -> Iterator[Result]:
+def _compare_pairs(state: RunState, action: plan.ComparePairs) -> Iterator[Result]:
     from evaldsl.results.comparing import compare
 
     for group, part in zip(action.groups, action.parts, strict=True):
         yield from (replace(each, part=part) for each in compare(state.estimates(group), *action[2:]))
 
 
-def _compare_across(state: Run, action: plan.CompareAcross) -> Iterator[Result]:
+def _compare_across(state: RunState, action: plan.CompareAcross) -> Iterator[Result]:
     from evaldsl.results.ranking import compare_across
 
     scores = action.scores
@@ -119,7 +119,7 @@ def _compare_across(state: Run, action: plan.CompareAcross) -> Iterator[Result]:
     yield compare_across(scores, *action[1:])
 
 
-def _describe_models(state: Run, action: plan.DescribeModels) -> Iterator[Result]:
+def _describe_models(state: RunState, action: plan.DescribeModels) -> Iterator[Result]:
     from evaldsl.results.describing import describe
 
     for dataset, entrant in action.models:
@@ -127,13 +127,13 @@ def _describe_models(state: Run, action: plan.DescribeModels) -> Iterator[Result
         yield from state.workers.each([describing])  # One at a time, since each is timed.
 
 
-def _describe_tables(_: Run, action: plan.DescribeTables) -> Iterator[Result]:
+def _describe_tables(_: RunState, action: plan.DescribeTables) -> Iterator[Result]:
     from evaldsl.results.summarising import summarise
 
     return (summarise(each.table.name, each.table.columns, each.examples) for each in action.datasets)
 
 
-def _predict(state: Run, action: plan.Predict) -> Iterator[Result]:
+def _predict(state: RunState, action: plan.Predict) -> Iterator[Result]:
     from evaldsl.data.writing import write_labelled
     from evaldsl.results.labelling import label_rows
 
@@ -145,7 +145,7 @@ def _predict(state: Run, action: plan.Predict) -> Iterator[Result]:
     yield prediction
 
 
-def _require(state: Run, action: plan.Require) -> Iterator[Result]:
+def _require(state: RunState, action: plan.Require) -> Iterator[Result]:
     from evaldsl.results.requiring import require
 
     reference, relation, bound = action
@@ -155,11 +155,11 @@ def _require(state: Run, action: plan.Require) -> Iterator[Result]:
     yield require(reference.text, value_of(reference, state.entries), relation, bar, other)
 
 
-def _given(build: Callable[..., Estimate]) -> Callable[[Run, Any], list[Result]]:
+def _given(build: Callable[..., Estimate]) -> Callable[[RunState, Any], list[Result]]:
     return lambda _, action: [build(*action)]
 
 
-ACTIONS: dict[type, Callable[[Run, Any], Any]] = {
+ACTIONS: dict[type, Callable[[RunState, Any], Any]] = {
     plan.Test: _test,
     plan.GivenCounts: _given(estimating.from_counts),
     plan.GivenRate: _given(estimating.from_rate),

@@ -29,7 +29,7 @@ class Strategy(NamedTuple):
         return KINDS[self.name].split(self._replace(seed=self.seed + repetition), examples, column)
 
 
-class Kind(NamedTuple):
+class StrategyKind(NamedTuple):
     split: Callable[[Strategy, Examples, Column | None], Folds]
     has_chance: bool = False
     manners: tuple[str, ...] = ()
@@ -64,11 +64,11 @@ def _given(_: Strategy, __: Examples, column: Column | None) -> Folds:
 
 
 KINDS = {
-    "resubstitution": Kind(_everything, holds_out=False),
-    "all": Kind(_everything, holds_out=False),
-    "on": Kind(_everything),
-    "holdout": Kind(_holdout, has_chance=True, manners=("stratified", "ordered")),
-    "kfold": Kind(_kfold, has_chance=True, manners=("stratified", "unstratified")),
-    "loo": Kind(_leave_one_out),
-    "folds": Kind(_given),
+    "resubstitution": StrategyKind(_everything, holds_out=False),
+    "all": StrategyKind(_everything, holds_out=False),
+    "on": StrategyKind(_everything),
+    "holdout": StrategyKind(_holdout, has_chance=True, manners=("stratified", "ordered")),
+    "kfold": StrategyKind(_kfold, has_chance=True, manners=("stratified", "unstratified")),
+    "loo": StrategyKind(_leave_one_out),
+    "folds": StrategyKind(_given),
 }

@@ -24,7 +24,7 @@ def _only(kind: type, parts: Iterable[Any]) -> tuple[Any, ...]:
 
 
 @v_args(inline=True)
-class Builder(Transformer_NonRecursive[Token, nodes.Node]):
+class NodeBuilder(Transformer_NonRecursive[Token, nodes.Node]):
     def __init__(self, script: ScriptText, tokens: list[Token]) -> None:
         super().__init__(visit_tokens=False)
         self.script, self.tokens = script, tokens

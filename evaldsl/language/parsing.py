@@ -7,7 +7,7 @@ from lark import Token
 from evaldsl import limits
 from evaldsl.diagnostics import Fault, Message, Place, closest
 from evaldsl.language import cutting, nodes
-from evaldsl.language.building import Builder
+from evaldsl.language.building import NodeBuilder
 from evaldsl.language.grammar import Unexpected, parser, tree_of
 from evaldsl.language.slips import slip_in
 from evaldsl.language.syntax_faults import explain, too_deep
@@ -63,7 +63,7 @@ def _node(piece: cutting.Piece, source: ScriptText) -> tuple[nodes.Node, list[Fa
             _explained(error, tokens, source),
             *_later_rule_faults(error, tokens, source),
         ]
-    builder = Builder(source, tokens)
+    builder = NodeBuilder(source, tokens)
     node = builder.transform(tree)
     return (_broken(tokens) if builder.faults else node), builder.faults
 

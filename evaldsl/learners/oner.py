@@ -13,7 +13,7 @@ from evaldsl.learners.base import Learner, Model, Outputs, Study
 from evaldsl.learners.buckets import Blocks
 from evaldsl.learners.counting import CountingStudy, Held, PerColumn, Slots, class_counts, value_table
 from evaldsl.learners.majority import MajorityStudy
-from evaldsl.learners.portrait import Portrait, Rule, Test
+from evaldsl.learners.portrait import AttributeTest, Portrait, Rule
 
 PASSED_OVER = -1
 """The score of a numeric column with no value in training."""
@@ -164,8 +164,8 @@ class OneRModel(Model):
         )
         return Portrait(summary, size=len(rules), attribute=self.name, rules=rules)
 
-    def _rules(self) -> Iterator[tuple[tuple[Test, ...], int]]:
-        test, (_, if_missing, labels, boundaries) = partial(Test, self.name), self.branches
+    def _rules(self) -> Iterator[tuple[tuple[AttributeTest, ...], int]]:
+        test, (_, if_missing, labels, boundaries) = partial(AttributeTest, self.name), self.branches
         # First, since a single range has no test and would seem to cover these rows too.
         if self.saw_missing:
             yield (test("missing"),), if_missing

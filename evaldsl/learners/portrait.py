@@ -5,7 +5,7 @@ from typing import NamedTuple
 from evaldsl.diagnostics import Message, Text
 
 
-class Test(NamedTuple):
+class AttributeTest(NamedTuple):
     attribute: str
     relation: str
     """`=`, `<`, `≤`, `>`, `≥`, or `missing`, which has no value."""
@@ -18,11 +18,11 @@ class Node(NamedTuple):
     label: str
     weight: float
     errors: float
-    branches: "tuple[tuple[Test, Node], ...]" = ()
+    branches: "tuple[tuple[AttributeTest, Node], ...]" = ()
 
 
 class Rule(NamedTuple):
-    tests: tuple[Test, ...]
+    tests: tuple[AttributeTest, ...]
     """All must hold. With none, the rule covers every row."""
     label: str
 

@@ -17,7 +17,7 @@ class Option(NamedTuple):
     most: float = 1_000_000_000
 
 
-class Kind(NamedTuple):
+class LearnerKind(NamedTuple):
     name: str
     weka_name: str
     defined_in: str
@@ -35,10 +35,10 @@ class Kind(NamedTuple):
 
 
 KINDS = (
-    Kind("majority", "ZeroR", "majority:Majority"),
-    Kind("oner", "OneR", "oner:OneR", {"min_bucket": Option(6)}),
-    Kind("bayes", "NaiveBayes", "bayes:Bayes", as_weka={"weka_tails": True}),
-    Kind(
+    LearnerKind("majority", "ZeroR", "majority:Majority"),
+    LearnerKind("oner", "OneR", "oner:OneR", {"min_bucket": Option(6)}),
+    LearnerKind("bayes", "NaiveBayes", "bayes:Bayes", as_weka={"weka_tails": True}),
+    LearnerKind(
         "tree",
         "J48",
         "tree.learner:Tree",
@@ -48,7 +48,7 @@ KINDS = (
             "min_leaf": Option(2),
         },
     ),
-    Kind("knn", "IBk", "knn.learner:Neighbours", {"k": Option(1)}, {"widening": True}),
+    LearnerKind("knn", "IBk", "knn.learner:Neighbours", {"k": Option(1)}, {"widening": True}),
 )
 NAMES = tuple(name for kind in KINDS for name in (kind.name, kind.weka_name))
 
@@ -91,7 +91,7 @@ SPELLINGS = {
 }
 
 
-def find_kind(word: str) -> tuple[Kind, bool] | None:
+def find_kind(word: str) -> tuple[LearnerKind, bool] | None:
     """The learner of this name in any letter case, and whether the name is Weka's."""
     for kind in KINDS:
         if word.lower() in (kind.name, kind.weka_name.lower()):

@@ -95,14 +95,14 @@ def ranking(models):
 
 
 def fork(attribute, **branches):
-    tests = tuple((portrait.Test(attribute, "=", value), node) for value, node in branches.items())
+    tests = tuple((portrait.AttributeTest(attribute, "=", value), node) for value, node in branches.items())
     return Node("yes", sum(node.weight for node in branches.values()), 1, tests)
 
 
 def split(attribute, threshold, below, above):
     tests = (
-        (portrait.Test(attribute, "≤", threshold), below),
-        (portrait.Test(attribute, ">", threshold), above),
+        (portrait.AttributeTest(attribute, "≤", threshold), below),
+        (portrait.AttributeTest(attribute, ">", threshold), above),
     )
     return Node("yes", below.weight + above.weight, 1, tests)
 

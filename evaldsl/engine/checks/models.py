@@ -13,7 +13,7 @@ from evaldsl.language import nodes
 from evaldsl.language.nodes import Statement, Word
 from evaldsl.learners.base import Learner
 from evaldsl.learners.outside.catalog import LIBRARIES, outside_learner
-from evaldsl.learners.vocabulary import NAMES, NEAREST, SPELLINGS, Kind, find_kind
+from evaldsl.learners.vocabulary import NAMES, NEAREST, SPELLINGS, LearnerKind, find_kind
 
 RULES = "rules"
 Build = Callable[[Options, int], Learner]
@@ -134,7 +134,7 @@ def _filled(scope: Scope, condition: nodes.Condition) -> nodes.Condition:
     return condition._replace(values=tuple(quantities.filled(scope, word) for word in words))
 
 
-def _learner(scope: Scope, word: Word) -> tuple[str, Build, Kind | None]:
+def _learner(scope: Scope, word: Word) -> tuple[str, Build, LearnerKind | None]:
     estimators = scope.surroundings.estimators
     if word.text in estimators:
         from evaldsl.learners.outside.learner import callers_learner

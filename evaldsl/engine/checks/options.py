@@ -12,7 +12,7 @@ from evaldsl.engine.declarations import Options
 from evaldsl.engine.scope import Scope, give_up
 from evaldsl.language import nodes, numbers
 from evaldsl.language.nodes import Word
-from evaldsl.learners.vocabulary import SPELLINGS, Kind
+from evaldsl.learners.vocabulary import SPELLINGS, LearnerKind
 
 DECIDE = "decide"
 TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
@@ -35,7 +35,9 @@ def decides_by_cost(options: Sequence[nodes.Option]) -> bool:
     return False
 
 
-def variations(scope: Scope, options: Sequence[nodes.Option], kind: Kind | None) -> Iterator[Variation]:
+def variations(
+    scope: Scope, options: Sequence[nodes.Option], kind: LearnerKind | None
+) -> Iterator[Variation]:
     """With no `kind`, the learner is another tool's, and its options are any literals."""
     listed: dict[str, list[object]] = {}
     tuned: dict[str, list[object]] = {}
@@ -73,7 +75,7 @@ def _spelled(value: object) -> str:
     return text if isinstance(value, int | float) else f"_{text}"
 
 
-def _values(scope: Scope, option: nodes.Option, kind: Kind | None) -> list[object]:
+def _values(scope: Scope, option: nodes.Option, kind: LearnerKind | None) -> list[object]:
     name = option.name
     if kind and name.keyword not in kind.options:
         cause = Message("engine.model.no_option", option=name.text)
@@ -86,7 +88,7 @@ def _values(scope: Scope, option: nodes.Option, kind: Kind | None) -> list[objec
     return found
 
 
-def _typed(scope: Scope, name: Word, value: nodes.Literal, kind: Kind) -> object:
+def _typed(scope: Scope, name: Word, value: nodes.Literal, kind: LearnerKind) -> object:
     default, least, most = kind.options[name.keyword]
     if not isinstance(value, Word):
         raise refusal(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evaldsl.arrays import Floats
 from evaldsl.diagnostics import Message
-from evaldsl.learners.portrait import Node, Portrait, Test
+from evaldsl.learners.portrait import AttributeTest, Node, Portrait
 from evaldsl.learners.tree.building import Built
 from evaldsl.learners.tree.room import EPSILON, NONE, ROOT
 
@@ -15,11 +15,11 @@ class Attribute(NamedTuple):
     labels: tuple[str, ...] | None
     scale: "Floats | None"
 
-    def tests(self, cut: int) -> list[Test]:
+    def tests(self, cut: int) -> list[AttributeTest]:
         """One for each branch."""
         if self.scale is None:
-            return [Test(self.name, "=", label) for label in self.labels or ()]
-        return [Test(self.name, relation, float(self.scale[cut - 1])) for relation in "≤>"]
+            return [AttributeTest(self.name, "=", label) for label in self.labels or ()]
+        return [AttributeTest(self.name, relation, float(self.scale[cut - 1])) for relation in "≤>"]
 
 
 def portray(tree: Built, attributes: Sequence[Attribute], classes: Sequence[str]) -> Portrait:
@@ -28,11 +28,11 @@ def portray(tree: Built, attributes: Sequence[Attribute], classes: Sequence[str]
     for at in reached:
         reached.extend(_children(tree, at))
     drawn: dict[int, Node] = {}
-    tests: dict[tuple[int, int], list[Test]] = {}
+    tests: dict[tuple[int, int], list[AttributeTest]] = {}
     size = leaves = 1
     for at in reversed(reached):
         node, label = nodes[at], classes[_heaviest_class(tree, at)]
-        branches: tuple[tuple[Test, Node], ...] = ()
+        branches: tuple[tuple[AttributeTest, Node], ...] = ()
         if node["child"] != NONE:
             split = int(node["attribute"]), int(node["cut"])
             if split not in tests:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from evaldsl.diagnostics import Message, Text
-from evaldsl.learners.portrait import Figures, Node, Rule, Test
+from evaldsl.learners.portrait import AttributeTest, Figures, Node, Rule
 from evaldsl.report.chapters.telling import (
     MOST_ROWS,
     Chapter,
@@ -90,7 +90,7 @@ def _listing(lines: Sequence[Text], total: int) -> Iterator[Block]:
         yield from aside([Message("report.more_lines", shown=MOST_LINES, total=total)])
 
 
-def _test(test: Test) -> Message:
+def _test(test: AttributeTest) -> Message:
     value = shortened(test.value) if isinstance(test.value, str) else test.value
     key = "missing" if test.relation == "missing" else "test"
     return Message(

@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evaldsl.diagnostics import Message
-from evaldsl.learners.portrait import Node, Test
+from evaldsl.learners.portrait import AttributeTest, Node
 from evaldsl.report.pictures.framing import lowest
 from evaldsl.report.pictures.look import BLUE
 
@@ -20,7 +20,7 @@ LEAF: dict[str, Any] = {"facecolor": BLUE, "alpha": 0.2}
 class Shown(NamedTuple):
     """A node, with the test that leads to it and those of its children that are drawn."""
 
-    test: Test | None
+    test: AttributeTest | None
     node: Node
     depth: int
     children: "list[Shown]"
@@ -67,7 +67,7 @@ def title(node: Node, sheet: "Sheet") -> str:
     return sheet.words(node.branches[0][0].attribute if node.branches else node.label, NAME_ROOM)
 
 
-def outcome(test: Test | None, sheet: "Sheet") -> str:
+def outcome(test: AttributeTest | None, sheet: "Sheet") -> str:
     if test is None:
         return ""
     if test.value is None:

@@ -89,7 +89,10 @@ class _Writer:
         key, weight = self._paper.keys[item.label], self._weights[item.label]
         if not key.is_numeric:
             return [Gap(self._choices(key), weight)]
-        gaps = [Gap(list(self._options(key, part)), weight) for part in range(_gaps_of(key))]
+        parts = (2, 3) if key.needs_margin else range(_gaps_of(key))
+        gaps = [Gap(list(self._options(key, part)), weight) for part in parts]
+        if key.needs_margin:
+            return [gaps[0], " ± ", gaps[1]]
         if names := list(key.figure.names):
             rows: list[list[str | Gap]] = [[self._words(Message("sheets.corner")), *names]]
             rows += [[name, *gaps[at * len(names) : (at + 1) * len(names)]] for at, name in enumerate(names)]

@@ -26,6 +26,7 @@ class Clash(NamedTuple):
     label: str
     slip: str
     digits: int
+    by_margin: bool
 
 
 class Draw(NamedTuple):
@@ -46,9 +47,17 @@ class Deck:
 
     @cached_property
     def stubborn(self) -> frozenset[Clash]:
-        """The clashes that redrawing would seldom or never mend."""
+        """The clashes that redrawing would seldom mend together with their question's graver ones."""
         seen = Counter(clash for draw in self.trials for clash in draw.clashes)
-        return frozenset(clash for clash, times in seen.items() if times >= (1 - RARELY) * len(self.trials))
+        clear = dict.fromkeys(self.assignment.maxima, self.trials)
+        stubborn = set()
+        for clash in sorted(seen, key=lambda each: (-each.digits, not each.by_margin, seen[each], each)):
+            left = [draw for draw in clear[clash.label] if clash not in draw.clashes]
+            if len(left) > RARELY * len(self.trials):
+                clear[clash.label] = left
+            else:
+                stubborn.add(clash)
+        return frozenset(stubborn)
 
     def draw(self, random: Random) -> Draw:
         """The first draw with no clash that another could mend; failing that, the one with the fewest."""

@@ -45,7 +45,10 @@ def _unshown(assignment: Assignment) -> Iterator[Message]:
 
 def _clashes(deck: Deck) -> Iterator[Message]:
     for label in deck.assignment.maxima:
+        key = deck.trials[0].paper.keys.get(label)
         own = [clash for clash in deck.stubborn if clash.label == label]
+        if key and key.needs_margin:  # The handout asks for no ends.
+            own = [clash for clash in own if clash.by_margin]
         always = sorted({clash.slip for clash in own if clash.digits == AS_ASKED.digits})
         if always:
             yield Message("assign.fair.clash", label=label, slips=always)
@@ -54,11 +57,10 @@ def _clashes(deck: Deck) -> Iterator[Message]:
 
 
 def _bars(label: str, keys: Sequence[RulesKey]) -> Iterator[Message]:
-    first = keys[0]
-    if first.training and first.training.table.origins == first.hidden.table.origins:
-        yield Message("assign.fair.not_hidden", label=label)
     distinct = list({(id(key.training and key.training.table), key.bar): key for key in keys}.values())
     try:
+        if all(map(_is_in_hidden, distinct)):
+            yield Message("assign.fair.not_hidden", label=label)
         passes = sum(_error(Majority(), key) < key.bar for key in distinct)
         misses = [error for key in distinct if (error := _error(Tree(), key)) >= key.bar]
     except EvaldslError as error:
@@ -69,6 +71,18 @@ def _bars(label: str, keys: Sequence[RulesKey]) -> Iterator[Message]:
     if misses:
         share = len(misses) / len(distinct)
         yield Message("assign.fair.too_high", label=label, share=share, error=float(max(misses)))
+
+
+def _is_in_hidden(key: RulesKey) -> bool:
+    """Whether all the student's rows are in the hidden table: it may be a copy of the source, or hold it."""
+    if key.training is None or not key.training.examples.features:
+        return False
+    features = key.training.examples.features
+    own, hidden = (
+        np.nan_to_num(np.column_stack([column.values for column in columns]), nan=np.inf).tolist()
+        for columns in (features, align(features, key.hidden.table)[0])
+    )
+    return {*map(tuple, own)} <= {*map(tuple, hidden)}
 
 
 def _error(learner: Learner, key: RulesKey) -> Fraction:

@@ -96,6 +96,10 @@ def _expected(text: str) -> dict[str, Expected]:
 
 def _form_patterns() -> Iterator[tuple[re.Pattern[str], str, str]]:
     for language in LANGUAGES:
-        for form in (*get_args(Form), *_WRITTEN, "text"):
+        for form in (*get_args(Form), *_WRITTEN, "text", "around"):
             sentence = re.escape(say(form_message(form, ["NAMES"]), language))
-            yield re.compile(sentence.replace("NAMES", "(.*)")), form, language
+            yield (
+                re.compile(sentence.replace("NAMES", "(.*)")),
+                "interval" if form == "around" else form,
+                language,
+            )

@@ -1,12 +1,19 @@
+import re
 from fractions import Fraction
 from random import Random
 
+import numpy as np
 import pytest
+from scipy.stats import t as student
 
+from evaldsl.classroom.bank import quiz_bank
+from evaldsl.classroom.documents.handouts import answer_sheet, table_names
 from evaldsl.classroom.drawing import Deck
+from evaldsl.classroom.fairness import unfairness
+from evaldsl.classroom.proofreading import _expected
 from evaldsl.diagnostics import EvaldslError
 from evaldsl.engine.dealing import Dealer
-from tests.classroom.papers import assignment_of
+from tests.classroom.papers import assignment_of, paper_of, verdicts
 
 
 def dealt(script, name, times=25):
@@ -17,6 +24,56 @@ def dealt(script, name, times=25):
 def test_a_variant_in_which_a_slip_gives_the_key_is_drawn_again():
     script = 'vary e from 19 to 21; given g = e errors in 40; ask q "{e}" 1 point = g.error'
     assert dealt(script, "e") == {19, 21}
+
+
+def test_with_ten_folds_the_wrong_degrees_of_freedom_never_earn_full_marks():
+    script = "vary e 10 values from 0.15 to 0.25; given g = folds e method t\n"
+    deck = Deck(assignment_of(script + 'ask q1 "{e}" 1 point = g.interval'))
+    for seed in range(2):
+        dealer, paper, _ = deck.draw(Random(seed))
+        rates = np.array([float(Fraction(rate)) for rate in dealer.dealt["e"]])
+        mean, (right, slipped) = rates.mean(), student.ppf(0.975, [9, 10]) * rates.std(ddof=1) / 10**0.5
+        assert verdicts(paper, f"{mean:.3f} ± {right:#.3g}") == ["right"]
+        assert verdicts(paper, f"{mean:.3f} ± {slipped:#.3g}") == ["wrong-degrees-of-freedom"]
+        assert verdicts(paper, f"[{mean - slipped:.3f}, {mean + slipped:.3f}]") != ["right"]
+
+
+@pytest.mark.parametrize(
+    ("folds", "hides"), [(".1 .2 .15 .25 .2 .1 .3 .2 .15 .25", True), (".1 .3 .2", False)]
+)
+def test_a_sheet_asks_for_the_margin_where_the_ends_would_hide_a_slip(folds, hides):
+    sheet = answer_sheet(paper_of(f"given g = folds {folds} method t", "g.interval"), "Ana", None)
+    assert ("not by its ends" in sheet) == hides
+    assert _expected(sheet)["q1"].form == "interval"
+
+
+def test_a_quiz_asks_for_the_margin_too():
+    script = "given g = folds .1 .2 .15 .25 .2 .1 .3 .2 .15 .25 method t\n"
+    bank, _ = quiz_bank(Deck(assignment_of(script + 'ask q "?" 1 point = g.interval')), 1, Random(1))
+    centre, margin = re.search(
+        r"NUMERICAL:=([\d.]+):[^}]*\} ± \{1:NUMERICAL:=([\d.]+)", bank.decode()
+    ).groups()
+    assert (float(centre), float(margin)) == pytest.approx((0.19, 0.0471), abs=0.0002)
+
+
+def pasted(rows):
+    return '"""\nx ward y\n' + "".join(f"{row / 7:.2f} w{row // 2} {'ab'[row % 2]}\n" for row in rows) + '"""'
+
+
+def test_a_sample_names_neither_its_source_nor_the_groups_of_other_rows():
+    paper = paper_of(f"data {pasted(range(12))} group ward; vary sample 3", "manual")
+    [table] = table_names(paper).values()
+    x, ward, _ = table.columns
+    assert table.name == "table"
+    assert [ward.labels[code] for code in ward.values] == [f"w{round(each * 7) // 2}" for each in x.values]
+    assert len(ward.labels) == len({*ward.values})
+
+
+@pytest.mark.parametrize(("hidden", "is_shown"), [(range(9), True), (range(6, 15), False)])
+def test_a_hidden_table_that_holds_the_students_rows_is_warned_of(hidden, is_shown):
+    script = f"data {pasted(range(6))} ignore ward; vary sample 4\n"
+    deck = Deck(assignment_of(script + f'ask q "?" 1 point = rules on {pasted(hidden)} error below 9%'))
+    assert ("assign.fair.not_hidden" in [warning.key for warning in unfairness(deck)]) == is_shown
 
 
 def test_a_variant_with_no_key_is_drawn_again():

@@ -31,7 +31,10 @@ SINGLE = {
         "review": ["0.767 or 0.233", "0.1 or 0.2", "no idea"],
         "missing": [""],
     },
-    (FOLDS, "g.error"): {"right": ["0.767"], "accuracy-for-error": ["0.233"]},
+    (FOLDS, "g.error"): {
+        "right": ["0.767", "0,767 con k=6", "it is 76.7% (k = 6)"],
+        "accuracy-for-error": ["0.233"],
+    },
     (FOLDS, "g.accuracy"): {"right": ["0.233"], "accuracy-for-error": ["0.767"]},
     (FOLDS, "g.fold_variance"): {
         "right": ["0.0317", "0.158/5 = 0.0316", "3.17e-2", "316.7", "3.17 %"],
@@ -58,10 +61,20 @@ SINGLE = {
     },
     (FOLDS, "g.interval within 0.001"): {"right": ["[0.5805, 0.954]"], "wrong": ["[0.58, 0.95]"]},
     (FOLDS, "g.fold_mean within 0.05"): {"right": ["0.8", "0.72"], "wrong": ["0.7"]},
-    # With ten folds, t at 10 degrees of freedom gives ±0.0464, which is hardly another figure than ±0.0471.
-    (TEN, "g.interval"): {"right": ["0.19 ± 0.0471", "[0.143, 0.237]"], "z-for-t": ["0.19 ± 0.0408"]},
+    # With ten folds, t at 10 degrees of freedom gives ±0.0464, and ends that hardly differ from ±0.0471's.
+    (TEN, "g.interval"): {
+        "right": ["0.19 ± 0.0471", "[0.1429, 0.2371]"],
+        "wrong-degrees-of-freedom": ["0.19 ± 0.0464", "[0.144, 0.236]"],
+        "review": ["[0.143, 0.237]"],
+        "z-for-t": ["0.19 ± 0.0408"],
+    },
     (TEN, "g.interval.margin"): {"right": ["0.0471"], "wrong-degrees-of-freedom": ["0.0464"]},
-    (COUNTS, "g.errors"): {"right": ["12", "12 errors"], "wrong": ["13", "10"], "accuracy-for-error": ["28"]},
+    (COUNTS, "g.errors"): {
+        "right": ["12", "12 errors", "errors in 40 = 12"],
+        "wrong": ["13", "10"],
+        "accuracy-for-error": ["28"],
+        "review": ["12 (n = 40)", "12 with n = 40"],
+    },
     (COUNTS, "g.error"): {"right": ["0.3", "30%", "12/40"]},
     ("given g = 3 errors in 200", "g.error"): {"right": ["1.5", "1,5 %"], "wrong": ["15", "0.15"]},
     ("given g = 20 errors in 40", "g.error"): {"right": ["0.5"]},
@@ -117,7 +130,17 @@ SINGLE = {
         "wrong": ["0"],
     },
     (PAIR, "g.interval"): {"right": ["-0.15 ± 0.0945"], "reversed-difference": ["[0.0555, 0.245]"]},
-    (PAIR, "g.better"): {"right": ["a"], "wrong": ["b", "neither"], "review": ["yes", "a or b"]},
+    (PAIR, "g.better"): {
+        "right": ["a", "A is better", "el modelo A sin duda", "A gana a B"],
+        "wrong": ["b", "neither", "a tie"],
+        "review": [
+            "yes",
+            "a or b",
+            "A la vista de los datos, ninguno",
+            "there is a difference",
+            "a, ninguno",
+        ],
+    },
     (PAIR, "g.significant"): {"right": ["Yes", "sí, porque p < 0,05"], "wrong": ["no"], "review": ["maybe"]},
     (PAIRED, "g.statistic"): {
         "right": ["4.47"],
@@ -176,6 +199,10 @@ CHAINS = [
     (FOLDS, "g.fold_variance g.interval", ["0.05 or 0.06", "0.767 ± 0.235"], "review follows"),
     (FOLDS, "g.fold_variance g.interval", ["see photo", "0.767 ± 0.235"], "review review"),
     (FOLDS, "g.interval g.fold_variance", ["0.767 ± 0.235", "0.05"], "wrong wrong"),
+    (FOLDS, "g.fold_variance g.interval", ["0", "0.767 ± 0"], "wrong review"),
+    (FOLDS, "g.fold_variance g.interval", ["0", "[0.767, 0.767]"], "wrong review"),
+    (FOLDS, "g.fold_variance g.interval", ["0.9", "[0, 1]"], "wrong review"),
+    (COUNTS, "g.errors g.error", ["0", "0"], "wrong review"),
     (FOLDS, "g.fold_mean g.fold_mean", ["0.6", "0.6"], "wrong wrong"),
     (
         FOLDS + "; given h = folds .5 .6 .9",

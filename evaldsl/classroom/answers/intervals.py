@@ -4,12 +4,11 @@ import re
 from itertools import product
 from typing import NamedTuple
 
-from evaldsl.classroom.answers.numbers import MOST_READINGS, SETTING, agree
+from evaldsl.classroom.answers.numbers import MOST_READINGS, SETTING, agree, is_level
 from evaldsl.classroom.answers.readings import Reading, one_of
 from evaldsl.classroom.answers.tokens import Number, Scan, plain, scan
 from evaldsl.diagnostics import Message
 
-LEVELS = (0.68, 0.8, 0.85, 0.9, 0.95, 0.975, 0.98, 0.99, 0.995, 0.999)
 _FORM = re.compile(
     r"(?P<margin>n±n)|(?P<ends>[\[(\]]n[,;t]?n[\])\[]|n<w{1,3}<n|n[ty]w?n)|(?P<dash>n-n)"
     r"|(?P<upper><n|n>w)|(?P<lower>>n|n<w)"
@@ -75,7 +74,7 @@ def _forms(found: Scan) -> list[list[Interval]]:
             place for place in range(*side.span()) if found.shape[place] in "n#*/√" and place not in inside
         ]
         here = [_readings(match.lastgroup, _numbers(found, match)) for match in matches]
-        if all(here) and all(_is_level(found.numbers.get(place)) for place in others):
+        if all(here) and all(is_level(found.numbers.get(place)) for place in others):
             forms += here
             unfinished = unfinished and not here
         elif matches:
@@ -95,9 +94,9 @@ def _joined(forms: list[list[Interval]]) -> list[list[Interval]]:
 def _bare_ends(found: Scan) -> list[list[Interval]]:
     """Two numbers with nothing to join them: `0.58, 0.95`, `low = 0.58, high = 0.95`."""
     numbers = list(found.numbers.values())
-    if len(numbers) == 3 and _is_level(numbers[0]):
+    if len(numbers) == 3 and is_level(numbers[0]):
         del numbers[0]
-    elif len(numbers) == 2 and any(map(_is_level, numbers)) and not all(n.percent for n in numbers):
+    elif len(numbers) == 2 and any(map(is_level, numbers)) and not all(n.percent for n in numbers):
         return []
     if len(numbers) != 2 or re.search("[-+*/#±o√]|n=n", found.shape):
         return []
@@ -106,10 +105,6 @@ def _bare_ends(found: Scan) -> list[list[Interval]]:
 
 def _numbers(found: Scan, match: re.Match[str]) -> list[Number]:
     return [found.numbers[place] for place in range(*match.span()) if place in found.numbers]
-
-
-def _is_level(number: Number | None) -> bool:
-    return number is not None and number.percent and number.value in LEVELS
 
 
 def _readings(form: str | None, numbers: list[Number]) -> list[Interval]:

@@ -8,6 +8,7 @@ from evaldsl.classroom.answers.tokens import Number, Scan, plain, scan
 from evaldsl.diagnostics import Message
 
 MOST_READINGS = 12
+LEVELS = (0.68, 0.8, 0.85, 0.9, 0.95, 0.975, 0.98, 0.99, 0.995, 0.999)
 _ARITHMETIC = re.compile(r"[n)][-+*/^]+\(*[nw(]|[w)][+*/^]\(*n|√")
 _OUT_OF = re.compile(
     r"(?<![\d.,])(\d+) (?:[a-z]{1,20} )?(?:out of|of|in|de|de cada|sobre|entre) (\d+)\b(?![.,]\d| ?%)"
@@ -17,6 +18,7 @@ _FUNCTION = re.compile(r"\b(?:sqrt|raiz|log2?|ln|exp)\b")
 SETTING = re.compile(
     r"(?<![\d.,])(?:\d+[ -](?:folds?|pliegues|rows|filas|cases|casos|instances|instancias"
     r"|degrees|grados|df|gl)\b"
+    r"|\b(?:k|n|df|gl) ?= ?\d+(?![.,]?\d| ?[-+*/^%=])"
     r"|9\d ?% (?:de )?confi(?:anza|dence))"
 )
 """Numbers that describe the exercise and are no result."""
@@ -72,6 +74,10 @@ def read_numbers(text: str, length: int | None = None, *, count: bool = False) -
 def agree(a: Number, b: Number) -> bool:
     """Whether one may be the other, rounded or cut short."""
     return abs(a.value - b.value) < 2 * max(a.half_unit, b.half_unit) * (1 - 1e-9) or a.value == b.value
+
+
+def is_level(number: Number | None) -> bool:
+    return number is not None and number.percent and number.value in LEVELS
 
 
 def _listed(found: Scan) -> tuple[Number, ...]:
@@ -151,6 +157,8 @@ def _result(found: Scan, start: int, end: int) -> list[Number] | Message:
     sides = list(re.compile("[^=:]+").finditer(found.shape, start, end))
     for side in sides:
         is_name = side is sides[0] and len(sides) > 1 and re.search("[wt]", side[0])
+        if is_name:
+            results += _before_aside(found, side)
         if is_name or not re.search("[n#]", side[0]):
             continue
         if re.search("[<>±]", side[0]):
@@ -167,6 +175,15 @@ def _result(found: Scan, start: int, end: int) -> list[Number] | Message:
         elif len(numbers) == 1 or side is sides[-1]:
             results += numbers
     return results or problem or []
+
+
+def _before_aside(found: Scan, name: re.Match[str]) -> list[Number]:
+    """What looks like a name may hold the result, as in `0.283 with k = 6` and `17 (n = 80)`."""
+    if not (aside := re.search(r"n(\(?[wt]+)$", name[0])) or _ARITHMETIC.search(name[0]):
+        return []
+    number = found.numbers[name.start() + aside.start()]
+    is_set_off = len(aside[1]) > 1 and found.shape[name.end()] == "="
+    return [number] if is_set_off or not (is_level(number) or number.half_unit == 0.5) else []
 
 
 def _within(found: Scan, start: int, end: int) -> list[Number]:

@@ -22,6 +22,11 @@ _AGAINST = re.compile(
     r"\b(?:no|not|ni|nor|worse|worst|peor|loses|pierde|higher|mayor|more|mas|less|menos|lower|menor)\b|n['’]t\b|[<>]"
 )
 _BEATS = re.compile(r"\b(?:better than|beats|outperforms|mejor que|supera al?|gana al?)\b")
+_A_AS_A_WORD = re.compile(
+    r"(?<!model )(?<!modelo )(?<!classifier )(?<!clasificador )(?<!\bel )\ba "
+    r"(?!(?:is|es|was|fue|wins|gana|seems|parece|performs|resulta|better|mejor|clearly|claramente)\b)\w"
+)
+"""As in `a real difference` and `a la vista de…`, where it names no model called A."""
 
 
 def read_yes_no(text: str) -> Reading[bool]:
@@ -41,13 +46,19 @@ def read_winner(text: str, names: Sequence[str]) -> Reading[str | None]:
         rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(spellings, key=len, reverse=True)))})(?!\w)"
     )
     verdict, *reasons = _clauses(text)
-    picked = {spellings[name] for name in pattern.findall(_BEATS.split(verdict)[0])}
+    subject = _BEATS.split(verdict)[0]
+    picked = {spellings[name] for name in pattern.findall(subject)}
     listed = {spellings.get(re.sub(r"^(?:or|o|and|y) ", "", reason)) for reason in reasons} - {None}
     words = pattern.sub(" ", verdict)
     if not _SECOND_THOUGHT.search(folded(text)) and listed <= picked:
         if _NEITHER.search(words) and not (picked and re.search(r"\b(?:or|o)\b", words)):
             return Reading((None,))
-        if len(picked) == 1 and not _AGAINST.search(words) and not _NEITHER.search(words):
+        is_undone = _AGAINST.search(words) or _NEITHER.search(words) or any(map(_NEITHER.match, reasons))
+        if (
+            len(picked) == 1
+            and not is_undone
+            and not (spellings.get("a") in picked and _A_AS_A_WORD.search(subject))
+        ):
             return Reading(tuple(picked))
     return Reading((), Message("answers.no_winner", names=list(names)))
 

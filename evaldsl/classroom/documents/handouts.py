@@ -1,6 +1,8 @@
 """What a student is given: text statements, questions and their own table, and nothing else of the script."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
 from math import isnan
 
 from evaldsl.classroom.documents.questions import (
@@ -33,7 +35,9 @@ def file_name(kind: str, language: str) -> str:
 def table_names(paper: Paper) -> dict[str, tables.Table]:
     """The student's tables, by the stem of their files."""
     stem, samples = file_name("table", paper.plan.language), paper.plan.samples
-    return {stem + (str(place) if len(samples) > 1 else ""): each for place, each in enumerate(samples, 1)}
+    stems = (stem + (str(place) if len(samples) > 1 else "") for place in count(1))
+    # The source's own name could lead a student to a public copy, hidden rows and all.
+    return {name: replace(each, name=name) for name, each in zip(stems, samples, strict=False)}
 
 
 def handout(paper: Paper, to: Text) -> Document:

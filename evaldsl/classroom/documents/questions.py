@@ -39,7 +39,8 @@ def heading(item: Item) -> Heading:
 
 def form_of(item: Item) -> Message:
     names = item.key.figure.names if isinstance(item.key, Key) else ()
-    return form_message(item.form, names)
+    needs_margin = isinstance(item.key, Key) and item.key.needs_margin
+    return form_message("around" if needs_margin else item.form, names)
 
 
 def form_message(form: str, names: Sequence[str]) -> Message:

@@ -1,12 +1,22 @@
 """The key to a question on a figure."""
 
 from functools import cached_property
+from itertools import product
+from typing import NamedTuple
 
 from evaldsl.classroom.marking.figures import CHOICES, Figure
 from evaldsl.classroom.marking.rounding import AS_ASKED
 from evaldsl.classroom.marking.routes import FEWEST_DIGITS, Route
 from evaldsl.classroom.marking.slips import MILD, right_routes, slip_routes
 from evaldsl.results.records import Result
+
+
+class Clash(NamedTuple):
+    """A slip that could pass for the key, and the kind of answer in which it could."""
+
+    slip: str
+    digits: int
+    by_margin: bool
 
 
 class Key:
@@ -33,11 +43,19 @@ class Key:
         return value
 
     @cached_property
-    def clashes(self) -> set[tuple[str, int]]:
-        """The slips that could pass for the key, each with the digits of an answer in which it could."""
+    def clashes(self) -> set[Clash]:
+        forms = (False, True) if self.figure.form == "interval" else (False,)
         return {
-            (route.slip, digits)
-            for route in self.slips
-            for digits in (FEWEST_DIGITS, AS_ASKED.digits)
-            if route.slip and route.slip not in MILD and any(route.overlaps(r, digits) for r in self.right)
+            Clash(route.slip, digits, by_margin)
+            for route, digits, by_margin in product(self.slips, (FEWEST_DIGITS, AS_ASKED.digits), forms)
+            if route.slip and route.slip not in MILD
+            if any(route.overlaps(right, digits, by_margin) for right in self.right)
         }
+
+    @property
+    def needs_margin(self) -> bool:
+        """Whether an interval's ends would hide a slip that its margin can show, as with ten folds."""
+        hidden = {each.slip for each in self.clashes if each.digits == AS_ASKED.digits and not each.by_margin}
+        return self.figure.form == "interval" and any(
+            route.slip in hidden and not route.is_as_good_as(self.right[0]) for route in self.slips
+        )

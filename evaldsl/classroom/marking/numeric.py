@@ -24,6 +24,8 @@ def _mark(typed: Typed, key: Key, earlier: Sequence[Earlier]) -> Mark:
     own = [(key.right[0].carrying(pin), labels) for pin, labels in carried(key, earlier)]
     for route, labels in own:
         if route.fit(typed):
+            if _needs_no_work(typed, key):
+                return to_review(Message("marking.doubt.no_work", labels=labels))
             return Mark(
                 "follows", remarks=(Message("marking.follows", labels=labels),), carried=route.working
             )
@@ -34,6 +36,13 @@ def _mark(typed: Typed, key: Key, earlier: Sequence[Earlier]) -> Mark:
     return Mark("wrong")
 
 
+def _needs_no_work(typed: Typed, key: Key) -> bool:
+    """Anyone can carry a variance of 0 into `± 0`, a huge one into `[0, 1]`, or no errors into `0`."""
+    values = [number.value for number in typed.values()]
+    is_point = key.figure.form == "interval" and values[1] == (values[0] if 0 in typed else 0)
+    return is_point or {*values} <= {0, 1}
+
+
 def _best(routes: Sequence[Route], typed: Typed, digits: int = FEWEST_DIGITS) -> tuple[Fit, Route | None]:
     fits = [(fit, route) for route in routes if (fit := route.fit(typed, digits))]
     return max(fits, key=lambda pair: pair[0], default=(Fit.NONE, None))
@@ -41,11 +50,11 @@ def _best(routes: Sequence[Route], typed: Typed, digits: int = FEWEST_DIGITS) ->
 
 def _rivals(slip: Route, right: Route, typed: Typed, fit: Fit) -> bool:
     """A slip that moves the figure no more than rounding does would put every right answer in doubt.
-    It counts only against an answer that fits it better than the key."""
+    It counts only against an answer that fits it better than the key. An interval's margin may show a slip
+    that its ends hide, so all the parts must be that near, typed or not."""
     if slip.slip in MILD or not (slip_fit := slip.fit(typed)):
         return False
-    parts = list(typed)
-    return slip_fit > fit or not (slip.passes_for(right, parts) or right.passes_for(slip, parts))
+    return slip_fit > fit or not slip.is_as_good_as(right)
 
 
 def _slip(typed: Typed, key: Key, own: Sequence[Route]) -> str | None:

@@ -1,6 +1,6 @@
 """A way to work a figure out, right or not, and whether an answer can have come that way."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -88,17 +88,26 @@ class Route:
             for outcomes in map(self._by_hand, TOO_EARLY)
         )
 
-    def passes_for(self, other: "Route", parts: Sequence[int]) -> bool:
+    def is_as_good_as(self, other: "Route") -> bool:
+        """Whether the two differ by no more than rounding, in every part."""
+        return self._passes_for(other) or other._passes_for(self)
+
+    def _passes_for(self, other: "Route") -> bool:
         """Whether its exact figure, given as asked, would be within the other's rounding."""
         exact, (low, high) = self.cut(self.exact), map(other.cut, other.band)
         half = last_place(exact, AS_ASKED.digits) / 2 * self.figure.is_rounded + NOISE
-        return bool(((low - half <= exact) & (exact <= high + half))[list(parts)].all())
+        return bool(((low - half <= exact) & (exact <= high + half)).all())
 
-    def overlaps(self, other: "Route", digits: int) -> bool:
-        """Whether some answer of so many digits could have come either way."""
+    def overlaps(self, other: "Route", digits: int, by_margin: bool) -> bool:
+        """Whether some answer of so many digits could have come either way.
+
+        An interval is typed by its ends, or `by_margin`.
+        """
         (low, high), (other_low, other_high) = (each._shown_band(digits) for each in (self, other))
         shared = (low <= other_high + NOISE) & (other_low <= high + NOISE)
-        return bool(shared[:2].all() or shared[2:].all() if self.figure.form == "interval" else shared.all())
+        if self.figure.form == "interval":
+            shared = shared[2:] if by_margin else shared[:2]
+        return bool(shared.all())
 
     def _is_out_of_reach(self, typed: Typed) -> bool:
         """Spares working every slip of an interval by hand: rounding moves no part by much of the margin."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from evaldsl.data.dataset import Dataset, Roles
 from evaldsl.data.names import match
-from evaldsl.data.table import Examples, Table
+from evaldsl.data.table import Column, Examples, Table
 from evaldsl.diagnostics import Message, refusal, suggestion
 from evaldsl.engine import plan, quantities, sources
 from evaldsl.engine.checks.data import current_datasets, labelled
@@ -92,7 +92,17 @@ def _handed_out(sample: Dataset, roles: Roles) -> Table:
     named = [*roles.hidden, *(feature.name for feature in features)]
     used = sorted({at for name in named if (at := match(name, table.names)) is not None})
     others = (table.columns[at] for at in used if table.names[at] != target.name)
-    return replace(table, columns=(*others, target))
+    learnt = {feature.name for feature in features}
+    return replace(table, columns=(*(c if c.name in learnt else _own_labels(c) for c in others), target))
+
+
+def _own_labels(column: Column) -> Column:
+    """An ARFF header would list the groups of every row. A feature keeps its values: learners count them."""
+    if column.labels is None:
+        return column
+    present = np.unique(column.values[~column.missing()])
+    values = np.where(column.missing(), column.values, np.searchsorted(present, column.values))
+    return Column(column.name, values.astype(np.int32), tuple(column.labels[code] for code in present))
 
 
 def check_ask(scope: Scope, node: nodes.Ask) -> plan.Question:

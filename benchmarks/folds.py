@@ -33,13 +33,20 @@ RACES = (
     Race("bayes", 1_000_000, 10, goal=3),
     Race("bayes", 100_000, 10, goal=3, repeats=10),
     Race("bayes", 2_000, None, goal=3, backends=("loky", "sequential")),
-    Race("tree", 100_000, 10, goal=2, backends=("threading", "sequential")),
+    Race("tree", 100_000, 10, goal=2, backends=("threading", "loky", "sequential")),
     Race("knn", 100_000, 10, goal=2, backends=("sequential", "loky")),
 )
 
 
 def run(shop: Workshop) -> None:
-    columns = ("evaldsl", "scikit-learn", "Weka", "times as fast", "error: ours, scikit-learn's")
+    columns = (
+        "evaldsl",
+        "scikit-learn",
+        "Weka",
+        "times as fast",
+        "scikit-learn on threads",
+        "error: ours, scikit-learn's",
+    )
     shop.board.table("Cross-validation", "job", *columns, "errors: ours, Weka's")
     races = [race._replace(rows=shop.rows(race.rows)) for race in RACES]
     (name, ours), *_ = [_race(shop, race) for race in races]
@@ -55,14 +62,17 @@ def run(shop: Workshop) -> None:
 def _race(shop: Workshop, race: Race) -> tuple[str, Taken]:
     name, file = f"`{race.learner}`, `{race.test}`, {race.rows:,} rows", shop.table(Shape(race.rows))
     (ours,) = shop.side_by_side(shop.script(f'data "{file}"; model {race.learner}; test {race.test}'))
-    scikit_runs = peers.Scikit([file], [race.learner], race.folds, race.repeats).runs(shop, race.backends)
-    scikit = quickest(scikit_runs)
+    peer = peers.Scikit([file], [race.learner], race.folds, race.repeats)
+    runs = dict(zip(race.backends, peer.runs(shop, race.backends, each_kind=True), strict=True))
+    threads = runs.pop("threading", None)
+    scikit = quickest(list(runs.values()))
     weka, agreement = _weka(shop, race, file, max(WEKA_CAP, scikit.seconds))
     speed = at_least(quickest([scikit, weka or scikit]).seconds / ours.seconds, race.goal)
     tolerance = peers.CLOSE_FOR_OTHER_METHODS if race.learner == "tree" else peers.CLOSE
     near = peers.near_scikit(ours, scikit, tolerance)
-    theirs = f"{seconds(scikit)}, {BACKENDS[race.backends[scikit_runs.index(scikit)]]}"
-    shop.board.row(name, seconds(ours), theirs, seconds(weka), speed, near, agreement)
+    theirs = f"{seconds(scikit)}, {next(BACKENDS[name] for name, run in runs.items() if run is scikit)}"
+    on_threads = f"{seconds(threads)}, {threads.seconds / ours.seconds:.1f}×" if threads else ""
+    shop.board.row(name, seconds(ours), theirs, seconds(weka), speed, on_threads, near, agreement)
     return name, ours
 
 

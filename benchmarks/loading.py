@@ -32,7 +32,7 @@ def run(shop: Workshop) -> None:
         shape = Shape(shop.rows(size))
         csv, arff = shop.table(shape), shop.table(shape, ".arff")
         loads = ("polars", csv), ("evaldsl", csv), ("evaldsl", arff)
-        polars, *ours = shop.side_by_side(*(partial(_load, shop, *load) for load in loads))
+        polars, *ours = shop.side_by_side(*(partial(_load, shop, *load) for load in loads), rounds=7)
         for kind, taken in zip(("CSV", "ARFF"), ours, strict=True):
             ratio = taken.seconds / polars.seconds
             shop.board.row(

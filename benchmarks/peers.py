@@ -25,11 +25,19 @@ class Scikit(NamedTuple):
     """None is leave-one-out."""
     repeats: int = 1
 
-    def runs(self, shop: Workshop, backends: Sequence[str] = ("threading", "sequential")) -> list[Taken]:
-        """With each of joblib's backends. One is stopped when it can no longer be the fastest."""
+    def runs(
+        self, shop: Workshop, backends: Sequence[str] = ("threading", "sequential"), each_kind: bool = False
+    ) -> list[Taken]:
+        """With each of joblib's backends. One is stopped when it can no longer be the fastest.
+
+        With `each_kind`, a run on threads stops no other, so that the best of `n_jobs` alone is known too.
+        """
         runs: list[Taken] = []
         for backend in backends:
-            cap = min((run.seconds for run in runs), default=None)
+            rivals = (
+                run for run, name in zip(runs, backends, strict=False) if name != "threading" or not each_kind
+            )
+            cap = min((run.seconds for run in rivals), default=None)
             runs.append(
                 shop.python("-m", "benchmarks.scikit_job", json.dumps(self._asdict()), backend, cap=cap)
             )

@@ -20,8 +20,8 @@ def run(shop: Workshop) -> None:
     shop.board.table(
         "PDF reports: the time beyond the same script's JSON", "report", "time", "against", "ratio"
     )
-    (imports,) = shop.side_by_side(lambda: shop.python("-c", IMPORTS), rounds=2)
-    usual = _pdf_seconds(shop, *USUAL, rounds=2)
+    (imports,) = shop.side_by_side(lambda: shop.python("-c", IMPORTS), rounds=4)
+    usual = _pdf_seconds(shop, *USUAL, rounds=4)
     against = f"`{IMPORTS}`, {imports.seconds:.2f} s"
     shop.board.row("two models, 10×10", f"{usual:.2f} s", against, at_most(usual / imports.seconds, 2))
     for name, (shape, script) in LARGE.items():

@@ -16,7 +16,7 @@ from evaldsl.diagnostics import EvaldslError, Message, refusal
 from evaldsl.diagnostics.faults import is_panic
 
 INTERRUPTED = 130
-COLLECT_AFTER = 400_000
+COLLECT_AFTER = 1_500_000
 
 
 def start() -> NoReturn:
@@ -24,6 +24,7 @@ def start() -> NoReturn:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # Else its idle threads spin while we load.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Its code page may lack a letter of the help.
+    os.environ.setdefault("POLARS_THP", "1")  # Huge pages, where there are any, load a large table sooner.
     statuses: list[int] = []
     atexit.register(_leave, statuses)  # The first to be registered is the last to run.
     statuses.append(main(sys.argv[1:]))

@@ -1,6 +1,6 @@
 """The Lark parser, and how its tokens are fed to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -31,6 +31,12 @@ def parser() -> Lark:
 def spellings() -> dict[str, str]:
     """How each keyword and sign is written, by token type."""
     return {each.name: each.pattern.value for each in parser().terminals if each.pattern.type == "str"}
+
+
+def tokens_of(text: str) -> Iterator[Token]:
+    """With the parser's own lexer, since `Lark.lex` builds a new one for every text."""
+    lexer = parser().parse_interactive(text, start="start").lexer_thread
+    return lexer.lex(None)  # type: ignore[no-untyped-call, no-any-return]
 
 
 def is_keyword(token: Token) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from lark import Token
 
 from evaldsl.language import cutting
-from evaldsl.language.grammar import Unexpected, is_keyword, parser, tree_of
+from evaldsl.language.grammar import Unexpected, is_keyword, tokens_of, tree_of
 from evaldsl.language.numbers import exact
 
 _KINDS = {
@@ -20,7 +20,7 @@ _KINDS = {
 
 def pieces(script: str) -> Iterator[tuple[str, str]]:
     """All of the script as (kind, text): `keyword`, `string`, `number`, `comment`, `operator` or `plain`."""
-    tokens = list(parser().lex(script))
+    tokens = list(tokens_of(script))
     for statement in cutting.statements(tokens):
         with suppress(Unexpected):
             tree_of(statement.tokens)  # Only parsing tells a keyword from a column that is spelled like one.

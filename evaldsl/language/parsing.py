@@ -8,7 +8,7 @@ from evaldsl import limits
 from evaldsl.diagnostics import Fault, Message, Place, closest
 from evaldsl.language import cutting, nodes
 from evaldsl.language.building import NodeBuilder
-from evaldsl.language.grammar import Unexpected, parser, tree_of
+from evaldsl.language.grammar import Unexpected, tokens_of, tree_of
 from evaldsl.language.slips import slip_in
 from evaldsl.language.syntax_faults import explain, too_deep
 from evaldsl.language.text import ScriptText
@@ -27,7 +27,7 @@ def parse(text: str, name: str, first_line: int = 1) -> nodes.Script:
     source = ScriptText(text, name, first_line)
     statements: list[nodes.Statement] = []
     faults: list[Fault] = []
-    tokens = list(islice(parser().lex(source.text), limits.TOKENS + 1))
+    tokens = list(islice(tokens_of(source.text), limits.TOKENS + 1))
     for piece in cutting.statements(tokens):
         if len(tokens) > limits.TOKENS and not piece.too_deep:
             return _refused(

@@ -32,14 +32,11 @@ class Press:
 
     def pdf(self, document: Document) -> bytes:
         with _undated():
-            pages, is_cut = self._laid_out(document)
+            pages, is_cut = self.laid_out(document)
             return bytes(pages.write_pdf(full_fonts=is_cut))
 
-    def lay_out(self, document: Document) -> Any:
-        return self._laid_out(document)[0]
-
-    def _laid_out(self, document: Document) -> tuple[Any, bool]:
-        """And whether its fonts are cut already."""
+    def laid_out(self, document: Document) -> tuple[Any, bool]:
+        """Its pages, and whether their fonts are cut already."""
         page = web.page(document, self._templates, paged=True)
         cut = self._cuts_fonts and COMMON.issuperset(unescape(page))
         if cut not in self._settings:

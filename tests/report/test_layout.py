@@ -26,7 +26,7 @@ def awkward():
 
 def test_no_text_passes_the_margin_of_a_pdf():
     outside = []
-    for page in Press(Templates()).lay_out(awkward()).pages:
+    for page in Press(Templates()).laid_out(awkward())[0].pages:
         sheet = page._page_box
         right = sheet.content_box_x() + sheet.width + 1
         texts = (box for box in sheet.descendants() if hasattr(box, "text"))

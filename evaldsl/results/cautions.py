@@ -9,7 +9,7 @@ from evaldsl.diagnostics import Message, Notice
 from evaldsl.evaluation.design import Design
 from evaldsl.results.error_rates import Rate
 from evaldsl.results.records import Interval
-from evaldsl.stats.intervals import FEWEST_FOR_NORMAL, NO_VARIATION, is_nearly_normal
+from evaldsl.stats.intervals import FEWEST_FOR_NORMAL, METHODS, NO_VARIATION, is_nearly_normal
 
 
 def interval_notices(rate: Rate, design: Design, headline: Interval | None) -> Iterator[Notice]:
@@ -17,11 +17,7 @@ def interval_notices(rate: Rate, design: Design, headline: Interval | None) -> I
         yield Notice("optimistic", Message("stats.optimistic"), "error")
         return
     if (rows := rate.rows or rate.n) and not is_nearly_normal(rate.error, rows):
-        key = (
-            "stats.not_normal"
-            if headline.method in ("wald", "t", "corrected-t")
-            else "stats.classic_not_normal"
-        )
+        key = "stats.not_normal" if METHODS[headline.method].is_symmetric else "stats.classic_not_normal"
         wrong, right = rate.error * rows, (1 - rate.error) * rows
         message = Message(key, wrong=wrong, right=right, fewest=FEWEST_FOR_NORMAL)
         yield Notice("normal-approximation", message, "interval")

@@ -8,16 +8,16 @@ import numpy as np
 
 from evaldsl.diagnostics import Message, Notice, refusal
 from evaldsl.results.comparison_methods import COMPARISON_METHODS, ERRORS, choose_method, method_for_pair
-from evaldsl.results.contender import Contender
 from evaldsl.results.pair_tests import TESTS, Contest, Tested
 from evaldsl.results.records import Comparison, Estimate, Interval
+from evaldsl.results.rival import Rival
 from evaldsl.stats.differences import Finding, holm
 from evaldsl.stats.intervals import NO_VARIATION, is_nearly_normal
 from evaldsl.stats.measures import MEASURES
 
 __all__ = ["COMPARISON_METHODS", "choose_method", "compare", "comparison_of"]
 
-Pair = tuple[Contender, Contender]
+Pair = tuple[Rival, Rival]
 
 
 def compare(
@@ -30,9 +30,9 @@ def compare(
 ) -> tuple[Comparison, ...]:
     """Pair by pair in order, with Holm's correction."""
     choose_method([estimate.design for estimate in estimates], measure, method, 1)
-    contenders = [Contender(label, each, measure) for label, each in zip(labels, estimates, strict=True)]
-    _check(contenders)
-    contest, pairs = Contest(contenders[0], confidence, seed), list(combinations(contenders, 2))
+    rivals = [Rival(label, each, measure) for label, each in zip(labels, estimates, strict=True)]
+    _check(rivals)
+    contest, pairs = Contest(rivals[0], confidence, seed), list(combinations(rivals, 2))
     methods = [_method(pair, method) for pair in pairs]
     main = _family(dict(zip(pairs, methods, strict=True)), contest)
     classic = {pair: COMPARISON_METHODS[name].beside for pair, name in zip(pairs, methods, strict=True)}
@@ -78,10 +78,10 @@ def comparison_of(
     )
 
 
-def _check(contenders: list[Contender]) -> None:
-    first = contenders[0]
+def _check(rivals: list[Rival]) -> None:
+    first = rivals[0]
     measure, needs = first.measure, MEASURES[first.measure].needs
-    for each in contenders:
+    for each in rivals:
         if measure not in each.estimate.bounds:
             hint = Message("stats.compare.no_costs_hint") if needs == "costs" else None
             raise refusal(Message("stats.compare.lacks_measure", name=each.label, measure=measure), hint)

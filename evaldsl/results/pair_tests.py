@@ -9,8 +9,8 @@ import numpy as np
 from evaldsl.arrays import Floats
 from evaldsl.diagnostics import Message, refusal
 from evaldsl.results.comparison_methods import OF_ONE_CLASS
-from evaldsl.results.contender import MOST_POOLS, Contender, Parts, Resamples
 from evaldsl.results.evidence import Evidence
+from evaldsl.results.rival import MOST_POOLS, Parts, Resamples, Rival
 from evaldsl.stats import differences
 from evaldsl.stats.differences import Finding
 from evaldsl.stats.groups import numbered, paired_rows, pooled, sum_of_squares
@@ -21,7 +21,7 @@ from evaldsl.stats.measures import MEASURES
 class Contest:
     """What all the pairs of one comparison share."""
 
-    def __init__(self, first: Contender, confidence: float, seed: int) -> None:
+    def __init__(self, first: Rival, confidence: float, seed: int) -> None:
         self.first, self.confidence, self.seed = first, confidence, seed
         self.measure, self.tail = MEASURES[first.measure], (1 - confidence) / 2
         self.sign = -1 if self.measure.more_is_better else 1
@@ -60,12 +60,12 @@ class Tested(NamedTuple):
     remarks: tuple[tuple[str, Message], ...] = ()
 
 
-def _mcnemar(a: Contender, b: Contender, contest: Contest) -> Tested:
+def _mcnemar(a: Rival, b: Rival, contest: Contest) -> Tested:
     fixed = not (a.estimate.design.trained or b.estimate.design.trained)
     return _on_disagreements(differences.mcnemar, a, b, contest, fixed)
 
 
-def _adjusted_mcnemar(a: Contender, b: Contender, contest: Contest) -> Tested:
+def _adjusted_mcnemar(a: Rival, b: Rival, contest: Contest) -> Tested:
     if contest.measure.needs != "costs":
         return _on_disagreements(differences.adjusted_mcnemar, a, b, contest)
     gaps, widest = a.paid - b.paid, float(np.ptp(a.prices, axis=1).max())
@@ -75,7 +75,7 @@ def _adjusted_mcnemar(a: Contender, b: Contender, contest: Contest) -> Tested:
 
 
 def _on_disagreements(
-    test: Callable[..., Finding], first: Contender, second: Contender, contest: Contest, fixed: bool = False
+    test: Callable[..., Finding], first: Rival, second: Rival, contest: Contest, fixed: bool = False
 ) -> Tested:
     a, b = (each.test_set if fixed else each.evidence for each in (first, second))
     remarks: tuple[tuple[str, Message], ...] = ()
@@ -109,7 +109,7 @@ def _grouping(evidence: Evidence) -> tuple[tuple[str, Message], ...]:
     return (("p", Message("stats.compare.grouped", count=evidence.groups[1])),) if evidence.groups else ()
 
 
-def _paired_t(a: Contender, b: Contender, contest: Contest, corrected: bool = False) -> Tested:
+def _paired_t(a: Rival, b: Rival, contest: Contest, corrected: bool = False) -> Tested:
     on_rates = contest.is_on_fold_rates
     first, second = (each.fold_rates if on_rates else each.by_part(contest.parts) for each in (a, b))
     if len(first) != len(second):
@@ -134,11 +134,11 @@ def _paired_t(a: Contender, b: Contender, contest: Contest, corrected: bool = Fa
     return Tested(finding, remarks=(("p", remark),))
 
 
-def _corrected_t(a: Contender, b: Contender, contest: Contest) -> Tested:
+def _corrected_t(a: Rival, b: Rival, contest: Contest) -> Tested:
     return _paired_t(a, b, contest, corrected=True)
 
 
-def _z(a: Contender, b: Contender, contest: Contest) -> Tested:
+def _z(a: Rival, b: Rival, contest: Contest) -> Tested:
     rows = [
         each.evidence.independent_rows(contest.tail) if each.estimate.predictions else each.estimate.rows or 0
         for each in (a, b)
@@ -148,13 +148,11 @@ def _z(a: Contender, b: Contender, contest: Contest) -> Tested:
     return Tested(differences.two_samples(means, (rows[0], rows[1]), contest.confidence, variances))
 
 
-def _cost_variance(contender: Contender) -> float:
-    return float(
-        np.average((contender.prices - (contender.value or 0)) ** 2, weights=contender.estimate.confusion)
-    )
+def _cost_variance(rival: Rival) -> float:
+    return float(np.average((rival.prices - (rival.value or 0)) ** 2, weights=rival.estimate.confusion))
 
 
-def _fisher(a: Contender, b: Contender, contest: Contest) -> Tested:
+def _fisher(a: Rival, b: Rival, contest: Contest) -> Tested:
     for each in (a, b):
         if each.estimate.errors is None:
             raise refusal(
@@ -166,7 +164,7 @@ def _fisher(a: Contender, b: Contender, contest: Contest) -> Tested:
     return Tested(differences.fisher(hits, rows, contest.confidence), remarks=remarks)
 
 
-def _delong(a: Contender, b: Contender, contest: Contest) -> Tested:
+def _delong(a: Rival, b: Rival, contest: Contest) -> Tested:
     gaps, positive = a.ranking.influence - b.ranking.influence, a.test_set.predictions.positive
     if a.test_set.scarcest(positive) == 1:
         remarks = (("statistic", Message("stats.compare.one_member")),)
@@ -178,7 +176,7 @@ def _delong(a: Contender, b: Contender, contest: Contest) -> Tested:
     )
 
 
-def _bootstrap(a: Contender, b: Contender, contest: Contest) -> Tested:
+def _bootstrap(a: Rival, b: Rival, contest: Contest) -> Tested:
     findings = []
     for resamples in contest.resamples:
         gaps = a.resampled(resamples) - b.resampled(resamples)
@@ -189,7 +187,7 @@ def _bootstrap(a: Contender, b: Contender, contest: Contest) -> Tested:
     return Tested(widest, remarks=_grouping(a.test_set))
 
 
-TESTS: dict[str, Callable[[Contender, Contender, Contest], Tested]] = {
+TESTS: dict[str, Callable[[Rival, Rival, Contest], Tested]] = {
     "mcnemar": _mcnemar,
     "adjusted-mcnemar": _adjusted_mcnemar,
     "paired-t": _paired_t,

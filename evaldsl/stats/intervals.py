@@ -80,15 +80,17 @@ class Method(NamedTuple):
     """From the error, the rows and the side. Without them, the interval is the exact binomial one."""
     share: float = 1.0
     """Of the rows, that count as evidence."""
+    is_symmetric: bool = False
+    """Whether it is the estimate plus or minus a margin, which rests on the normal curve."""
 
 
 METHODS = {
     "exact": Method("rows"),
     "adjusted": Method("rows", share=RESAMPLED_SHARE),
     "wilson": Method("rows", _wilson),
-    "wald": Method("rows", _wald),
-    "t": Method("folds", _student),
-    "corrected-t": Method("splits", _corrected),
+    "wald": Method("rows", _wald, is_symmetric=True),
+    "t": Method("folds", _student, is_symmetric=True),
+    "corrected-t": Method("splits", _corrected, is_symmetric=True),
 }
 
 

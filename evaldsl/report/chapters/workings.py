@@ -11,12 +11,11 @@ from evaldsl.report.document import Block, Equation, Equations
 from evaldsl.report.notation import Symbol
 from evaldsl.report.working import worked
 from evaldsl.results.records import Estimate, Interval
-from evaldsl.stats.intervals import FEWEST_FOR_NORMAL, is_nearly_normal
+from evaldsl.stats.intervals import FEWEST_FOR_NORMAL, METHODS, is_nearly_normal
 
 MOST_WORKED = 2
 """Of more models than this, only the best is worked out."""
 LOOK_UPS = ("steps.tail", "steps.degrees_of_freedom", "steps.quantile")
-SYMMETRIC = ("wald", "t", "corrected-t")
 
 
 def blocks(estimates: Sequence[Estimate], telling: Telling) -> Iterator[Equations]:
@@ -70,7 +69,7 @@ def _of_error(estimate: Estimate) -> Iterator[Equations]:
 
 def _closing(interval: Interval, working: Working, estimate: Estimate) -> Iterator[Message]:
     ends = [working.value(end) for end in ("low", "high") if end in working.values]
-    if interval.side == "both" and interval.method in SYMMETRIC and interval.margin > 0:
+    if interval.side == "both" and METHODS[interval.method].is_symmetric and interval.margin > 0:
         places = 2 if interval.margin >= 0.1 else 3 if interval.margin >= 0.01 else 4
         yield Message(f"report.working.rounded_{places}", centre=sum(ends) / 2, margin=interval.margin)
     if any(not 0 <= round(end, 9) <= 1 for end in ends):

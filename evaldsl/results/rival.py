@@ -38,7 +38,7 @@ class Parts(NamedTuple):
     are_folds: bool
 
 
-class Contender:
+class Rival:
     def __init__(self, label: str, estimate: Estimate, measure: str) -> None:
         self.label, self.estimate, self.measure = label, estimate, measure
         self.definition = MEASURES[measure].definition

@@ -70,10 +70,10 @@ SINGLE = {
     },
     (TEN, "g.interval.margin"): {"right": ["0.0471"], "wrong-degrees-of-freedom": ["0.0464"]},
     (COUNTS, "g.errors"): {
-        "right": ["12", "12 errors", "errors in 40 = 12"],
+        "right": ["12", "12 errors", "errors in 40 = 12", "12 errors: 30%"],
         "wrong": ["13", "10"],
         "accuracy-for-error": ["28"],
-        "review": ["12 (n = 40)", "12 with n = 40"],
+        "review": ["12 (n = 40)", "12 with n = 40", "12 in a total of: 40", "just 12 errors: 30%"],
     },
     (COUNTS, "g.error"): {"right": ["0.3", "30%", "12/40"]},
     ("given g = 3 errors in 200", "g.error"): {"right": ["1.5", "1,5 %"], "wrong": ["15", "0.15"]},
@@ -119,7 +119,7 @@ SINGLE = {
     (THREE, "g.recall"): {"right": ["0.733"]},
     (PAIR, "g.difference"): {"right": ["-0.15"], "reversed-difference": ["0.15"]},
     (PAIR, "g.statistic"): {
-        "right": ["-3.11", "3.11"],
+        "right": ["-3.11", "3.11", "z = -3,11 con α = 0,05"],
         "added-deviations": ["-2.20"],
         "pooled-variance": ["-2.83"],
     },

@@ -19,7 +19,7 @@ SETTING = re.compile(
     r"(?<![\d.,])(?:\d+[ -](?:folds?|pliegues|rows|filas|cases|casos|instances|instancias"
     r"|degrees|grados|df|gl)\b"
     r"|\b(?:k|n|df|gl) ?= ?\d+(?![.,]?\d| ?[-+*/^%=])"
-    r"|9\d ?% (?:de )?confi(?:anza|dence))"
+    r"|(?:\balpha|\balfa|α) ?= ?0?[.,]\d+|9\d ?% (?:de )?confi(?:anza|dence))"
 )
 """Numbers that describe the exercise and are no result."""
 _CAVEAT = re.compile(
@@ -50,7 +50,7 @@ def read_number(text: str, *, count: bool = False) -> Reading[Number]:
     if count and number.value % 1000 == 0 and re.search(r"\d[.,]000\b", text):
         both = [number, *_concluded(scan(text), count).options]
         return one_of(both, Message("answers.thousands_or_decimals"))
-    if count and number.digits is None and not number.value.is_integer():
+    if count and (number.percent or (number.digits is None and not number.value.is_integer())):
         return Reading((), Message("answers.fraction_for_count"))
     return reading
 
@@ -183,7 +183,8 @@ def _before_aside(found: Scan, name: re.Match[str]) -> list[Number]:
         return []
     number = found.numbers[name.start() + aside.start()]
     is_set_off = len(aside[1]) > 1 and found.shape[name.end()] == "="
-    return [number] if is_set_off or not (is_level(number) or number.half_unit == 0.5) else []
+    may_be_result = not is_level(number) and (aside.start() == 0 or number.half_unit != 0.5)
+    return [number] if is_set_off or may_be_result else []
 
 
 def _within(found: Scan, start: int, end: int) -> list[Number]:

@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -29,3 +30,11 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("EVALDSL_DEBUG", "1")
     return tmp_path
+
+
+@pytest.fixture
+def ctrl_c():
+    """Ctrl-C is heard, here and in child processes. A shell starts background jobs with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)

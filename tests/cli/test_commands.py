@@ -158,16 +158,11 @@ def test_long_work_shows_its_progress_on_a_terminal(monkeypatch, capsys):
 
 
 @posix_only
-def test_watching_runs_again_after_a_change_and_ctrl_c_stops_it(folder):
+def test_watching_runs_again_after_a_change_and_ctrl_c_stops_it(folder, ctrl_c):
     write(folder, t_csv="x,c\n1,a\n2\n", s_eval='data "t.csv"; otherwise a; test all')
     command = [sys.executable, "-m", "evaldsl", "run", "s.eval", "--watch", "-o", "r.json"]
 
-    def obey_ctrl_c():  # A shell starts background jobs with it ignored.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=obey_ctrl_c
-    ) as watcher:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as watcher:
 
         def told():
             return "".join(

@@ -7,7 +7,7 @@ import pytest
 from evaldsl.evaluation.workers import Workers
 
 
-def test_ctrl_c_is_heard_while_work_blocks_and_the_rest_is_dropped(monkeypatch):
+def test_ctrl_c_is_heard_while_work_blocks_and_the_rest_is_dropped(monkeypatch, ctrl_c):
     monkeypatch.setattr("evaldsl.evaluation.workers.LISTEN_SECONDS", 0.01)
     started, threads, release = [], [], Event()
 
@@ -16,7 +16,7 @@ def test_ctrl_c_is_heard_while_work_blocks_and_the_rest_is_dropped(monkeypatch):
         threads.append(current_thread())
         if item == 1:
             interrupt_main()
-            release.wait()
+            release.wait(60)
 
     made = Workers(jobs=1).each([partial(work, item) for item in range(5)])
     with pytest.raises(KeyboardInterrupt):

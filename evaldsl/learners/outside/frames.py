@@ -86,6 +86,8 @@ def series_like(feature: Column, column: Column) -> Any:
     if not holds_numbers(like):
         with quietly(), suppress(Exception):  # The estimator will say what it cannot take.
             series = series.cast(like.dtype) if library == "polars" else series.astype(like.dtype)
+            if library == "pandas" and like.dtype == object and isinstance(like.dropna().iloc[0], str):
+                series = series.map(str, na_action="ignore")  # Before pandas 3, text has no type of its own.
     return series.rename(like.name)
 
 

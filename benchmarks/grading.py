@@ -72,9 +72,9 @@ def speed(shop: Workshop, size: int) -> None:
             small = _graded(shop, language, variants, size, folder / f"{language}-small")
             ratio = at_most(small.seconds / bare.seconds, 1)
             board.row(f"{size} students, {script}", seconds(small), megabytes(small), ratio)
-            large = _graded(shop, language, variants, size * times, folder / f"{language}-large")
-            ratio = at_most(large.seconds / small.seconds, times * GROWTH_ALLOWED)
-            board.row(f"{size * times} students, {script}", seconds(large), megabytes(large), ratio)
+        large = _graded(shop, language, variants, size * times, folder / "large")
+        ratio = at_most(large.seconds / small.seconds, times * GROWTH_ALLOWED)
+        board.row(f"{size * times:,} students, {script}", seconds(large), megabytes(large), ratio)
 
 
 def _dealt(language: str, size: int) -> Variants:

@@ -274,9 +274,32 @@ def misses(cell: Cell, rate: float) -> bool:
     return rate < LEAST_COVERAGE if cell.question == "interval" else rate > MOST_FALSE_POSITIVES
 
 
+def overview(rates: Rates) -> Iterator[str]:
+    def mean(each: Rates) -> str:
+        return f"{np.mean([*each.values()]):.1%}"
+
+    def missed(each: Rates) -> str:
+        return f"{sum(misses(*pair) for pair in each.items())} of {len(each)}"
+
+    interval, test = ({"question": question, "subject": "error"} for question in ("interval", "test"))
+    lines = (
+        ("mean coverage", interval, mean),
+        ("cells under 92%", interval, missed),
+        ("mean coverage of the upper end alone", interval | {"subject": "interval.high"}, mean),
+        ("mean false positives", test, mean),
+        ("cells over 7%", test, missed),
+    )
+    yield "The defaults for the error, at 95%:\n"
+    for number, (name, wanted, entry) in enumerate(lines):
+        yield from list(table(chosen(rates, level=95), {name: wanted}, entry))[2 if number else 0 : -1]
+    yield ""
+
+
 def report(rates: Rates) -> str:
     intervals = summary(rates, "interval", ("error", "interval.high", "classic", *BOUNDED), min)
-    return "\n".join([*intervals, *summary(rates, "test", ("error", "classic", *COMPARED[1:]), max)])
+    return "\n".join(
+        [*overview(rates), *intervals, *summary(rates, "test", ("error", "classic", *COMPARED[1:]), max)]
+    )
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """An ARFF file to columns. Types and the order of labels are those that it declares."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from typing import TypeVar
@@ -17,6 +18,7 @@ from evaldsl.data.text import lines_of
 from evaldsl.diagnostics import EvaldslError, Message, Place, refusal, suggestion
 
 Value = TypeVar("Value")
+RECODING_THREADS = 2
 _BLANKS = "".join(map(chr, range(ord(" ") + 1))) + ","
 
 
@@ -29,7 +31,8 @@ def read_arff(content: bytes, request: Request) -> Grid:
     place = partial(_place, content, request.file)
     cells = _in_bulk(content, attributes, as_typed, place) if is_bulk(content, len(attributes)) else None
     cells = cells or from_rows(_rows(lines, len(attributes), request.file), len(attributes))
-    columns = [_column(*parts, place) for parts in zip(cells, attributes, as_typed, strict=True)]
+    with ThreadPoolExecutor(RECODING_THREADS) as pool:  # NumPy recodes the labels without the GIL.
+        columns = list(pool.map(partial(_column, place=place), cells, attributes, as_typed))
     notes = [Message("data.read.arff")]
     for kind in ("string", "date"):
         if names := [attribute.name for attribute in attributes if attribute.kind == kind]:

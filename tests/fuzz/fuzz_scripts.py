@@ -17,7 +17,10 @@ from evaldsl.engine.surroundings import Surroundings
 from evaldsl.language.grammar import spellings
 
 SLOW_SECONDS = 5
-TABLE = '"""\nid g f x s p c\n1 u 1 1.5 0.9 yes yes\n2 u 2 ? 0.2 no no\n3 v 1 3 0.4 yes no\n4 v 2 4 0.7 no yes\n5 w 1 2 0.6 yes ?\n6 w 2 0 0.1 no no\n"""'
+TABLE = (
+    '"""\nid g f x s p c\n1 u 1 1.5 0.9 yes yes\n2 u 2 ? 0.2 no no\n3 v 1 3 0.4 yes no\n'
+    '4 v 2 4 0.7 no yes\n5 w 1 2 0.6 yes ?\n6 w 2 0 0.1 no no\n"""'
+)
 SCRIPTS = [
     "rule outlook=rainy -> yes; test kfold 6 confidence 95",
     'title "T"; language es; data weather.numeric positive no ignore windy\n'

@@ -1,5 +1,6 @@
 """`vary` and `ask`."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from typing import get_args, get_origin
@@ -114,7 +115,12 @@ def check_ask(scope: Scope, node: nodes.Ask) -> plan.Question:
             raise refusal(Message("engine.ask.points"))
     with scope.noting(node.text.place):
         text = quantities.text(scope, node.text)
-    check_key = {"figure": _figure_key, "rules": _rules_key, "script": _script_key}.get(node.key.form)
+    checks: dict[str, Callable[[Scope, nodes.Key], plan.FigureKey | plan.RulesKey | plan.ScriptKey]] = {
+        "figure": _figure_key,
+        "rules": _rules_key,
+        "script": _script_key,
+    }
+    check_key = checks.get(node.key.form)
     return plan.Question(text, points, check_key(scope, node.key) if check_key else None)
 
 

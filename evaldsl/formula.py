@@ -6,6 +6,7 @@ slip, and pinning a step gives follow-through.
 
 import operator
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,11 +21,22 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "^": operator.pow,
     "sqrt": np.sqrt,
     "abs": np.abs,
-    "sum": lambda values: np.sum(values, axis=-1 if np.ndim(values) else None),
+    "sum": partial(np.add.reduce, axis=-1),
 }
 
 
+class _Slate(NamedTuple):
+    """What has been worked out so far."""
+
+    values: dict[str, Any]
+    steps: "list[Step]"
+    swap: "Mapping[str, Term]"
+
+
 class Term:
+    def _value(self, slate: _Slate) -> Any:
+        raise NotImplementedError
+
     def __add__(self, other: Operand) -> "Term":
         return Operation("+", self, other)
 
@@ -57,12 +69,18 @@ class Constant(Term):
     def __init__(self, value: float) -> None:
         self.value = value
 
+    def _value(self, slate: _Slate) -> Any:
+        return self.value
+
 
 class Input(Term):
     """A number or a list of numbers that is given. In a symbol, what follows `_` is a subscript."""
 
     def __init__(self, name: str, symbol: str) -> None:
         self.name, self.symbol = name, symbol
+
+    def _value(self, slate: _Slate) -> Any:
+        return slate.values[self.name]
 
 
 class Step(Input):
@@ -72,12 +90,26 @@ class Step(Input):
         super().__init__(name, symbol)
         self.term = term
 
+    def _value(self, slate: _Slate) -> Any:
+        name, (values, steps, swap) = self.name, slate
+        if name not in values:
+            step = Step(name, self.symbol, swap[name]) if name in swap else self
+            values[name] = step.term._value(slate)
+            steps.append(step)
+        return values[name]
+
 
 class Operation(Term):
     def __init__(self, sign: str, *operands: Operand) -> None:
         self.sign = sign
         self.function = OPERATIONS.get(sign, float)
-        self.operands = tuple(each if isinstance(each, Term) else Constant(each) for each in operands)
+        self.operands = tuple([each if isinstance(each, Term) else Constant(each) for each in operands])
+
+    def _value(self, slate: _Slate) -> Any:
+        operands = self.operands
+        if len(operands) == 2:  # Nearly all are, and a class's marking works out a million.
+            return self.function(operands[0]._value(slate), operands[1]._value(slate))
+        return self.function(*[each._value(slate) for each in operands])
 
 
 class Lookup(Operation):
@@ -115,40 +147,21 @@ class Working(NamedTuple):
         return float(self.values[name])
 
 
+@np.errstate(all="ignore")
 def work(
     *goals: Step,
     inputs: Mapping[str, Any],
     swap: Mapping[str, Term] | None = None,
     pin: Mapping[str, float] | None = None,
-    adjust: Callable[[Step, Any], Any] | None = None,
 ) -> Working:
-    """Work out the goals.
-
-    `swap` gives steps another term, `pin` gives steps or inputs a value, and `adjust` changes each
-    step's value before it is used, as rounding does.
-    """
-    values = {**inputs, **(pin or {})}
-    steps: list[Step] = []
-
-    def evaluate(term: Term) -> Any:
-        if isinstance(term, Step) and term.name not in values:
-            step = Step(term.name, term.symbol, swap[term.name]) if swap and term.name in swap else term
-            value = evaluate(step.term)
-            values[step.name] = adjust(step, value) if adjust else value
-            steps.append(step)
-        if isinstance(term, Input):
-            return values[term.name]
-        if isinstance(term, Operation):
-            return term.function(*map(evaluate, term.operands))
-        assert isinstance(term, Constant)
-        return term.value
-
-    with np.errstate(all="ignore"):
-        for goal in goals:
-            evaluate(goal)
-    return Working(goals, inputs, tuple(steps), values)
+    """Work out the goals. `swap` gives steps another term, and `pin` gives steps or inputs a value."""
+    slate = _Slate({**inputs, **(pin or {})}, [], swap or {})
+    for goal in goals:
+        goal._value(slate)
+    return Working(goals, inputs, tuple(slate.steps), slate.values)
 
 
+@np.errstate(all="ignore")
 def evaluated(term: Term, **inputs: Any) -> Any:
     """The value alone. Inputs may be arrays, to work out many cases at once."""
-    return work(Step("", "", term), inputs=inputs).values[""]
+    return term._value(_Slate(inputs, [], {}))

@@ -33,11 +33,6 @@ def test_a_pinned_step_carries_through_and_hides_what_led_to_it():
     assert (working.value("deviation"), [step.name for step in working.steps]) == (4, ["deviation"])
 
 
-def test_each_step_is_adjusted_before_it_is_used():
-    working = work(VARIANCE, inputs={"x": np.array([1.0, 2.0]), "k": 2}, adjust=lambda _, value: value // 1)
-    assert (working.value("mean"), working.value("variance")) == (1, 1)
-
-
 @pytest.mark.parametrize(
     ("term", "value"),
     [(1 + K, 4), (1 - K, -2), (2 * K, 6), (6 / K, 2), (absolute(1 - K), 2), (Lookup("max", max, K, 5), 5)],

@@ -3,9 +3,10 @@
 import hashlib
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evaldsl.classroom.dependence import Dependence, only_words
+from evaldsl.classroom.marking.keys import Key
 from evaldsl.classroom.papers import Paper
 from evaldsl.data.sources import File
 from evaldsl.data.table import Table
@@ -18,12 +19,20 @@ from evaldsl.engine.surroundings import Surroundings
 from evaldsl.evaluation.workers import Workers
 from evaldsl.language import nodes
 from evaldsl.language.nodes import Script, Statement
+from evaldsl.results.records import Entry
 
 _VARYING = nodes.Vary | nodes.VarySample | nodes.VarySeed
+MOST_REMEMBERED = 64
+
+
+class _Solved(NamedTuple):
+    entry: Entry
+    keys: dict[str, Key]
+    """Of the questions on it, by label."""
 
 
 class Assignment:
-    """Tables are read once, results that no question needs are skipped, and those of the variant before
+    """Tables are read once, results that no question needs are skipped, and those of recent variants
     are used again where the same was dealt for them."""
 
     def __init__(self, script: Script, surroundings: Surroundings, jobs: int | None = None) -> None:
@@ -39,8 +48,7 @@ class Assignment:
         self.varies = any(isinstance(statement.node, _VARYING) for statement in script.statements)
         self._workers = Workers(1 if self.varies else jobs)  # Small tests gain nothing from threads.
         self.dependence = Dependence(script, self.sample)
-        self._last: Paper | None = None
-        self._last_dealt: dict[str, Any] = {}
+        self._recent: dict[int, dict[str, _Solved]] = {at: {} for at in self.dependence.needed}
 
     @classmethod
     def read(cls, path: Path, language: str | None = None, jobs: int | None = None) -> "Assignment":
@@ -77,14 +85,25 @@ class Assignment:
         plan = self.sample
         if self.varies:
             plan = checker.check(self.script, self._surroundings._replace(dealer=dealer))
-        known = {at: step.entry for at, step in enumerate(plan.steps) if at not in self.dependence.needed}
-        last = self._last
-        for at, names in self.dependence.needed.items():
-            if last and all(dealer.dealt[name] == self._last_dealt[name] for name in names):
-                known[at] = last.entries[at]
-        paper = Paper(plan, interpreter.run(plan, self._workers, known).entries, last)
-        self._last, self._last_dealt = paper, dict(dealer.dealt)
+        needed, asked = self.dependence.needed, self.dependence.asked
+        dealt = {at: repr([dealer.dealt[name] for name in sorted(names)]) for at, names in needed.items()}
+        solved = {at: found for at in needed if (found := self._recent[at].get(dealt[at]))}
+        known = {at: step.entry for at, step in enumerate(plan.steps) if at not in needed}
+        known |= {at: each.entry for at, each in solved.items()}
+        keys = {label: solved[at].keys[label] for label, at in asked.items() if at in solved}
+        paper = Paper(plan, interpreter.run(plan, self._workers, known).entries, keys)
+        for at in needed.keys() - solved.keys():
+            self._remember(paper, at, dealt[at])
         return paper
+
+    def _remember(self, paper: Paper, at: int, dealt: str) -> None:
+        recent, asked = self._recent[at], self.dependence.asked
+        keys = {label: key for label, key in paper.keys.items() if asked[label] == at}
+        recent[dealt] = _Solved(paper.entries[at], keys)
+        held = [*paper.entries[at].results, *(each for key in keys.values() for each in key.compared)]
+        is_large = any(getattr(result, "predictions", None) for result in held)
+        if len(recent) > (1 if is_large else MOST_REMEMBERED):
+            del recent[next(iter(recent))]
 
 
 def _digest(table: Table) -> str:

@@ -1,8 +1,7 @@
 """Settles which variant each submission answers, marks it, and applies the instructor's rulings."""
 
 from collections.abc import Mapping
-
-import numpy as np
+from math import isclose
 
 from evaldsl.classroom.answers.sheet import AnswerSheet, split_answers
 from evaldsl.classroom.assignment import Assignment
@@ -100,5 +99,9 @@ def _changed_keys(paper: Paper, variant: Variant | None, answered: Mapping[str, 
 
 def _is_same(now: object, then: object) -> bool:
     if isinstance(now, list) and isinstance(then, list):
-        return len(now) == len(then) and np.allclose(now, then, rtol=1e-6, atol=1e-12)
+        return len(now) == len(then) and all(map(_is_close, now, then))
     return now == then
+
+
+def _is_close(now: float, then: object) -> bool:
+    return isinstance(then, int | float) and isclose(now, then, rel_tol=1e-6, abs_tol=1e-12)

@@ -1,6 +1,7 @@
 """One variant of an assignment, worked out: its questions with their keys."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from operator import is_
 from typing import NamedTuple
 
 from evaldsl.classroom.marking.figures import Figure
@@ -27,10 +28,10 @@ class Item(NamedTuple):
 
 
 class Paper:
-    def __init__(self, plan: Plan, entries: Sequence[Entry], earlier: "Paper | None" = None) -> None:
-        """Keys on results that it shares with an `earlier` paper are not worked out again."""
+    def __init__(self, plan: Plan, entries: Sequence[Entry], known: Mapping[str, Key] | None = None) -> None:
+        """Keys `known` from another paper are used again if they rest on the same results."""
         self.plan, self.entries = plan, entries
-        self.parts = tuple(self._parts(earlier.keys if earlier else {}))
+        self.parts = tuple(self._parts(known or {}))
         """The script's text statements and questions, in order: all that a student may see of it."""
         self.items = tuple(part for part in self.parts if isinstance(part, Item))
         self.keys: dict[str, Key] = {item.label: item.key for item in self.items if isinstance(item.key, Key)}
@@ -50,9 +51,13 @@ class Paper:
     def _key(self, key: FigureKey, known: Key | None) -> Key:
         text, (step, position), keys, kind = key.reference
         result = self.entries[step].results[position]
-        if known and known.figure.result is result and known.figure.within == key.within:
-            return known
-        return Key(text, Figure(result, keys, kind, key.within), self._compared(result, step))
+        compared = self._compared(result, step)
+        if known and known.figure.within == key.within:
+            # Follow-through tells results apart by identity.
+            before = (known.figure.result, *known.compared)
+            if all(map(is_, before, (result, *compared))):
+                return known
+        return Key(text, Figure(result, keys, kind, key.within), compared)
 
     def _compared(self, result: Result, step: int) -> tuple[Result, ...]:
         action = self.plan.steps[step].action

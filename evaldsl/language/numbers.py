@@ -2,12 +2,14 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}\.?[0-9]{0,40}|\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?")
 _RATIO = re.compile(r"[0-9]{1,40}/[1-9][0-9]{0,40}")
 _WHOLE = re.compile(r"[-+]?[0-9]{1,40}")
 
 
+@lru_cache(maxsize=1024)  # A script is checked again for each student's variant.
 def exact(text: str) -> Fraction | None:
     return Fraction(text) if _NUMBER.fullmatch(text) or _RATIO.fullmatch(text) else None
 

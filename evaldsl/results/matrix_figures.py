@@ -21,7 +21,7 @@ def add_matrix_figures(
     figures: Figures, matrix: Ints, costs: "Floats | None", evidence: Evidence | None = None, seed: int = 1
 ) -> Working:
     tally = tally_of(matrix)
-    working = _worked(tally, figures.positive)
+    working = worked_measures(tally, figures.positive)
     by_group = None
     if evidence and evidence.groups:
         by_group = evidence.tally_by(*pooled(*evidence.groups, MOST_GROUP_CELLS // len(matrix), seed)).cells()
@@ -41,7 +41,7 @@ def add_matrix_figures(
     return working
 
 
-def _worked(tally: Tally, positive: int | None) -> Working:
+def worked_measures(tally: Tally, positive: int | None) -> Working:
     inputs = tally.kappa_inputs()
     if positive is not None:
         inputs |= {name: counts[positive] for name, counts in tally.cells().items()}

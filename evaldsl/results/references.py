@@ -16,8 +16,9 @@ Keys = tuple[str | int, ...]
 _hints = cache(get_type_hints)  # A script is checked again for each student's variant.
 
 
-def keys_of(record: type) -> list[str]:
-    return [field.name for field in listed_fields(record) if field.name not in ("name", "line")]
+@cache
+def keys_of(record: type) -> tuple[str, ...]:
+    return tuple(field.name for field in listed_fields(record) if field.name not in ("name", "line"))
 
 
 def follow(record: type, words: Sequence[Word], known: Mapping[str, Sequence[str]]) -> tuple[Keys, Any]:

@@ -1,6 +1,7 @@
 """Intervals for an error rate. Those that one can work by hand are steps from the raw inputs."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -50,10 +51,12 @@ def around(centre: Term, spread: Step, quantile: Step, side: str = "both") -> Go
     return (*([centre] if isinstance(centre, Step) else []), spread, margin, *ends(centre, margin, side))
 
 
+@cache
 def _wald(error: Term, rows: Term, side: str) -> Goals:
     return around(error, Step("error_sd", "σ", sqrt(error * (1 - error) / rows)), z_step(side), side)
 
 
+@cache
 def _wilson(error: Term, rows: Term, side: str) -> Goals:
     z = z_step(side)
     shrink = 1 + z**2 / rows
@@ -65,10 +68,12 @@ def _wilson(error: Term, rows: Term, side: str) -> Goals:
     return end, Step("margin", "E", end - error if side == "upper" else error - end)
 
 
+@cache
 def _student(error: Term, rows: Term, side: str) -> Goals:
     return around(FOLD_MEAN, STANDARD_ERROR, t_step(degrees_step(FOLDS), side), side)
 
 
+@cache
 def _corrected(error: Term, rows: Term, side: str) -> Goals:
     return around(FOLD_MEAN, corrected_error(FOLD_SD), t_step(degrees_step(FOLDS), side), side)
 

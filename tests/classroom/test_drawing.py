@@ -100,3 +100,17 @@ def test_no_result_is_carried_over_from_another_variant(setup):
     keys = [shared.paper(Dealer(Random(seed))).keys["q"].stored for seed in range(8)]
     assert keys == [assignment_of(script).paper(Dealer(Random(seed))).keys["q"].stored for seed in range(8)]
     assert len(set(map(str, keys))) > 1
+
+
+def test_a_remembered_comparison_still_follows_from_estimates_worked_out_anew(monkeypatch):
+    monkeypatch.setattr("evaldsl.classroom.assignment.MOST_REMEMBERED", 2)
+    shared = assignment_of(
+        """vary e from 10 to 30; vary c from 90 to 99
+        given A = e errors in 100; given B = 50 errors in 100; compare A B method z confidence c as d
+        ask q1 "?" 1 point = A.error; ask q2 "?" 1 point = d.statistic"""
+    )
+    # The fourth variant pushes out A's first result, but not the comparison that the third made with it.
+    for errors, level in [(20, 90), (21, 90), (20, 95), (22, 90), (20, 95)]:
+        paper = shared.paper(Dealer(None, {"e": [errors], "c": [level]}))
+    statistic = (0.3 - 0.5) / (0.3 * 0.7 / 100 + 0.5 * 0.5 / 100) ** 0.5
+    assert verdicts(paper, 0.3, f"{statistic:.3f}") == ["wrong", "follows"]

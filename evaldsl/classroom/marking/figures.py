@@ -1,6 +1,7 @@
 """The figure that a question asks for, and the steps that lead to it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from math import isclose
 from typing import Any, Literal, TypeAlias, get_args, get_origin
@@ -8,7 +9,9 @@ from typing import Any, Literal, TypeAlias, get_args, get_origin
 import numpy as np
 
 from evaldsl.formula import Input, Operation, Step, Working, work
-from evaldsl.results import estimating
+from evaldsl.results.estimating import Asked, from_confusion
+from evaldsl.results.figures import defined
+from evaldsl.results.matrix_figures import worked_measures
 from evaldsl.results.records import Bounds, ClassFigures, Comparison, Estimate, Interval, Result
 from evaldsl.results.references import Keys, look_up
 from evaldsl.stats.intervals import FOLD_MEAN, accuracy_step
@@ -94,8 +97,16 @@ class Figure:
         assert isinstance(estimate, Estimate) and estimate.classes
         positive = None if estimate.positive is None else estimate.classes.index(estimate.positive)
         positive = 1 - positive if other_positive and positive is not None else positive
-        costs = None if estimate.costs is None else np.array(estimate.costs)
-        restated = estimating.from_confusion(counts, estimate.classes, positive, costs, estimating.Asked())
+        key, counts = str(self.keys[0]), np.asarray(counts, dtype=np.int64)
+        # A whole estimate, with the bounds of every measure, is made only where the figure needs one.
+        if key == "confusion":
+            restated = replace(estimate, confusion=tuple(map(tuple, counts.tolist())))
+        elif key in (working := worked_measures(tally_of(counts), positive)).values:
+            value: dict[str, Any] = {key: defined(working.value(key))}
+            restated = replace(estimate, workings={"matrix": working}, **value)
+        else:
+            costs = None if estimate.costs is None else np.array(estimate.costs)
+            restated = from_confusion(counts, estimate.classes, positive, costs, Asked())
         return Figure(restated, self.keys, self.kind, self.within)
 
     def _form(self) -> Form:

@@ -4,21 +4,23 @@ People differ in what they round: nothing, each named step, each operation, or s
 habits are worked at once, one to a row.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
-from itertools import count
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import cycle
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from evaldsl.arrays import Floats
-from evaldsl.formula import Input, Lookup, Operation, Step, Term, work
+from evaldsl.formula import Constant, Input, Lookup, Operation, Step, Term
 
 HABITS = 128
 USUAL_HABITS = 5
 """The first rows: no rounding; then each step, and each operation, with halves going up and going down."""
 _PLACES = 64
+_NO_CHANGE = np.zeros((HABITS, 1))
 _REGROUPED = dict.fromkeys(["standard_error", "corrected_standard_error", "error_sd", "centre"], 0.004) | {
     "chance_agreement": 0.002
 }
@@ -46,6 +48,8 @@ class _Habits(NamedTuple):
 
 def last_place(value: Any, digits: int) -> Any:
     """The unit of the last of these significant digits."""
+    if isinstance(value, float) and math.isfinite(value):  # NumPy takes ten times as long over one number.
+        return 10.0 ** (math.floor(math.log10(max(abs(value), 1e-290))) + 1 - digits)
     return 10.0 ** (np.floor(np.log10(np.maximum(np.abs(value), 1e-290))) + 1 - digits)
 
 
@@ -54,60 +58,69 @@ def to_digits(value: Any, digits: int, halves: Any = 1 + 1e-9) -> Any:
     return np.rint(value / unit * halves) * unit
 
 
+@np.errstate(all="ignore")
 def by_hand(
     goals: Sequence[Step], values: Mapping[str, Any], swap: Mapping[str, Term], rounding: Rounding
 ) -> Floats:
     """The goals' values side by side, with a row for each habit."""
-    habits, places = _habits(), count()
-    steps: dict[str, Step] = {}
+    hand = _Hand(values, swap, rounding)
+    worked = {goal.name: hand.step(goal) for goal in goals} | dict(values)
+    return np.concatenate([worked[goal.name] + _NO_CHANGE for goal in goals], axis=1)
 
-    def rounded(term: Term, masks: Any) -> Term:
-        return Lookup("", partial(_round, masks[next(places) % _PLACES], rounding), term)
 
-    def inner(term: Term) -> Term:
+class _Hand:
+    """A value gets a row for each habit once some habit changes it; until then it is a number or a list."""
+
+    def __init__(self, given: Mapping[str, Any], swap: Mapping[str, Term], rounding: Rounding) -> None:
+        self._given, self._swap, self._rounding = given, swap, rounding
+        self._habits, self._places = _habits(), cycle(range(_PLACES))
+        self._steps: dict[str, Any] = {}
+
+    def step(self, step: Step) -> Any:
+        name = step.name
+        if name not in self._steps:
+            value = self._unrounded(self._swap.get(name, step.term))
+            if self._rounding.regrouped and name in _REGROUPED:
+                value = value * (1 + _REGROUPED[name] * self._habits.drift)
+            is_level = name == "tail"
+            self._steps[name] = value if is_level else self._rounded(value, self._habits.steps)
+        return self._steps[name]
+
+    def _unrounded(self, term: Term) -> Any:
         if isinstance(term, Operation):
-            return Lookup(term.sign, _by_row(term), *map(operand, term.operands))
-        return named(term) if isinstance(term, Step) and term.name not in values else term
+            return _applied(term, [self._operand(each) for each in term.operands])
+        if isinstance(term, Constant):
+            return np.float64(term.value)
+        if isinstance(term, Step) and term.name not in self._given:
+            return self.step(term)
+        assert isinstance(term, Input)
+        return np.float64(self._given[term.name] if term.name in self._given else self._steps[term.name])
 
-    def operand(term: Term) -> Term:
-        is_loose = isinstance(term, Operation) or (isinstance(term, Input) and term.name in values)
-        return rounded(inner(term), habits.operations) if is_loose else inner(term)
+    def _operand(self, term: Term) -> Any:
+        value = self._unrounded(term)
+        is_loose = isinstance(term, Operation) or (isinstance(term, Input) and term.name in self._given)
+        return self._rounded(value, self._habits.operations) if is_loose else value
 
-    def named(step: Step) -> Step:
-        if step.name not in steps:
-            term = inner(swap.get(step.name, step.term))
-            if rounding.regrouped and step.name in _REGROUPED:
-                term = Lookup("", partial(np.multiply, 1 + _REGROUPED[step.name] * habits.drift), term)
-            is_level = step.name == "tail"
-            steps[step.name] = Step(step.name, step.symbol, term if is_level else rounded(term, habits.steps))
-        return steps[step.name]
-
-    worked = work(*map(named, goals), inputs=values).values
-    return np.hstack([worked[goal.name] + np.zeros((HABITS, 1)) for goal in goals])
-
-
-def _round(mask: Any, rounding: Rounding, value: Any) -> Any:
-    """What no habit changes stays a plain number, and counts are never rounded."""
-    value = np.asarray(value, dtype=float)
-    unit = last_place(value, rounding.digits) if rounding.significant else 10.0**-rounding.digits
-    units = value / unit
-    if value.ndim < 2 and ((abs(units - np.rint(units)) < 1e-9) | (value % 1 == 0)).all():
-        return value
-    return np.where(mask, np.rint(units * _habits().halves) * unit, value)
+    def _rounded(self, value: Any, masks: Any) -> Any:
+        """Counts are never rounded."""
+        place, (digits, significant, _) = next(self._places), self._rounding
+        unit = last_place(value, digits) if significant else 10.0**-digits
+        units = value / unit
+        if value.ndim < 2 and all(map(_is_round, value.flat, units.flat)):
+            return value
+        return np.where(masks[place], np.rint(units * self._habits.halves) * unit, value)
 
 
-def _by_row(operation: Operation) -> Callable[..., Any]:
-    function = operation.function
+def _is_round(value: float, units: float) -> bool:
+    return value % 1 == 0 or not 1e-9 <= units % 1 <= 1 - 1e-9
 
-    def apply(*operands: Any) -> Any:
-        operands = tuple(np.asarray(each, dtype=float) for each in operands)
-        if all(each.ndim < 2 for each in operands):
-            return np.asarray(function(*operands), dtype=float)
-        if isinstance(operation, Lookup):
-            return np.vectorize(function, otypes=[float])(*operands)
-        return function(*operands).reshape(HABITS, -1)
 
-    return apply
+def _applied(operation: Operation, operands: list[Any]) -> Any:
+    if max(each.ndim for each in operands) < 2:
+        return np.float64(operation.function(*operands))
+    if isinstance(operation, Lookup):
+        return np.vectorize(operation.function, otypes=[float])(*operands)
+    return operation.function(*operands).reshape(HABITS, -1)
 
 
 @cache

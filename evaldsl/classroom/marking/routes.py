@@ -58,7 +58,8 @@ class Route:
 
     @cached_property
     def exact(self) -> Floats:
-        return np.hstack([self.working.values[goal.name] for goal in self.working.goals], dtype=float)
+        goals, _, _, values = self.working
+        return np.array([values[goal.name] for goal in goals], dtype=float).ravel()
 
     @cached_property
     def band(self) -> tuple[Floats, Floats]:
@@ -70,7 +71,7 @@ class Route:
     def cut(self, values: Floats) -> Floats:
         """With the ends of an interval kept to what the figure can be."""
         is_end = [goal.name in ENDS for goal in self.working.goals]
-        return np.where(is_end, np.clip(values, *self.figure.limits), values) if any(is_end) else values
+        return np.where(is_end, values.clip(*self.figure.limits), values) if any(is_end) else values
 
     def fit(self, typed: Typed, digits: int = FEWEST_DIGITS) -> Fit:
         if self.slip and self._is_out_of_reach(typed):
@@ -117,7 +118,11 @@ class Route:
         return any(self._gap(part, number) > reach + 2 * number.half_unit for part, number in typed.items())
 
     def _gap(self, part: int, number: Number) -> float:
-        return float(min(abs(number.value - exact[part]) for exact in (self.exact, self.cut(self.exact))))
+        return min(abs(number.value - exact[part]) for exact in self._uncut_and_cut)
+
+    @cached_property
+    def _uncut_and_cut(self) -> tuple[list[float], list[float]]:
+        return self.exact.tolist(), self.cut(self.exact).tolist()
 
     @cached_property
     def _as_asked(self) -> Floats:
@@ -138,6 +143,8 @@ class Route:
     def _fit(self, part: int, number: Number, digits: int) -> Fit:
         value, exact = number.value, self.exact[part]
         half = self._half_unit(part, number, digits)
+        if self._gap(part, number) <= half:
+            return Fit.CLOSE
         if not any(
             low[part] - half <= value <= high[part] + half
             for low, high in (self.band, map(self.cut, self.band))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,9 @@ def slip_routes(figure: Figure) -> list[Route]:
         routes.append(Route(figure, "usual-level", pin={"confidence": USUAL_LEVEL}))
     # A p-value of 0 is a guess, whatever slip may give it too.
     least = SMALLEST_P if figure.name in ("p", "p_adjusted") else -np.inf
-    return [route for route in routes if (np.isfinite(route.exact) & (route.exact >= least)).all()]
+    return [
+        route for route in routes if all(isfinite(part) and part >= least for part in route.exact.tolist())
+    ]
 
 
 def _operands(step: Step) -> tuple[Term, ...]:

@@ -91,7 +91,7 @@ def _is_fraction(scope: Scope, reference: plan.Reference) -> bool:
     )
 
 
-def _examples(record: type) -> list[str]:
+def _examples(record: type) -> Sequence[str]:
     return {Estimate: ["error", "accuracy", "interval.high"], Comparison: ["p", "difference"]}.get(
         record
     ) or keys_of(record)

@@ -19,6 +19,7 @@ from evaldsl.learners.majority import Majority
 from evaldsl.learners.tree.learner import Tree
 
 MOSTLY_ALIKE = 0.5
+BY_CHANCE = 0.01
 
 
 def unfairness(deck: Deck) -> Iterator[Message]:
@@ -82,7 +83,10 @@ def _is_in_hidden(key: RulesKey) -> bool:
         np.nan_to_num(np.column_stack([column.values for column in columns]), nan=np.inf).tolist()
         for columns in (features, align(features, key.hidden.table)[0])
     )
-    return {*map(tuple, own)} <= {*map(tuple, hidden)}
+    times = Counter(map(tuple, hidden))
+    # With few possible rows, any table holds them all. Good and Turing's estimate gives the chance of that.
+    chance = (1 - sum(count == 1 for count in times.values()) / len(hidden)) ** len(own)
+    return chance < BY_CHANCE and all(tuple(row) in times for row in own)
 
 
 def _error(learner: Learner, key: RulesKey) -> Fraction:

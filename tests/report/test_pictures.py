@@ -1,8 +1,10 @@
 """What holds of every picture, whatever it shows."""
 
 import io
+import re
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 from evaldsl.diagnostics import LANGUAGES, say
 from evaldsl.learners.portrait import Node
 from evaldsl.report.pictures import choosing, lettering
+from evaldsl.report.pictures.bars import bar_chart
 from tests.report import picture_samples as samples
 from tests.report.picture_samples import texts
 
@@ -35,7 +38,7 @@ def every_kind(names):
         *choosing.for_description(
             samples.description(samples.fork(names[0], **{n: Node(n, 3, 1) for n in names}))
         ),
-        choosing.bar_chart("Marks", names[0], names[1], [(name, 4) for name in names]),
+        bar_chart("Marks", names[1], [(0, 4), (1.5, 0)]),
     ]
 
 
@@ -107,13 +110,20 @@ def test_the_bytes_owe_nothing_to_the_users_settings_and_those_are_left_alone():
 def test_matplotlib_waits_for_the_drawing_and_pyplot_is_never_loaded():
     code = """
 import sys
-from evaldsl.report.pictures.choosing import bar_chart
-picture = bar_chart("Marks", "Points", "Students", [("0", 3)])
+from evaldsl.report.pictures.choosing import for_ranking
+from tests.report.picture_samples import ranking
+(picture,) = for_ranking(ranking(["a", "b", "c"]))
 print("matplotlib" in sys.modules)
 picture.draw("en", False)
 print("matplotlib" in sys.modules, "matplotlib.pyplot" in sys.modules)
 """
-    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    printed = subprocess.run(
+        [sys.executable, "-c", code],
+        capture_output=True,
+        text=True,
+        check=True,
+        cwd=Path(__file__).parents[2],
+    )
     assert printed.stdout.split() == ["False", "True", "False"]
 
 
@@ -129,14 +139,22 @@ def test_the_labels_are_text_in_a_pdf():
     from pypdf import PdfReader
     from weasyprint import HTML
 
-    svg = choosing.bar_chart("Marks", "Puntuación", "Students", [("low", 37)]).draw("es", False)
+    svg = choosing.for_ranking(samples.ranking(["Puntuación", "b", "c"]))[0].draw("es", False)
     (page,) = PdfReader(io.BytesIO(HTML(string=svg).write_pdf())).pages
     assert "Puntuación" in "".join(page.extract_text().split())
 
 
-@pytest.mark.parametrize("bars", [[], [("0", 0)], [(f"{mark}–{mark + 1}", mark * 90) for mark in range(101)]])
+@pytest.mark.parametrize("bars", [[(0, 0)], [(mark, mark * 90) for mark in range(21)]])
 def test_a_bar_chart_of_any_size_fits(bars):
-    assert_within_its_frame(choosing.bar_chart("Marks", "Points", "Students", bars).draw("es", False))
+    assert_within_its_frame(bar_chart("Marks", "Points", bars).draw("es", False))
+
+
+def test_bars_are_as_tall_as_their_counts():
+    picture = bar_chart("Marks", "Puntos", [(0, 3), (0.5, 0), (1, 12)])
+    assert texts(picture, "es") == ["Puntos", "0", "3", "0,5", "1", "12"]
+    ends = re.findall(r"M\S+ (\d+)V([\d.]+)", picture.draw("es", False))
+    few, none, many = (float(foot) - float(top) for foot, top in ends)
+    assert (none, many / few) == (0, 4)
 
 
 def test_large_results_stay_small_and_say_what_was_cut():

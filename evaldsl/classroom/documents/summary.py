@@ -9,7 +9,7 @@ from evaldsl.classroom.grades import Graded
 from evaldsl.classroom.marking.marks import CREDIT
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.document import Block, Bullets, Cell, Document, Heading, Number, Table, paragraph
-from evaldsl.report.pictures.choosing import bar_chart
+from evaldsl.report.pictures.bars import bar_chart
 
 BARS = 10
 MOST_SLIPS = 3
@@ -57,12 +57,8 @@ def _spread(handed: Sequence[Graded], out_of: float) -> Iterator[Block]:
     yield paragraph(Message("summary.spread.figures", count=len(totals), out_of=out_of, **figures))
     width = 1.0 if out_of.is_integer() and out_of <= 2 * BARS else out_of / BARS
     counts = Counter(int(total / width + 1e-9) for total in totals)
-    bars = [
-        (Message("sheets.value.plain", value=at * width), counts[at])
-        for at in range(round(out_of / width) + 1)
-    ]
-    caption, across, up = (Message(f"summary.spread.{part}") for part in ("caption", "across", "up"))
-    yield bar_chart(caption, across, up, bars)
+    bars = [(at * width, counts[at]) for at in range(round(out_of / width) + 1)]
+    yield bar_chart(Message("summary.spread.caption"), Message("summary.spread.across"), bars)
 
 
 def _questions(handed: Sequence[Graded], maxima: Mapping[str, float]) -> Iterator[Block]:

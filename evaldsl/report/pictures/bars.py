@@ -1,43 +1,38 @@
-"""A histogram."""
+"""A histogram. It is plain SVG, since loading matplotlib would add a tenth to the grading of a class."""
 
 from collections.abc import Sequence
-from functools import partial
-from math import ceil
-from typing import TYPE_CHECKING
+from html import escape
 
-from evaldsl.diagnostics import Message, Text
+from evaldsl.diagnostics import Message, Text, numeral
 from evaldsl.report.picture import Picture
-from evaldsl.report.pictures.framing import framed
-from evaldsl.report.pictures.look import BLUE, SMALL_LETTER, Scale
+from evaldsl.report.pictures.look import BLUE, LETTER, WIDE
+from evaldsl.report.wording import words
 
-if TYPE_CHECKING:
-    from evaldsl.report.pictures.sheet import Sheet
-
-LABEL_ROOM = 70.0
+TALLEST, GROUND, HEIGHT = 110, 124, 154
 
 
-def bar_chart(caption: Text, x_label: Text, y_label: Text, bars: Sequence[tuple[Text, int]]) -> Picture:
-    """Each bar is its label and its count."""
-    counts = [Message("pictures.bars.bar", label=label, number=count) for label, count in bars]
-    return framed(
-        partial(_paint, x_label, y_label, bars), [caption], Message("pictures.bars.description", bars=counts)
-    )
+def bar_chart(caption: Text, x_label: Text, bars: Sequence[tuple[float, int]]) -> Picture:
+    """Each of about twenty bars at most is its lower end and its count."""
 
-
-def _paint(x_label: Text, y_label: Text, bars: Sequence[tuple[Text, int]], sheet: "Sheet") -> None:
-    labels = [sheet.words(label, LABEL_ROOM) for label, _ in bars]
-    every = max(1, ceil((sheet.span(*labels) + 3) * len(bars) / (sheet.width - 60)))
-    across = Scale(
-        x_label, -0.5, max(len(bars), 1) - 0.5, dict(list(enumerate(labels))[::every]), ruled=False
-    )
-    axes = sheet.axes(across, sheet.scale(y_label, [0, 1, *(count for _, count in bars)], "", 4), 120, top=14)
-    boxes = []
-    for place, (_, count) in enumerate(bars):
-        (left, top), (right, bottom) = (
-            sheet.place(axes, place - 0.44, count),
-            sheet.place(axes, place + 0.44, 0),
+    def draw(language: str, is_small: bool) -> str:
+        each, unit = WIDE / len(bars), TALLEST / max(1, *(count for _, count in bars))
+        outline, labels = "", [(WIDE / 2, HEIGHT - 4.0, words(x_label, language))]
+        for place, (start, count) in enumerate(bars):
+            middle, top = each * (place + 0.5), GROUND - unit * count
+            outline += f"M{middle - 0.44 * each:.1f} {GROUND}V{top:.1f}h{0.88 * each:.1f}V{GROUND}Z"
+            labels.append((middle, GROUND + 11, numeral(start, "", language)))
+            labels += [(middle, top - 3, numeral(count, "", language))] * bool(count)
+        texts = (
+            f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="middle">{escape(text)}</text>'
+            for x, y, text in labels
         )
-        boxes.append((left, top, right - left, bottom - top))
-        if count and sheet.span(sheet.number(count), size=SMALL_LETTER) < right - left:
-            sheet.text((left + right) / 2, top - 6, sheet.number(count), "center", size=SMALL_LETTER)
-    sheet.boxes(boxes, facecolor=BLUE)
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDE:g} {HEIGHT}" '
+            f'width="{WIDE:g}pt" height="{HEIGHT}pt" aria-hidden="true"><path fill="{BLUE}" d="{outline}"/>'
+            f'<path stroke="currentColor" stroke-width="0.6" d="M0 {GROUND}H{WIDE:g}"/>'
+            f'<g fill="currentColor" font-family="DejaVu Sans,Verdana,sans-serif" font-size="{LETTER:g}">'
+            f"{''.join(texts)}</g></svg>"
+        )
+
+    counts = [Message("pictures.bars.bar", label=start, number=count) for start, count in bars]
+    return Picture(caption, Message("pictures.bars.description", bars=counts), draw)

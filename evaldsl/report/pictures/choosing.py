@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from evaldsl.diagnostics import Message
 from evaldsl.report.picture import LARGEST_SHADED, Picture
-from evaldsl.report.pictures.bars import bar_chart
 from evaldsl.report.pictures.curves import score_curves
 from evaldsl.report.pictures.differences import differences
 from evaldsl.report.pictures.folds import fold_errors
@@ -18,8 +17,6 @@ from evaldsl.report.pictures.shares import by_share
 from evaldsl.report.pictures.tree import decision_tree
 from evaldsl.report.wording import shortened
 from evaldsl.results.records import Comparison, Description, Estimate, Ranking
-
-__all__ = ["bar_chart", "for_comparisons", "for_description", "for_estimates", "for_ranking"]
 
 FEWEST_FOR_CURVES = 20
 

@@ -40,8 +40,9 @@ def assign(assignment: Assignment, roster_path: Path, folder: Path, printing: Pr
     names = unique_names(student.id for student in roster.students)
     documents: dict[str, Document] = {}
     keys, templates = [], Templates(printing.templates)
+    dealt = deal(deck, stored, roster.students, printing.jobs)
     with publishing(folder, "assign", [*assignment.sample.inputs, roster_path]) as stage:
-        for student, variant, paper in deal(deck, stored, roster.students):
+        for student, variant, paper in printing.counted(dealt, len(roster.students)):
             name, code = names[student.id], variant.code if assignment.varies else None
             to = addressee(student, code)
             _write_own(paper, to, code, stage / "students" / name)

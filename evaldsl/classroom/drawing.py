@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.papers import Paper
+from evaldsl.classroom.sharing import shared_out
 from evaldsl.classroom.variants import Variant, Variants
 from evaldsl.diagnostics import EvaldslError, Message, refusal
 from evaldsl.engine.dealing import Dealer
@@ -98,21 +99,24 @@ def _answerable(paper: Paper) -> Paper:
 
 
 def deal(
-    deck: Deck, stored: Variants, students: Sequence[Student]
+    deck: Deck, stored: Variants, students: Sequence[Student], jobs: int | None = None
 ) -> Iterator[tuple[Student, Variant, Paper]]:
     """Each student's variant. New ones are added to `stored`, and a team shares one."""
     owned = stored.owned(students)
     places = {variant.id: place for place, variant in enumerate(stored.variants)}
     teams = {student.team: owned[student.id] for student in students if student.team and student.id in owned}
     codes = {variant.code for variant in stored.variants}
+    new = list(
+        dict.fromkeys(_identity(each) for each in students if not (each.id in owned or each.team in teams))
+    )
+    draws = shared_out(lambda identity: deck.draw(_random(stored.secret, identity)).dealer.dealt, new, jobs)
+    drawn = dict(zip(new, draws, strict=True))
     for student in students:
-        if variant := owned.get(student.id) or teams.get(student.team):
-            paper = deck.assignment.paper(Dealer(None, variant.dealt))
-        else:
-            identity = f"team {student.team}" if student.team else f"student {student.id}"
-            dealer, paper, _ = deck.draw(_random(stored.secret, identity))
+        variant, identity = owned.get(student.id) or teams.get(student.team), _identity(student)
+        paper = deck.assignment.paper(Dealer(None, variant.dealt if variant else drawn[identity]))
+        if variant is None:
             keys = {key.reference: key.stored for key in paper.keys.values()}
-            variant = Variant("", "", [], "", _code(stored.secret, identity, codes), dealer.dealt, keys)
+            variant = Variant("", "", [], "", _code(stored.secret, identity, codes), drawn[identity], keys)
             codes.add(variant.code)
         if student.team:
             teams.setdefault(student.team, variant)
@@ -124,6 +128,10 @@ def deal(
             variant = variant._replace(id=student.id, name=student.name, aliases=aliases, team=student.team)
             stored.variants.append(variant)
         yield student, variant, paper
+
+
+def _identity(student: Student) -> str:
+    return f"team {student.team}" if student.team else f"student {student.id}"
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

@@ -1,11 +1,13 @@
-"""Settles which variant each submission answers, marks it, and applies the instructor's rulings."""
+"""Finds a submission's variant, marks it with the instructor's rulings, and words its feedback."""
 
 from collections.abc import Mapping
 from math import isclose
+from typing import NamedTuple
 
 from evaldsl.classroom.answers.sheet import AnswerSheet, split_answers
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.borrowing import Lenders, plain_code
+from evaldsl.classroom.documents.feedback import feedback
 from evaldsl.classroom.grades import Graded, Score
 from evaldsl.classroom.lms.joining import Joined
 from evaldsl.classroom.lms.students import Student
@@ -16,9 +18,19 @@ from evaldsl.classroom.review import Reviews
 from evaldsl.classroom.variants import Variant, Variants
 from evaldsl.diagnostics import Message
 from evaldsl.engine.dealing import Dealer
+from evaldsl.report.document import Document
+
+
+class Examined(NamedTuple):
+    graded: Graded
+    feedback: Document | None
+    borrowed: Message | None
+    """Says whose variant the answers seem to be for, if another's."""
 
 
 class Examiner:
+    """It changes nothing, so that copies of it can share a class."""
+
     def __init__(
         self, assignment: Assignment, variants: Variants | None, joined: Joined, reviews: Reviews
     ) -> None:
@@ -30,9 +42,8 @@ class Examiner:
         for key, submission in joined.submissions.items():
             if variant := self._owned.get(key):
                 self._sharing.setdefault(submission.files, {})[plain_code(variant.code)] = variant
-        self.borrowed: list[Message] = []
 
-    def examine(self, student: Student) -> tuple[Graded, Paper | None]:
+    def examine(self, student: Student) -> Examined:
         labels = list(self._assignment.maxima)
         submission = self._joined.submissions.get(student.id)
         sheet = split_answers(submission.text if submission else "", labels)
@@ -50,12 +61,8 @@ class Examiner:
             marks = mark_sheet(sheet.answers, paper) | _changed_keys(paper, variant, texts)
         scores = {label: self._score(student, label, texts.get(label, ""), marks[label]) for label in labels}
         graded = Graded(student, submission, variant.code if variant else None, scores)
-        self._note_borrowing(graded, paper, sheet)
-        if submission and submission.doubt:  # The text is all of the files, and no answer to show.
-            graded = graded._replace(
-                scores={label: each._replace(answer="") for label, each in scores.items()}
-            )
-        return graded, paper
+        document = feedback(graded, paper, self._assignment.sample) if graded.is_graded else None
+        return Examined(graded, document, self._borrowed(graded, paper, sheet))
 
     def _score(self, student: Student, label: str, answer: str, mark: Mark) -> Score:
         ruling = self._reviews.ruling(student.id, label, answer, mark.doubt)
@@ -77,14 +84,11 @@ class Examiner:
         codes = [each.code for each in possible.values()]
         return own, Message("marking.doubt.other_code", typed=sheet.variant[:40], codes=codes)
 
-    def _note_borrowing(self, graded: Graded, paper: Paper | None, sheet: AnswerSheet) -> None:
+    def _borrowed(self, graded: Graded, paper: Paper | None, sheet: AnswerSheet) -> Message | None:
         owner = self._lenders.owner(sheet.variant or "")
         if owner and owner.code != graded.code:
-            self.borrowed.append(
-                Message("summary.borrowed.code", who=graded.who, owner=owner.name or owner.id)
-            )
-        elif paper and (found := self._lenders.borrowed(graded, paper.keys)):
-            self.borrowed.append(found)
+            return Message("summary.borrowed.code", who=graded.who, owner=owner.name or owner.id)
+        return self._lenders.borrowed(graded, paper.keys) if paper else None
 
 
 def _changed_keys(paper: Paper, variant: Variant | None, answered: Mapping[str, str]) -> dict[str, Mark]:

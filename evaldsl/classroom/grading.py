@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from evaldsl.classroom import grades
 from evaldsl.classroom.assignment import Assignment
-from evaldsl.classroom.documents.feedback import feedback
 from evaldsl.classroom.documents.handouts import file_name
 from evaldsl.classroom.documents.questions import title_of
 from evaldsl.classroom.documents.summary import Findings, summary
@@ -21,6 +20,7 @@ from evaldsl.classroom.lms.submissions import Submission, read_submissions
 from evaldsl.classroom.lms.uploads import Files, feedback_zip
 from evaldsl.classroom.publishing import Printing, publishing
 from evaldsl.classroom.review import Reviews
+from evaldsl.classroom.sharing import shared_out
 from evaldsl.classroom.variants import FILE_NAME, Variants, check_unchanged, read_variants
 from evaldsl.data.saving import save
 from evaldsl.diagnostics import Message, Place, refusal, say
@@ -46,7 +46,7 @@ class Marked(NamedTuple):
 
 
 def grade(assignment: Assignment, handed: Handed, folder: Path, printing: Printing) -> Findings:
-    marked = mark_class(assignment, handed, folder)
+    marked = mark_class(assignment, handed, folder, printing)
     # At once, so that what the instructor writes there while the PDFs are made is not lost.
     marked.reviews.save(assignment.language)
     findings, language = marked.findings, assignment.language
@@ -62,7 +62,7 @@ def grade(assignment: Assignment, handed: Handed, folder: Path, printing: Printi
     return findings
 
 
-def mark_class(assignment: Assignment, handed: Handed, folder: Path) -> Marked:
+def mark_class(assignment: Assignment, handed: Handed, folder: Path, printing: Printing) -> Marked:
     """Writes nothing."""
     if folder.resolve().is_relative_to(handed.submissions.resolve()):
         raise refusal(
@@ -78,16 +78,16 @@ def mark_class(assignment: Assignment, handed: Handed, folder: Path) -> Marked:
         raise refusal(cause, Message("lms.same_assignment"), Place(str(handed.submissions)))
     reviews = Reviews(folder / "review.csv", joined.students, assignment.maxima)
     examiner = Examiner(assignment, variants, joined, reviews)
-    graded, documents = [], {}
-    for student in joined.students:
-        result, paper = examiner.examine(student)
-        graded.append(result)
-        if result.is_graded:
-            documents[student.id] = feedback(result, paper, assignment.sample)
+    results = shared_out(examiner.examine, joined.students, printing.jobs)
+    examined = list(printing.counted(results, len(joined.students)))
+    graded = [each.graded for each in examined]
+    for each in graded:
+        for label, score in each.scores.items():
+            reviews.enter(each.student.id, label, score.answer, score.mark.doubt)
+    documents = {each.graded.student.id: each.feedback for each in examined if each.feedback}
+    borrowed = [each.borrowed for each in examined if each.borrowed]
     warnings += [*joined.warnings, *(stray.reason for stray in joined.strays)]
-    findings = Findings(
-        graded, assignment.maxima, _system(joined, roster), bool(roster), examiner.borrowed, warnings
-    )
+    findings = Findings(graded, assignment.maxima, _system(joined, roster), bool(roster), borrowed, warnings)
     return Marked(findings, documents, roster, reviews)
 
 

@@ -5,13 +5,17 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from evaldsl.classroom.sharing import shared_out
 from evaldsl.data.saving import save
 from evaldsl.diagnostics import Message, refusal
 from evaldsl.engine.sources import is_same_file
 from evaldsl.report.document import Document
 from evaldsl.report.rendering import render_pdfs
+from evaldsl.report.sheets.writing import sheet_pdf
+
+Item = TypeVar("Item")
 
 
 class Printing(NamedTuple):
@@ -27,10 +31,19 @@ class Printing(NamedTuple):
         return self
 
     def pdfs(self, documents: Sequence[Document]) -> Iterator[bytes]:
-        for done, pdf in enumerate(render_pdfs(documents, self.templates, self.jobs), 1):
+        """The user's own templates, and whatever else the quick setter cannot do, go through WeasyPrint."""
+        quick: list[bytes | None] = [None] * len(documents)
+        if self.templates is None:
+            quick = list(shared_out(sheet_pdf, documents, self.jobs))
+        left = [document for document, pdf in zip(documents, quick, strict=True) if pdf is None]
+        slow = render_pdfs(left, self.templates, self.jobs) if left else iter(())
+        return self.counted((pdf or next(slow) for pdf in quick), len(documents))
+
+    def counted(self, items: Iterable[Item], total: int) -> Iterator[Item]:
+        for done, item in enumerate(items, 1):
             if self.progress:
-                self.progress(done, len(documents))
-            yield pdf
+                self.progress(done, total)
+            yield item
 
 
 @contextmanager

@@ -31,6 +31,7 @@ COLUMNS = ("student", "name", "question", "answer", "reason", "maximum", "points
 NEEDED = ("student", "question", "points")
 LONGEST_ANSWER = 4_000
 _CHECK = re.compile(r"k(?P<student>\w+)-(?P<answer>\w+)(?:~(?P<points>.+))?")
+_CHANGED = Message("lms.review.changed")
 
 
 class Ruling(NamedTuple):
@@ -60,7 +61,7 @@ class _Row:
 
 
 class Reviews:
-    """Read the file if it is there, call `ruling` for every student and question, then `save`."""
+    """Read the file if it is there, call `enter` for every student and question, then `save`."""
 
     def __init__(self, path: Path, students: Iterable[Student], maxima: Mapping[str, float]) -> None:
         self._path, self._maxima = path, maxima
@@ -77,17 +78,21 @@ class Reviews:
 
     def ruling(self, student: str, question: str, answer: str, doubt: Text | None = None) -> Ruling:
         """What the instructor says of this answer. Give `doubt` if marking could not settle it."""
-        rows = self._rows.get((student, question))
-        if not rows and doubt is None:
-            return Ruling(None, "", None)
-        rows = self._rows[student, question] = rows or [_Row({}, [])]
-        check = f"k{fingerprint(student)}-{fingerprint(' '.join(answer.split()))}"
-        stale = [row for row in rows if _is_stale(row, check)]
-        points = next((row.points for row in rows if row.points is not None and row not in stale), None)
-        for row in rows:
-            row.reason = (
-                Message("lms.review.changed") if row in stale else doubt or Message("lms.review.yours")
-            )
+        rows = self._rows.get((student, question), [])
+        standing = [row for row in rows if not _is_stale(row, _check(student, answer))]
+        points = next((row.points for row in standing if row.points is not None), None)
+        comment = "\n".join(dict.fromkeys(filter(None, (row.cells["comment"].strip() for row in standing))))
+        doubt = _CHANGED if len(standing) < len(rows) else doubt
+        return Ruling(points, comment, doubt if points is None else None)
+
+    def enter(self, student: str, question: str, answer: str, doubt: Text | None = None) -> None:
+        """Open a row for a doubt, and bring those that are there up to date."""
+        if doubt is not None:
+            self._rows.setdefault((student, question), [_Row({}, [])])
+        for row in self._rows.get((student, question), []):
+            check = _check(student, answer)
+            is_stale = _is_stale(row, check)
+            row.reason = _CHANGED if is_stale else doubt or Message("lms.review.yours")
             row.maximum = self._maxima[question]
             shown = answer if len(answer) <= LONGEST_ANSWER else answer[:LONGEST_ANSWER] + "…"
             ours = {
@@ -97,11 +102,7 @@ class Reviews:
                 "answer": shown,
             }
             row.cells |= {column: spreadsheet_safe(cell) for column, cell in ours.items()}
-            row.cells["check"] = check + (f"~{row.points}" if row in stale else "")
-        comment = "\n".join(
-            dict.fromkeys(filter(None, (row.cells["comment"].strip() for row in rows if row not in stale)))
-        )
-        return Ruling(points, comment, None if points is not None else stale[0].reason if stale else doubt)
+            row.cells["check"] = check + (f"~{row.points}" if is_stale else "")
 
     def save(self, language: str) -> None:
         """Write the file, whole or not at all. Rows that await points come first."""
@@ -175,6 +176,10 @@ class Reviews:
                 Message("lms.review.twice", label=question, line=other.line), Message("lms.review.keep_one")
             )
         return None
+
+
+def _check(student: str, answer: str) -> str:
+    return f"k{fingerprint(student)}-{fingerprint(' '.join(answer.split()))}"
 
 
 def _is_stale(row: _Row, check: str) -> bool:

@@ -7,8 +7,9 @@ the value `count`. Backticks in an entry mark code; those in a value are plain t
 
 import tomllib
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 from numbers import Real
+from operator import getitem
 from pathlib import Path
 from string import Formatter
 from typing import Any, TypeAlias
@@ -18,6 +19,7 @@ from evaldsl.diagnostics.numerals import numeral
 LOCALES = Path(__file__).parent.parent / "locales"
 LANGUAGES = ("en", "es")
 LONGEST_LIST = 16
+_Field: TypeAlias = tuple[str, str | None, str | None, str | None]
 
 
 class Message:
@@ -53,7 +55,7 @@ def spans(text: Text, language: str) -> Iterator[tuple[str, bool]]:
     if isinstance(text, str):
         yield text, False
         return
-    for position, part in enumerate(_entry(text, language).split("`")):
+    for position, part in enumerate(_parsed(_entry(text, language))):
         pieces = _fill(part, text.values, language)
         if position % 2:
             yield "".join(words for words, _ in pieces), True
@@ -67,18 +69,28 @@ def section(name: str, language: str) -> dict[str, Any]:
 
 
 def _entry(message: Message, language: str) -> str:
-    name, *path = message.key.split(".")
-    entry: Any = section(name, language)
-    for step in path:
-        entry = entry[step]
+    entry = _found(message.key, language)
     if isinstance(entry, dict):
         entry = entry["one" if message.values["count"] == 1 else "other"]
     return str(entry)
 
 
-def _fill(template: str, values: dict[str, object], language: str) -> Iterator[tuple[str, bool]]:
-    for literal, name, style, _ in Formatter().parse(template):
-        yield literal, False
+@cache
+def _found(key: str, language: str) -> Any:
+    name, *path = key.split(".")
+    return reduce(getitem, path, section(name, language))
+
+
+@cache
+def _parsed(entry: str) -> list[list[_Field]]:
+    """Its parts between backticks."""
+    return [list(Formatter().parse(part)) for part in entry.split("`")]
+
+
+def _fill(fields: list[_Field], values: dict[str, object], language: str) -> Iterator[tuple[str, bool]]:
+    for literal, name, style, _ in fields:
+        if literal:
+            yield literal, False
         if name is not None:
             yield from _value(values[name], style or "", language)
 

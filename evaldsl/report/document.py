@@ -81,6 +81,10 @@ class Matrix(NamedTuple):
     shaded: bool = True
     """Whether each cell is as dark as its share of its row."""
 
+    def shade(self, row: int, column: int) -> float:
+        value = self.values[row][column]
+        return round(0.06 + 0.5 * value / sum(self.values[row]), 2) if self.shaded and value else 0
+
 
 class Code(NamedTuple):
     """Lines kept as they are, such as a script or a student's answer."""

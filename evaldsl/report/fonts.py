@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from string import printable
 
-from evaldsl.report.markup import ITALICS
+from evaldsl.report.notation import ITALICS
 
 FACES = (
     ("Report Serif", "STIXGeneral.ttf", ""),
@@ -21,14 +21,17 @@ COMMON = frozenset(_LETTERS + _LETTERS.translate(ITALICS) + "".join(map(chr, ran
 """The characters of nearly every sheet in English or Spanish."""
 
 
-def font_faces(cut: bool) -> str:
-    """Their CSS. Without HarfBuzz, subsetting is slow, so a batch of PDFs cuts them once to `COMMON`."""
+def font_folder() -> Path:
     spec = find_spec("matplotlib")  # Not imported, since a document with no pictures does not need it.
     assert spec and spec.origin
-    folder = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
+
+
+def font_faces(cut: bool) -> str:
+    """Their CSS. Without HarfBuzz, subsetting is slow, so a batch of PDFs cuts them once to `COMMON`."""
     address = _cut if cut else Path.as_uri
     return "\n".join(
-        f'@font-face {{ font-family: "{family}"; src: url("{address(folder / file)}"); {face} }}'
+        f'@font-face {{ font-family: "{family}"; src: url("{address(font_folder() / file)}"); {face} }}'
         for family, file, face in FACES
     )
 

@@ -6,16 +6,24 @@ from markupsafe import Markup, escape
 
 from evaldsl.diagnostics import Text, numeral
 from evaldsl.report.document import Cell, Code, Number
-from evaldsl.report.notation import Fenced, Fraction, Math, Power, Root, Row, Symbol, comma, linear
+from evaldsl.report.notation import (
+    ITALICS,
+    Fenced,
+    Fraction,
+    Math,
+    Power,
+    Root,
+    Row,
+    Symbol,
+    comma,
+    is_tall,
+    is_variable,
+    linear,
+)
 from evaldsl.report.wording import Run, prose, runs, words
 
 LONGEST_WHOLE_WORD = 18
 LETTERS_ACROSS = 64
-ITALICS = {
-    ord(first) + offset: start + offset
-    for first, start, letters in (("A", 0x1D434, 26), ("a", 0x1D44E, 26), ("α", 0x1D6FC, 25))
-    for offset in range(letters)
-} | {ord("h"): ord("ℎ")}
 
 
 def cell(content: Cell, language: str) -> Markup:
@@ -67,12 +75,12 @@ def formula(math: Math, language: str, paged: bool = False) -> Markup:
                     f'<span class="fraction"><span class="top">{written(top)}</span>{written(bottom)}</span>'
                 )
             case Root(body):
-                return f'<span class="root{" high" * _is_tall(body)}">{written(body)}</span>'
+                return f'<span class="root{" high" * is_tall(body)}">{written(body)}</span>'
             case Power(base, exponent):
                 return written(base) + ("²" if exponent == 2 else f"<sup>{written(exponent)}</sup>")
             case Fenced(items, marks, name):
                 left, right = (
-                    f'<span class="tall">{mark}</span>' if _is_tall(part) else mark for mark in marks
+                    f'<span class="tall">{mark}</span>' if is_tall(part) else mark for mark in marks
                 )
                 return f"{written(name or '')}{left}{comma(language).join(map(written, items))}{right}"
         return str(escape(linear(part, language)))
@@ -81,13 +89,8 @@ def formula(math: Math, language: str, paged: bool = False) -> Markup:
 
 
 def _symbol(text: str, paged: bool) -> str:
-    """A single letter is a variable, and so in italics; a word such as TP is upright."""
     base, _, subscript = (str(escape(part)) for part in text.partition("_"))
-    if sum(map(str.isalpha, base)) == 1:
+    if is_variable(base):
         # In print, the font's own italic letters spare the layout a box for each one.
         base = base.translate(ITALICS) if paged else f"<i>{base}</i>"
     return f"{base}<sub>{subscript}</sub>" if subscript else base
-
-
-def _is_tall(math: object) -> bool:
-    return isinstance(math, Fraction) or (isinstance(math, tuple) and any(map(_is_tall, math)))

@@ -7,6 +7,11 @@ from evaldsl.diagnostics import Message, numeral, say
 MANY_DIGITS = 1000
 INITIALS = ("TP", "TN")
 """Symbols that differ between the languages."""
+ITALICS = {
+    ord(first) + offset: start + offset
+    for first, start, letters in (("A", 0x1D434, 26), ("a", 0x1D44E, 26), ("α", 0x1D6FC, 25))
+    for offset in range(letters)
+} | {ord("h"): ord("ℎ")}
 
 
 class Symbol(NamedTuple):
@@ -55,6 +60,15 @@ def figure(value: float, language: str) -> str:
 
 def comma(language: str) -> str:
     return say(Message("common.between_numbers"), language)
+
+
+def is_variable(base: str) -> bool:
+    """A single letter is one, and so in italics; a word such as TP is upright."""
+    return sum(map(str.isalpha, base)) == 1
+
+
+def is_tall(math: object) -> bool:
+    return isinstance(math, Fraction) or (isinstance(math, tuple) and any(map(is_tall, math)))
 
 
 def linear(math: Math, language: str) -> str:

@@ -29,6 +29,12 @@ def worked(working: Working, title: Text | None = None, upto: str | None = None)
     return Equations(title, tuple(_equation(step, values) for step in steps), legend=_legend(steps))
 
 
+def step_values(working: Working) -> Iterator[tuple[Step, float]]:
+    """What each step comes to, but for those that give a list."""
+    values = ((step, working.values[step.name]) for step in working.steps)
+    return ((step, float(_denoised(value))) for step, value in values if not np.ndim(value))
+
+
 def _legend(steps: Sequence[Step]) -> tuple[tuple[Symbol, Text], ...]:
     """The inputs that the catalogue explains. The others, such as a measure's own value, need no words."""
     derived, explained = {step.name for step in steps}, section("report", "en")["symbols"]

@@ -6,7 +6,7 @@ import re
 import shutil
 from fractions import Fraction
 from pathlib import Path
-from statistics import mean
+from statistics import mean, stdev
 from xml.etree import ElementTree
 
 import pytest
@@ -110,6 +110,48 @@ def test_from_the_worksheet_to_the_upload(call):
     assert "4 out of 4" in first and "Muñoz" not in first
     assert all(words in second for words in ("<b>0.1</b>", "=See <me>", "Degrees of freedom"))
     assert LI.email in Path("out/summary.html").read_text("utf-8").partition("Handed in nothing")[2]
+
+
+def test_a_right_answer_gets_its_solution_in_brief(call):
+    variant = assigned(call)[ANA.name]
+    hand_in({ANA: sheet(variant)})
+    call(GRADE)
+    rates = [float(Fraction(value)) for value in variant["dealt"]["errs"]]
+    text = text_of(Path(f"out/feedback/{ANA.email}.pdf").read_bytes())
+    assert f"Solution: {mean(rates):.4g}." in text
+    assert f"Standard deviation: {stdev(rates):.4g}." in text and "Critical value: 2.776." in text
+
+
+def test_only_templates_and_other_scripts_need_weasyprint(call, monkeypatch):
+    def makers():
+        return [PdfReader(pdf).metadata.producer for pdf in sorted(Path("out/feedback").glob("*.pdf"))]
+
+    variants = assigned(call)
+    hand_in({ANA: "q1: שלום", INIGO: sheet(variants[INIGO.name])})
+    call(GRADE)
+    assert sorted(bool(maker and "WeasyPrint" in maker) for maker in makers()) == [False, True]
+    assert "4 out of 4" in text_of(Path(f"out/feedback/{INIGO.email}.pdf").read_bytes())
+    write_folder(Path("own"), {"letterhead.html": "<p>School of Computing</p>"})
+    call(GRADE + " --templates own")
+    assert "School of Computing" in text_of(Path(f"out/feedback/{INIGO.email}.pdf").read_bytes())
+
+
+def test_any_number_of_jobs_writes_the_same_files(call):
+    people = downloads.made_up_class(48)
+    variants = assigned(call, rows=downloads.worksheet_rows(people))
+    texts = [sheet(variants[person.name]) for person in people]
+    texts[5], texts[-1], texts[-2] = "q1: 0.9", "q1: 0.1 or 0.2", texts[0]
+    hand_in(dict(zip(people, texts, strict=True)))
+    ruling = [["student", "question", "points", "comment"], [people[-3].email, "q1", "0.5", "Late."]]
+    found = []
+    for jobs in (1, 3):
+        shutil.rmtree("out")
+        call(f"assign task.eval --roster roster.csv -o out --jobs {jobs}")
+        write_csv(Path("out/review.csv"), ruling)
+        call(f"{GRADE} --jobs {jobs}")
+        found.append(snapshot("out"))
+    assert found[0] == found[1]
+    assert points()[-4:] == [4, 3.5, None, None] and len(csv_rows(Path("out/review.csv").read_bytes())) == 5
 
 
 def test_a_student_is_given_nothing_that_is_hidden(call):
@@ -381,6 +423,12 @@ def test_a_student_checks_a_sheet_without_the_key(call):
 def test_an_unfair_assignment_is_warned_of(call, script, words):
     Path("task.eval").write_text(script)
     assert words in call("check task.eval")
+
+
+@pytest.mark.parametrize("script", ["assignment/homework.eval", "assignment-es/tarea.eval"])
+def test_the_examples_are_fair(script, capsys):
+    assert main(["check", str(EXAMPLES / script)]) == 0
+    assert len(capsys.readouterr().err.splitlines()) == 1
 
 
 def test_run_shows_a_sample_variant_with_its_key(call):

@@ -16,11 +16,10 @@ def path(tmp_path):
 
 def grade(path, answer="=1 or 2", doubt="Unclear.", student="007", students=STUDENTS):
     reviews = Reviews(path, students, MAXIMA)
-    rulings = {
-        (s.id, q): reviews.ruling(s.id, q, answer, doubt if (s.id, q) == (student, "q1") else None)
-        for s in students
-        for q in MAXIMA
-    }
+    doubts = {(s.id, q): doubt if (s.id, q) == (student, "q1") else None for s in students for q in MAXIMA}
+    rulings = {key: reviews.ruling(*key, answer, own) for key, own in doubts.items()}
+    for key, own in doubts.items():
+        reviews.enter(*key, answer, own)
     reviews.save("en")
     return rulings
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evaldsl.classroom.documents.handouts import addressee
 from evaldsl.classroom.documents.questions import prose, title_of
-from evaldsl.classroom.documents.solutions import Solver, stated
+from evaldsl.classroom.documents.solutions import Solver, in_brief, stated
 from evaldsl.classroom.grades import Graded, Score
 from evaldsl.classroom.marking.keys import Key
 from evaldsl.classroom.papers import Item, Paper
@@ -24,6 +24,8 @@ def feedback(graded: Graded, paper: Paper | None, sample: Plan) -> Document:
     blocks: list[Block] = [paragraph(lead, tone="lead")]
     items, solver = ({item.label: item for item in paper.items}, Solver(paper)) if paper else ({}, None)
     for label, score in graded.scores.items():
+        if graded.submission and graded.submission.doubt:
+            score = score._replace(answer="")  # The text is all of the files, and no answer to show.
         key = "feedback.open" if score.points is None else "feedback.points"
         heading = Message(key, label=label, points=score.points, count=score.maximum)
         if solver and score.verdict not in ("right", "review"):
@@ -31,6 +33,7 @@ def feedback(graded: Graded, paper: Paper | None, sample: Plan) -> Document:
             blocks += _solution(items[label], score, solver)
         else:
             blocks += _verdict(score, Message("feedback.brief", heading=heading))
+            blocks += in_brief(items[label]) if solver and score.verdict == "right" else ()
     return Document(title_of(sample), None, sample.language, tuple(blocks))
 
 

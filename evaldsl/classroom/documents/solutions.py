@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evaldsl.classroom.documents.questions import conditions, heading, joined, passage_blocks, prose, title_of
-from evaldsl.classroom.marking.figures import Figure
+from evaldsl.classroom.marking.figures import ENDS, Figure
 from evaldsl.classroom.marking.keys import Key
 from evaldsl.classroom.marking.routes import Route
 from evaldsl.classroom.papers import Item, Paper
@@ -13,7 +13,7 @@ from evaldsl.engine.plan import RulesKey, ScriptKey
 from evaldsl.formula import Working
 from evaldsl.report.chapters.matrices import ACTUAL, PREDICTED
 from evaldsl.report.document import Block, Code, Document, Equations, Heading, Matrix, Table, paragraph
-from evaldsl.report.working import worked
+from evaldsl.report.working import step_values, worked
 
 
 class Solver:
@@ -46,6 +46,20 @@ class Solver:
         self._shown.update((owner, line) for line in lines)
         if lines:
             yield Equations(title, lines)
+
+
+def in_brief(item: Item) -> Iterator[Block]:
+    """For one who got it right: the key, and the value of each step on the way to it."""
+    if not (isinstance(key := item.key, Key) and key.figure.is_defined):
+        return
+    sentences = [Message("sheets.key.is", value=stated(key)), *_grounds(key.figure)]
+    if key.is_numeric and (working := key.figure.solution):
+        sentences += [
+            Message("sheets.key.step", step=Message(f"steps.{step.name}"), value=shown)
+            for step, shown in step_values(working)
+            if step.name not in (*ENDS, "middle", key.figure.name)
+        ]
+    yield paragraph(*sentences, tone="aside")
 
 
 def stated(key: Key) -> Text:

@@ -55,7 +55,7 @@ class Key:
     @property
     def needs_margin(self) -> bool:
         """Whether an interval's ends would hide a slip that its margin can show, as with ten folds."""
+        if self.figure.form != "interval":
+            return False
         hidden = {each.slip for each in self.clashes if each.digits == AS_ASKED.digits and not each.by_margin}
-        return self.figure.form == "interval" and any(
-            route.slip in hidden and not route.is_as_good_as(self.right[0]) for route in self.slips
-        )
+        return any(route.slip in hidden and not route.is_as_good_as(self.right[0]) for route in self.slips)

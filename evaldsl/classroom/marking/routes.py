@@ -47,6 +47,7 @@ class Route:
         pin: Mapping[str, Any] | None = None,
     ) -> None:
         self.figure, self.slip, self.swap, self.pin = figure, slip, swap or {}, pin or {}
+        self._shown: dict[int, tuple[Floats, Floats]] = {}
 
     def carrying(self, pin: Mapping[str, Any]) -> "Route":
         return Route(self.figure, self.slip, self.swap, {**self.pin, **pin})
@@ -133,12 +134,12 @@ class Route:
         return by_hand(goals, {**inputs, **self.pin}, self.swap, rounding)
 
     def _shown_band(self, digits: int) -> tuple[Floats, Floats]:
-        low, high = map(self.cut, self.band)
-        return (
-            (to_digits(low, digits, 1 - 1e-9), to_digits(high, digits))
-            if self.figure.is_rounded
-            else (low, high)
-        )
+        if digits not in self._shown:
+            low, high = map(self.cut, self.band)
+            if self.figure.is_rounded:
+                low, high = to_digits(low, digits, 1 - 1e-9), to_digits(high, digits)
+            self._shown[digits] = low, high
+        return self._shown[digits]
 
     def _fit(self, part: int, number: Number, digits: int) -> Fit:
         value, exact = number.value, self.exact[part]

@@ -1,0 +1,71 @@
+"""The fonts' measures, and which of them sets each character."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from unicodedata import bidirectional
+
+import uharfbuzz
+
+from evaldsl.report.fonts import font_folder
+
+FILES = {
+    "serif": "STIXGeneral",
+    "bold": "STIXGeneralBol",
+    "italic": "STIXGeneralItalic",
+    "mono": "DejaVuSansMono",
+    "spare": "DejaVuSans",
+}
+_JOINERS = re.compile("[\u200c\u200d\u200f\ufe00-\ufe0f\u0e80-\u0eff]")
+"""With Lao, whose marks stack."""
+_UNUSED_TABLES = (b"GSUB", b"GPOS", b"GDEF", b"MATH", b"kern", b"name")
+
+
+class BeyondSheets(Exception):
+    """The document needs a full layout engine."""
+
+
+class Face:
+    def __init__(self, key: str) -> None:
+        self.name = FILES[key]
+        self._face = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(font_folder() / f"{self.name}.ttf"))
+        font, em = uharfbuzz.Font(self._face), self._face.upem
+        self.characters = ["\0", *map(chr, self._face.unicodes)]
+        """By their codes in a PDF."""
+        self.codes = {ord(each): f"{code:04x}" for code, each in enumerate(self.characters)}
+        self.widths = {
+            each: font.get_glyph_h_advance(font.get_nominal_glyph(ord(each))) / em
+            for each in self.characters[1:]
+            if bidirectional(each) not in ("R", "AL", "AN") and not _JOINERS.match(each)
+        }
+        """In ems, of the characters that it can set."""
+
+    def cut(self, characters: list[str]) -> tuple[bytes, list[int]]:
+        """A font of these alone, and the glyph of each in it."""
+        wanted = uharfbuzz.SubsetInput()
+        wanted.unicode_set.update(uharfbuzz.Set(map(ord, characters)))
+        wanted.drop_table_tag_set.update(uharfbuzz.Set(map(int.from_bytes, _UNUSED_TABLES)))
+        wanted.flags = uharfbuzz.SubsetFlags.NO_HINTING
+        face = uharfbuzz.subset(self._face, wanted)
+        font = uharfbuzz.Font(face)
+        return face.blob.data, [font.get_nominal_glyph(ord(each)) for each in characters]
+
+
+face = cache(Face)
+
+
+def stretches(text: str, key: str) -> Iterator[tuple[str, str, float]]:
+    """The text in parts, each with the key of a face that has it and its width in ems."""
+    try:
+        yield key, text, sum(map(face(key).widths.__getitem__, text))
+    except KeyError:
+        for other, characters in groupby(text, lambda each: _having(each, key)):
+            yield from stretches("".join(characters), other)
+
+
+def _having(character: str, key: str) -> str:
+    for other in (key, "spare", "serif"):
+        if character in face(other).widths:
+            return other
+    raise BeyondSheets

@@ -5,7 +5,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from benchmarks.scoreboard import Scoreboard, Verdict, at_most, megabytes, seconds
-from benchmarks.timing import Taken
+from benchmarks.timing import Job, Taken
 from benchmarks.workshop import Workshop
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.drawing import Deck, deal
@@ -65,16 +65,16 @@ def speed(shop: Workshop, size: int) -> None:
     )
     with TemporaryDirectory() as name:
         folder = Path(name)
-        bare = shop.python("-c", BARE_PAGES, size)
+        classes = {language: _dealt(language, size) for language in SCRIPTS}
+        jobs = [_grading(shop, *each, size, folder / each[0]) for each in classes.items()]
+        bare, *small = shop.side_by_side(lambda: shop.python("-c", BARE_PAGES, size), *jobs, rounds=5)
         board.row(f"{size} bare pages in one process", seconds(bare), megabytes(bare), "")
-        for language in SCRIPTS:
-            variants, script = _dealt(language, size), SCRIPTS[language].name
-            small = _graded(shop, language, variants, size, folder / f"{language}-small")
-            ratio = at_most(small.seconds / bare.seconds, 1)
-            board.row(f"{size} students, {script}", seconds(small), megabytes(small), ratio)
-        large = _graded(shop, language, variants, size * times, folder / "large")
-        ratio = at_most(large.seconds / small.seconds, times * GROWTH_ALLOWED)
-        board.row(f"{size * times:,} students, {script}", seconds(large), megabytes(large), ratio)
+        for (language, variants), taken in zip(classes.items(), small, strict=True):
+            script, ratio = SCRIPTS[language].name, at_most(taken.seconds / bare.seconds, 1)
+            board.row(f"{size} students, {script}", seconds(taken), megabytes(taken), ratio)
+            large = _grading(shop, language, variants, size * times, folder / f"large-{language}")()
+            ratio = at_most(large.seconds / taken.seconds, times * GROWTH_ALLOWED)
+            board.row(f"{size * times:,} students, {script}", seconds(large), megabytes(large), ratio)
 
 
 def _dealt(language: str, size: int) -> Variants:
@@ -100,11 +100,16 @@ def write_class(language: str, dealt: Variants, size: int, folder: Path) -> None
     downloads.write_zip(folder / "in.zip", files)
 
 
-def _graded(shop: Workshop, language: str, dealt: Variants, size: int, folder: Path) -> Taken:
+def _grading(shop: Workshop, language: str, dealt: Variants, size: int, folder: Path) -> Job:
     write_class(language, dealt, size, folder)
-    taken = shop.evaldsl(
-        "grade", SCRIPTS[language], folder / "in.zip", "--roster", folder / "roster.csv", "-o", folder
-    )
-    if len(list(folder.glob("feedback/*.pdf"))) != size:
-        raise ChildProcessError("some feedback is missing")
-    return taken
+    given = "--roster", folder / "roster.csv", "--variants", folder / "variants.json"
+
+    def job() -> Taken:
+        """Into an empty folder each time."""
+        with TemporaryDirectory(dir=folder) as output:
+            taken = shop.evaldsl("grade", SCRIPTS[language], folder / "in.zip", *given, "-o", output)
+            if len(list(Path(output).glob("feedback/*.pdf"))) != size:
+                raise ChildProcessError("some feedback is missing")
+        return taken
+
+    return job

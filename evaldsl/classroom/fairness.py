@@ -78,6 +78,11 @@ def _is_in_hidden(key: RulesKey) -> bool:
     """Whether all the student's rows are in the hidden table: it may be a copy of the source, or hold it."""
     if key.training is None or not key.training.examples.features:
         return False
+    own_files, hidden_files = (
+        {each.sha256 for each in part.table.origins} for part in (key.training, key.hidden)
+    )
+    if own_files & hidden_files - {None}:
+        return True
     features = key.training.examples.features
     own, hidden = (
         np.nan_to_num(np.column_stack([column.values for column in columns]), nan=np.inf).tolist()

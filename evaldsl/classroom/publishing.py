@@ -34,10 +34,10 @@ class Printing(NamedTuple):
         """The user's own templates, and whatever else the quick setter cannot do, go through WeasyPrint."""
         quick: list[bytes | None] = [None] * len(documents)
         if self.templates is None:
-            quick = list(shared_out(sheet_pdf, documents, self.jobs))
+            quick = list(self.counted(shared_out(sheet_pdf, documents, self.jobs), len(documents)))
         left = [document for document, pdf in zip(documents, quick, strict=True) if pdf is None]
-        slow = render_pdfs(left, self.templates, self.jobs) if left else iter(())
-        return self.counted((pdf or next(slow) for pdf in quick), len(documents))
+        slow = self.counted(render_pdfs(left, self.templates, self.jobs), len(left)) if left else iter(())
+        return (pdf or next(slow) for pdf in quick)
 
     def counted(self, items: Iterable[Item], total: int) -> Iterator[Item]:
         for done, item in enumerate(items, 1):

@@ -25,14 +25,14 @@ Bound = tuple[Math, int]
 def worked(working: Working, title: Text | None = None, upto: str | None = None) -> Equations:
     """The working as a block: every step, or only those that lead to the step `upto`."""
     steps = working.steps if upto is None else _leading_to(upto, working)
-    values = {name: value if name == "p" else _denoised(value) for name, value in working.values.items()}
+    values = {name: _denoised(name, value) for name, value in working.values.items()}
     return Equations(title, tuple(_equation(step, values) for step in steps), legend=_legend(steps))
 
 
 def step_values(working: Working) -> Iterator[tuple[Step, float]]:
     """What each step comes to, but for those that give a list."""
     values = ((step, working.values[step.name]) for step in working.steps)
-    return ((step, float(_denoised(value))) for step, value in values if not np.ndim(value))
+    return ((step, float(_denoised(step.name, value))) for step, value in values if not np.ndim(value))
 
 
 def _legend(steps: Sequence[Step]) -> tuple[tuple[Symbol, Text], ...]:
@@ -43,9 +43,9 @@ def _legend(steps: Sequence[Step]) -> tuple[tuple[Symbol, Text], ...]:
     return tuple((Symbol(symbol), Message(f"report.symbols.{name}")) for symbol, name in names.items())
 
 
-def _denoised(value: Any) -> Any:
+def _denoised(name: str, value: Any) -> Any:
     """What floating point leaves of a zero is shown as zero. Only a p-value is ever really so small."""
-    return np.where(np.abs(value) < NOISE, 0.0, value)
+    return value if name == "p" else np.where(np.abs(value) < NOISE, 0.0, value)
 
 
 def _leading_to(goal: str, working: Working) -> list[Step]:

@@ -257,6 +257,33 @@ def test_odd_submissions_stop_nobody_and_their_text_stays_text(call):
     assert all(re.fullmatch(r"\w+\.pdf", path.name) for path in Path("out/feedback").iterdir())
 
 
+def test_feedback_does_not_quote_files_that_were_not_read_as_answers(call):
+    Path("task.eval").write_text('given g = 12 errors in 40; ask q1 "?" 1 point = g.error')
+    own = "Ana_7_assignsubmission_file"
+    write_zip(Path("in.zip"), {f"{own}/a.txt": "q1: 0.111", f"{own}/b.txt": "q1: 0.222"})
+    call("grade task.eval in.zip -o out")
+    assert "0.111" in Path("out/review.csv").read_text("utf-8")
+    assert "0.111" not in text_of(next(Path("out/feedback").glob("*.pdf")).read_bytes())
+
+
+def test_sheets_keep_lists_and_say_what_has_no_working(call):
+    script = 'given g = 6 errors in 40 method adjusted; ask q1 """Say\nit:\n(a) this\n- that"""'
+    assigned(call, script + " 2 points = g.interval", [["id", "name"], ["s1", "Ana"], ["s2", "王小明"]])
+    assert "王小明 (s2)" in Path("out/students/s2/answers.txt").read_text("utf-8")
+    handout = PdfReader("out/students/s1/handout.pdf").pages[0].extract_text()
+    assert {"Say it:", "(a) this", "- that"} <= {*handout.splitlines()}
+    assert "two thirds" in " ".join(handout.split())
+    write_folder(Path("in"), {"s1.txt": "q1: [0.6, 0.7]"})
+    write_csv(
+        Path("out/review.csv"), [["student", "question", "points", "comment"], ["s1", "q1", "1", "A\nB"]]
+    )
+    call("grade task.eval in -o out")
+    feedback = PdfReader("out/feedback/s1.pdf").pages[0].extract_text()
+    assert "comment: A\nB\n" in feedback and "rate of 0.15 on 40 rows" in " ".join(feedback.split())
+    counts = re.findall(r'<td class="n">(.*?)<', Path("out/summary.html").read_text("utf-8"))
+    assert counts == ["2", "1.00", *"0000001"]
+
+
 def test_canvas_gets_text_and_one_column(call):
     variants = assigned(call, rows=downloads.gradebook_rows(titles=("Quiz", "Other")))
     write_zip(
@@ -426,9 +453,22 @@ def test_an_unfair_assignment_is_warned_of(call, script, words):
 
 
 @pytest.mark.parametrize("script", ["assignment/homework.eval", "assignment-es/tarea.eval"])
-def test_the_examples_are_fair(script, capsys):
-    assert main(["check", str(EXAMPLES / script)]) == 0
-    assert len(capsys.readouterr().err.splitlines()) == 1
+def test_the_examples_are_fair_until_rules_are_scored_on_their_source(script, call):
+    path = shutil.copytree((EXAMPLES / script).parent, Path("copy")) / Path(script).name
+    assert len(call(f"check {path}").splitlines()) == 1
+    path.write_text(re.sub("-(hidden|ocultos)", "", path.read_text("utf-8")), "utf-8")
+    assert "not hidden" in call(f"check {path} --language en")
+
+
+def test_a_tiny_p_value_is_not_shown_as_zero(call):
+    Path("task.eval").write_text(
+        "given a = 10 errors in 1000; given b = 150 errors in 1000; compare a b method z as d\n"
+        'ask q1 "?" 1 point = d.p_adjusted'
+    )
+    write_folder(Path("in"), {"s.txt": "q1: 7.01e-33"})
+    call("grade task.eval in -o out")
+    text = text_of(Path("out/feedback/s.pdf").read_bytes())
+    assert "Solution: 7.013e−33." in text and "p-value: 0" not in text
 
 
 def test_run_shows_a_sample_variant_with_its_key(call):

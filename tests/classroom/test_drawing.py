@@ -110,7 +110,17 @@ def test_a_remembered_comparison_still_follows_from_estimates_worked_out_anew(mo
         ask q1 "?" 1 point = A.error; ask q2 "?" 1 point = d.statistic"""
     )
     # The fourth variant pushes out A's first result, but not the comparison that the third made with it.
-    for errors, level in [(20, 90), (21, 90), (20, 95), (22, 90), (20, 95)]:
-        paper = shared.paper(Dealer(None, {"e": [errors], "c": [level]}))
+    dealt = [(20, 90), (21, 90), (20, 95), (22, 90), (20, 95)]
+    *papers, paper = (shared.paper(Dealer(None, {"e": [errors], "c": [level]})) for errors, level in dealt)
+    assert paper.keys["q1"].figure.result is not papers[0].keys["q1"].figure.result
+    assert paper.keys["q2"].figure.result is papers[2].keys["q2"].figure.result
     statistic = (0.3 - 0.5) / (0.3 * 0.7 / 100 + 0.5 * 0.5 / 100) ** 0.5
     assert verdicts(paper, 0.3, f"{statistic:.3f}") == ["wrong", "follows"]
+
+
+def test_a_tolerance_that_varies_is_each_students_own():
+    shared = assignment_of(
+        'vary w from 0.01 to 0.1; given g = 12 errors in 40; ask q1 "?" 1 point = g.error within w'
+    )
+    papers = (shared.paper(Dealer(None, {"w": [within]})) for within in ("0.1", "0.01"))
+    assert [verdicts(paper, 0.35) for paper in papers] == [["right"], ["wrong"]]

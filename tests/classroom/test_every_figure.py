@@ -1,17 +1,26 @@
 """Whatever figure a script gives, a question on it can be set, explained and marked."""
 
+import pickle
 from random import Random
 
+import numpy as np
 import pytest
 
 import evaldsl
 from evaldsl.classroom.bank import quiz_bank
+from evaldsl.classroom.documents.feedback import feedback
 from evaldsl.classroom.documents.solutions import key_blocks, stated, value_of
 from evaldsl.classroom.drawing import Deck
+from evaldsl.classroom.grades import Graded, Score
+from evaldsl.classroom.lms.students import Student
+from evaldsl.classroom.marking.following import Earlier, carried
+from evaldsl.classroom.marking.reading import read_parts
+from evaldsl.classroom.review import Ruling
 from evaldsl.diagnostics import say
 from evaldsl.engine.checker import check_leniently
 from evaldsl.engine.surroundings import Surroundings
 from evaldsl.language.parsing import parse
+from evaldsl.report.sheets.writing import sheet_pdf
 from tests.classroom.papers import assignment_of, marks, paper_of
 
 MODELS = "data weather.numeric; cost actual no predicted yes = 3; model oner; model bayes\n"
@@ -66,3 +75,41 @@ def test_the_key_earns_full_marks_and_no_slip_earns_nothing(setup):
     assert [key for key, verdict in marked(slips).items() if verdict == "wrong"] == []
     asks = (f'ask q{n} "" 1 point = {key}' for n, key in enumerate(keys[:12]))
     assert b"NUMERICAL" in quiz_bank(Deck(assignment_of("\n".join([setup, *asks]))), 1, Random(1))[0]
+
+
+@pytest.mark.parametrize("setup", SETUPS, ids=range(len(SETUPS)))
+def test_any_earlier_mistake_can_be_followed_and_its_feedback_set(setup):
+    own = askable(setup)
+    compared = ["t.bayes.confusion", "t.oner.fold_errors", "t.oner.error"] if "compare" in setup else []
+    setup, random = setup.replace("test kfold 3;", "test kfold 3 as t;"), Random(1)
+    first = compared * ("as t" in setup) or [
+        key for key in own if "confusion" in key or key.endswith("error")
+    ]
+    for mistaken in [*first, *random.sample(own, 3)]:
+        paper = paper_of(setup, mistaken, *own)
+        source, *keys = paper.keys.values()
+        if not source.is_numeric:
+            continue
+        answers = [written(source.right[0], 1 if source.figure.is_whole else 0.07)]
+        earlier = [Earlier("q1", source, read_parts(answers[0], source.figure).options, False)]
+        for key in keys:
+            pins = [pin for pin, _ in carried(key, earlier)] if key.is_numeric else []
+            answers.append(written(key.right[0].carrying(pins[0])) if pins else "")
+        scores = {
+            label: Score(answer, mark, Ruling(None, "", mark.doubt), 1)
+            for label, answer, mark in zip(paper.keys, answers, marks(paper, *answers), strict=True)
+        }
+        assert "wrong" not in [score.verdict for score in scores.values()][1:]
+        graded = Graded(Student("s"), None, None, scores)
+        # A helper hands these over pickled.
+        _, document = pickle.loads(pickle.dumps((graded, feedback(graded, paper, paper.plan))))
+        assert sheet_pdf(document)
+
+
+def written(route, shift=0):
+    parts = route.exact + shift
+    if not np.isfinite(parts).all():
+        return ""
+    if route.figure.form == "interval":
+        return f"[{parts[0]:.6f}, {parts[1]:.6f}]"
+    return " ".join(f"{part:g}" if route.figure.is_whole else f"{part:.9f}" for part in parts)

@@ -23,6 +23,14 @@ PAIRED = (
 TESTED = "data weather.nominal; rule outlook=sunny -> no; test kfold 4 method t as g"
 
 SINGLE = {
+    ("given g = 45 errors in 750 method wilson", "g.interval"): {
+        "right": ["[0.0451, 0.0793]"],
+        "wald-for-wilson": ["[0.043, 0.077]", "0.06 ± 0.017"],
+    },
+    ("given g = 12 errors in 40 method wilson", "g.interval.high"): {
+        "right": ["0.454"],
+        "wald-for-wilson": ["0.442"],
+    },
     (FOLDS, "g.fold_mean"): {
         "right": ["0.7667", "0.767", "0.77", "76.7", "77 %", "4.6/6 = 0.767", "23/30", "0.766"],
         "wrong": ["0.76", "0.768", "0.7", "1", "0"],

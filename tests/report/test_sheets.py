@@ -138,13 +138,15 @@ def test_what_is_too_wide_to_break_is_shrunk():
     assert (letters(pdf).count("123,456"), letters(pdf).count("1,234")) == (30, 45**2)
 
 
-@pytest.mark.parametrize("lines", range(60, 72))
+@pytest.mark.parametrize("lines", range(50, 72, 2))
 def test_pages_are_numbered_and_none_ends_on_a_heading(lines):
     listing = Code(tuple(f"line{number}" for number in range(lines)))
-    pdf = sheet_pdf(document(listing, Heading("Heading", 2), paragraph("Question"), *[STEPS] * 3))
+    pdf = sheet_pdf(
+        document(listing, Heading("Heading", 2), paragraph("Question"), *[STEPS, paragraph("Solution")] * 3)
+    )
     pages = [page.split() for page in pdf_pages(pdf)]
     assert [page[-1] for page in pages] == [str(number + 1) for number in range(len(pages))]
-    assert not {"Heading", "Question", "Steps"} & {page[-2] for page in pages}
+    assert not {"Heading", "Question", "Steps", "Solution"} & {page[-2] for page in pages[:-1]}
     assert_within_the_margins(pdf)
 
 
@@ -154,12 +156,35 @@ def test_a_fraction_has_its_top_above_its_bottom():
     assert top > bottom + 10 and left + right == pytest.approx(start + end, abs=0.05)
 
 
+@pytest.mark.parametrize(("math", "operator"), [(Fraction(1.0, 2.0), b"re"), (Root(2.0), b"S")])
+def test_a_fraction_has_a_bar_and_a_root_its_sign(math, operator):
+    def drawn(side):
+        reader = PdfReader(io.BytesIO(sheet_pdf(document(Equations(None, (Equation("", (side,)),))))))
+        return Counter(name for _, name in ContentStream(reader.pages[0].get_contents(), reader).operations)
+
+    assert drawn(math)[operator] > drawn(2.0)[operator]
+
+
+def test_a_matrix_has_a_row_for_each_actual_class():
+    matrix = Matrix("Solution", "Actual", "Predicted", ("a", "b"), ((1, 2), (3, 4)))
+    assert letters(sheet_pdf(document(matrix))).endswith("PredictedActualaba12b34")
+
+
+@pytest.mark.parametrize("block", [paragraph, lambda text: Code((text,))])
+def test_what_is_unseen_is_not_drawn_and_an_accent_takes_no_room(block):
+    assert sheet_pdf(document(block("\ufeff0.2\u00ad5\u200b"))) == sheet_pdf(document(block("0.25")))
+    bare, barred = (max(end for _, end, _ in placed(sheet_pdf(document(block(x * 40))))) for x in ("x", "x̄"))
+    assert barred == pytest.approx(bare, abs=0.1)
+
+
 def test_the_bytes_owe_nothing_to_other_sheets_or_to_how_an_accent_is_typed():
     first = sheet_pdf(document(paragraph("Íñigo")))
     sheet_pdf(sheet("Somebody else"))
     assert sheet_pdf(document(paragraph(unicodedata.normalize("NFD", "Íñigo")))) == first
 
 
-@pytest.mark.parametrize("block", [*map(paragraph, ["שלום", "مرحبا", "決定木", "हिन्दी"]), Bullets(("a",))])
+@pytest.mark.parametrize(
+    "block", [*map(paragraph, ["שלום", "مرحبا", "決定木", "हिन्दी", "a\u200db"]), Bullets(("a",))]
+)
 def test_what_needs_a_full_engine_is_left_to_one(block):
     assert sheet_pdf(document(block)) is None

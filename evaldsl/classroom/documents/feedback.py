@@ -54,7 +54,9 @@ def _verdict(score: Score, *opening: Message) -> Iterator[Block]:
     if len(lines) > 1:
         yield Code(tuple(lines if len(lines) <= MOST_LINES else [*lines[:MOST_LINES], "…"]))
     if score.comment:
-        yield paragraph(Message("feedback.comment", comment=score.comment))
+        first, *others = filter(str.strip, score.comment.splitlines())
+        yield paragraph(Message("feedback.comment", comment=first))
+        yield from map(paragraph, others)
 
 
 def _cut(line: str) -> str:
@@ -63,7 +65,7 @@ def _cut(line: str) -> str:
 
 def _solution(item: Item, score: Score, solver: Solver) -> Iterator[Block]:
     if score.verdict == "follows" and isinstance(item.key, Key):
-        if score.mark.carried:
+        if score.mark.carried and item.key.figure.solution:
             yield from solver.working(item.key.figure, score.mark.carried, Message("feedback.carried"))
         yield paragraph(Message("sheets.key.true", value=stated(item.key)))
     else:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 from math import isnan
+from unicodedata import east_asian_width
 
 from evaldsl.classroom.documents.questions import (
     conditions,
@@ -24,7 +25,9 @@ MOST_ROWS, WIDEST_ROW = 100, 84
 
 
 def addressee(student: Student, code: str | None) -> Text:
-    name = student.team or student.name or student.id
+    name: Text = student.team or student.name or student.id
+    if name == student.name != student.id and any(east_asian_width(each) == "W" for each in student.name):
+        name = Message("summary.who", name=name, id=student.id)  # The computer may have no font for it.
     return Message("sheets.addressee", name=name, code=code) if code else name
 
 

@@ -14,6 +14,7 @@ from evaldsl.results.records import Comparison, Estimate, Passage
 
 _OF_ONE_CLASS = ("precision", "recall", "specificity", "f1")
 _LAID_OUT = re.compile(r"\t|\||\S  +\S")
+_BEFORE_ITEM = re.compile(r"\n(?= *(?:[-*•]|\(?\w{1,3}\)|\d{1,2}\.) )")
 
 
 def title_of(plan: Plan) -> Text:
@@ -21,12 +22,14 @@ def title_of(plan: Plan) -> Text:
 
 
 def prose(text: str) -> Iterator[Block]:
-    """Lines that are laid out as a table keep their layout."""
+    """Lines that are laid out as a table keep their layout, and each item of a list has its own."""
     for part in filter(str.strip, re.split(r"\n\s*\n", text)):
         if "\n" in part and _LAID_OUT.search(part):
             yield Code(tuple(part.expandtabs().splitlines()))
         else:
-            yield paragraph(" ".join(part.split()))
+            yield from (
+                paragraph(" ".join(item.split())) for item in _BEFORE_ITEM.split(part) if item.strip()
+            )
 
 
 def passage_blocks(passage: Passage) -> Iterator[Block]:
@@ -73,6 +76,7 @@ def _of_figure(figure: Figure) -> Iterator[Message]:
     if interval:
         method = Message(f"methods.{interval.method}")
         yield Message(f"sheets.given.{interval.side}", method=method, level=interval.confidence)
+        yield from [Message("sheets.given.adjusted")] * (interval.method == "adjusted")
     elif comparison and figure.name != "difference":
         method = Message(f"methods.{comparison.method}")
         yield Message("sheets.given.test", method=method, level=comparison.confidence)

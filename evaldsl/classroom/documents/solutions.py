@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evaldsl.classroom.documents.questions import conditions, heading, joined, passage_blocks, prose, title_of
-from evaldsl.classroom.marking.figures import ENDS, Figure
+from evaldsl.classroom.marking.figures import Figure
 from evaldsl.classroom.marking.keys import Key
 from evaldsl.classroom.marking.routes import Route
 from evaldsl.classroom.papers import Item, Paper
@@ -14,6 +14,7 @@ from evaldsl.formula import Working
 from evaldsl.report.chapters.matrices import ACTUAL, PREDICTED
 from evaldsl.report.document import Block, Code, Document, Equations, Heading, Matrix, Table, paragraph
 from evaldsl.report.working import step_values, worked
+from evaldsl.results.records import Estimate
 
 
 class Solver:
@@ -54,10 +55,11 @@ def in_brief(item: Item) -> Iterator[Block]:
         return
     sentences = [Message("sheets.key.is", value=stated(key)), *_grounds(key.figure)]
     if key.is_numeric and (working := key.figure.solution):
+        goals = {goal.name for goal in working.goals}
         sentences += [
             Message("sheets.key.step", step=Message(f"steps.{step.name}"), value=shown)
             for step, shown in step_values(working)
-            if step.name not in (*ENDS, "middle", key.figure.name)
+            if step.name not in goals
         ]
     yield paragraph(*sentences, tone="aside")
 
@@ -130,6 +132,10 @@ def _slips(key: Key) -> Iterator[Block]:
 
 
 def _grounds(figure: Figure) -> Iterator[Message]:
+    result, interval = figure.result, figure.interval
+    if isinstance(result, Estimate) and interval and not interval.working:
+        figures = {"level": interval.confidence, "error": result.error, "rows": result.rows}
+        yield Message("sheets.key.binomial", method=Message(f"methods.{interval.method}"), **figures)
     if figure.name == "better" and figure.holder.p_adjusted is not None:
         side = "below" if figure.value else "not_below"
         yield Message(f"sheets.key.{side}", p=figure.holder.p_adjusted, alpha=1 - figure.holder.confidence)

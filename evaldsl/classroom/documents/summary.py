@@ -13,6 +13,7 @@ from evaldsl.report.pictures.bars import bar_chart
 
 BARS = 10
 MOST_SLIPS = 3
+OUTCOMES = (*CREDIT, "by_hand")
 
 
 class Findings(NamedTuple):
@@ -67,16 +68,16 @@ def _questions(handed: Sequence[Graded], maxima: Mapping[str, float]) -> Iterato
     for label, maximum in maxima.items():
         scores = [each.scores[label] for each in handed]
         points = [score.points for score in scores if score.points is not None]
-        counts = Counter(score.verdict for score in scores)
+        counts = Counter("by_hand" if score.by_hand else score.verdict for score in scores)
         mean = Number(fmean(points) if points else None, "2")
-        verdicts.append((label, Number(maximum), mean, *(Number(counts[verdict]) for verdict in CREDIT)))
+        verdicts.append((label, Number(maximum), mean, *(Number(counts[verdict]) for verdict in OUTCOMES)))
         commonest = Counter(score.slip for score in scores if score.slip).most_common(MOST_SLIPS)
         slips += [
             (label, Message("sheets.value.name", name=slip), Message(f"slips.{slip}"), Number(times))
             for slip, times in commonest
         ]
     yield Heading(Message("summary.questions"))
-    yield Table(None, _headings("question", "points", "mean", *CREDIT), tuple(verdicts))
+    yield Table(None, _headings("question", "points", "mean", *OUTCOMES), tuple(verdicts))
     if slips:
         yield Heading(Message("summary.slips"))
         yield Table(None, _headings("question", "which", "told", "students"), tuple(slips))

@@ -91,7 +91,7 @@ def _shares_steps(figure: Figure, earlier: Figure) -> bool:
 
 
 def _named(earlier: Figure, typed: Any, values: Any) -> Pin:
-    if earlier.form in ("numbers", "counts"):
+    if earlier.form in ("numbers", "counts", "matrix"):
         sizes = getattr(earlier.result, "fold_sizes", None)
         if earlier.name == "fold_errors" and sizes:
             return {"fold_rates": values / sizes, "errors": values.sum()}

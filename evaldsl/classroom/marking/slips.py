@@ -54,7 +54,7 @@ def slip_routes(figure: Figure) -> list[Route]:
         *_of_measures(steps),
     )
     routes = [Route(figure, slip, swap) for slip, swap in swaps]
-    routes = [*_mirrored(figure), *_of_matrix(figure), *routes, *_reversed(figure)]
+    routes = [*_mirrored(figure), *_of_matrix(figure), *routes, *_reversed(figure), *_by_wald(figure)]
     if "tail" in steps and figure.working.inputs["confidence"] != USUAL_LEVEL:
         routes.append(Route(figure, "usual-level", pin={"confidence": USUAL_LEVEL}))
     # A p-value of 0 is a guess, whatever slip may give it too.
@@ -100,6 +100,14 @@ def _of_tables(steps: Mapping[str, Step], figure: Figure) -> Swaps:
         yield "no-critical-value", {"quantile": Constant(1)}
     if "p" in steps and isinstance(figure.holder, Comparison):
         yield "one-sided", {"p": steps["p"].term / 2}
+
+
+def _by_wald(figure: Figure) -> Iterator[Route]:
+    """Their margins alone are too alike to tell apart."""
+    if figure.solution and figure.interval and figure.interval.method == "wilson" and figure.name != "margin":
+        part = (figure.name,) if figure.holder is figure.interval else ()
+        wald = Figure(figure.result, ("intervals", "wald", *part), figure.kind, figure.within)
+        yield Route(wald, "wald-for-wilson")
 
 
 def _reversed(figure: Figure) -> Iterator[Route]:

@@ -5,7 +5,7 @@ from html import escape
 
 from evaldsl.diagnostics import Message, Text, numeral
 from evaldsl.report.picture import Picture
-from evaldsl.report.pictures.look import BLUE, LETTER, WIDE
+from evaldsl.report.pictures.look import BLUE, LETTER, PHONE, WIDE
 from evaldsl.report.wording import words
 
 TALLEST, GROUND, HEIGHT = 110, 124, 154
@@ -15,8 +15,9 @@ def bar_chart(caption: Text, x_label: Text, bars: Sequence[tuple[float, int]]) -
     """Each of about twenty bars at most is its lower end and its count."""
 
     def draw(language: str, is_small: bool) -> str:
-        each, unit = WIDE / len(bars), TALLEST / max(1, *(count for _, count in bars))
-        outline, labels = "", [(WIDE / 2, HEIGHT - 4.0, words(x_label, language))]
+        width = PHONE if is_small else WIDE
+        each, unit = width / len(bars), TALLEST / max(1, *(count for _, count in bars))
+        outline, labels = "", [(width / 2, HEIGHT - 4.0, words(x_label, language))]
         for place, (start, count) in enumerate(bars):
             middle, top = each * (place + 0.5), GROUND - unit * count
             outline += f"M{middle - 0.44 * each:.1f} {GROUND}V{top:.1f}h{0.88 * each:.1f}V{GROUND}Z"
@@ -27,12 +28,12 @@ def bar_chart(caption: Text, x_label: Text, bars: Sequence[tuple[float, int]]) -
             for x, y, text in labels
         )
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDE:g} {HEIGHT}" '
-            f'width="{WIDE:g}pt" height="{HEIGHT}pt" aria-hidden="true"><path fill="{BLUE}" d="{outline}"/>'
-            f'<path stroke="currentColor" stroke-width="0.6" d="M0 {GROUND}H{WIDE:g}"/>'
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {HEIGHT}" '
+            f'width="{width:g}pt" height="{HEIGHT}pt" aria-hidden="true"><path fill="{BLUE}" d="{outline}"/>'
+            f'<path stroke="currentColor" stroke-width="0.6" d="M0 {GROUND}H{width:g}"/>'
             f'<g fill="currentColor" font-family="DejaVu Sans,Verdana,sans-serif" font-size="{LETTER:g}">'
             f"{''.join(texts)}</g></svg>"
         )
 
     counts = [Message("pictures.bars.bar", label=start, number=count) for start, count in bars]
-    return Picture(caption, Message("pictures.bars.description", bars=counts), draw)
+    return Picture(caption, Message("pictures.bars.description", bars=counts), draw, adapts=True)

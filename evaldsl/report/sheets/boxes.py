@@ -6,10 +6,16 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 from unicodedata import normalize
 
+from evaldsl.report.notation import ITALICS
 from evaldsl.report.sheets.faces import face, stretches
 
 ABOVE, BELOW = 0.72, 0.22
 """How far letters reach from the baseline, in ems."""
+_UNSEEN = re.compile("[\u00ad\u200b\u200e\u2060-\u2064\ufeff]")
+"""Such as a soft hyphen, which a font would draw."""
+_TALL = "A-Zbdfhkltβδθλ"
+_HIGH_ACCENT = re.compile(f"(?<=[{_TALL}{_TALL.translate(ITALICS)}])([\u0300-\u030c])")
+"""A font puts an accent at the height of a small letter."""
 _WORD = re.compile(r"[^ ]* +|[^ ]+")
 
 
@@ -63,10 +69,14 @@ def patch(x: float, y: float, width: float, height: float, colour: str = Style()
 @lru_cache(maxsize=4096)
 def lettered(text: str, style: Style) -> Box:
     key, size, colour = style
-    parts = list(stretches(normalize("NFC", text), key)) if text else []
-    shown = "".join(f"/{key} {size} Tf <{part.translate(face(key).codes)}> Tj " for key, part, _ in parts)
-    width = size * sum(ems for _, _, ems in parts)
-    return Box(width, ABOVE * size, BELOW * size, f"BT {_painting(colour)} rg {shown}ET\n")
+    text = normalize("NFC", _UNSEEN.sub("", text))
+    width, shown = 0.0, []
+    for place, stretch in enumerate(_HIGH_ACCENT.split(text)):
+        for own, part, ems in stretches(stretch, key) if stretch else ():
+            letters = f"/{own} {size} Tf <{part.translate(face(own).codes)}> Tj "
+            shown.append(f"{0.22 * size:.2f} Ts {letters}0 Ts " if place % 2 else letters)
+            width += size * ems
+    return Box(width, ABOVE * size, BELOW * size, f"BT {_painting(colour)} rg {''.join(shown)}ET\n")
 
 
 def codes_in(ink: str) -> dict[str, list[int]]:

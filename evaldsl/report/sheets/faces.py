@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
-from unicodedata import bidirectional
+from unicodedata import bidirectional, category
 
 import uharfbuzz
 
@@ -17,8 +17,8 @@ FILES = {
     "mono": "DejaVuSansMono",
     "spare": "DejaVuSans",
 }
-_JOINERS = re.compile("[\u200c\u200d\u200f\ufe00-\ufe0f\u0e80-\u0eff]")
-"""With Lao, whose marks stack."""
+_SHAPED = re.compile("[\u200c\u200d\u200f\ufe00-\ufe0f\u0e80-\u0eff]")
+"""Joiners, selectors, and Lao, whose marks stack."""
 _UNUSED_TABLES = (b"GSUB", b"GPOS", b"GDEF", b"MATH", b"kern", b"name")
 
 
@@ -34,11 +34,10 @@ class Face:
         self.characters = ["\0", *map(chr, self._face.unicodes)]
         """By their codes in a PDF."""
         self.codes = {ord(each): f"{code:04x}" for code, each in enumerate(self.characters)}
-        self.widths = {
-            each: font.get_glyph_h_advance(font.get_nominal_glyph(ord(each))) / em
-            for each in self.characters[1:]
-            if bidirectional(each) not in ("R", "AL", "AN") and not _JOINERS.match(each)
+        advances = {
+            each: font.get_glyph_h_advance(font.get_nominal_glyph(ord(each))) for each in self.characters[1:]
         }
+        self.widths = {each: advance / em for each, advance in advances.items() if _is_plain(each, advance)}
         """In ems, of the characters that it can set."""
 
     def cut(self, characters: list[str]) -> tuple[bytes, list[int]]:
@@ -53,6 +52,12 @@ class Face:
 
 
 face = cache(Face)
+
+
+def _is_plain(character: str, advance: int) -> bool:
+    """An accent that takes room of its own reaches its letter only through shaping."""
+    is_loose_accent = advance and category(character) == "Mn"
+    return not (is_loose_accent or bidirectional(character) in ("R", "AL", "AN") or _SHAPED.match(character))
 
 
 def stretches(text: str, key: str) -> Iterator[tuple[str, str, float]]:

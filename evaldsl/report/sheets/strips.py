@@ -46,10 +46,17 @@ def strips(document: Document) -> Iterator[Strip]:
     yield from _prose(runs(title or "", language), BOLD.times(2), 0, 0)
     yield from _prose(runs(author, language), TEXT.times(1.15), 0.3 * EM, 0) if author else ()
     yield Strip(Box(WIDTH, 0.75, 0, patch(0, 0, WIDTH, 0.75)), 0.7 * EM, 1.6 * EM)
-    for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+    for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
         *rest, last = _block(block, language)
-        introduces = isinstance(block, Heading) or isinstance(following, Equations)
-        yield from (*rest, last._replace(clings=introduces))
+        yield from (*rest, last._replace(clings=_introduces(before, block, after)))
+
+
+def _introduces(before: Block | None, block: Block, after: Block | None) -> bool:
+    """A heading leads to its question, that to its verdict, and any words to what is set out below them."""
+    if isinstance(block, Heading) or isinstance(after, Heading):
+        return isinstance(block, Heading)
+    is_detail = not isinstance(after, Paragraph) or after.tone == "aside"
+    return isinstance(before, Heading) or (isinstance(block, Paragraph) and is_detail)
 
 
 def _block(block: Block, language: str) -> list[Strip]:

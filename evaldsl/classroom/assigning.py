@@ -49,7 +49,7 @@ def assign(assignment: Assignment, roster_path: Path, folder: Path, printing: Pr
             documents[f"students/{name}/{file_name('handout', language)}.pdf"] = handout(paper, to)
             save(stage / "keys" / f"{name}.html", web.page(key_document(paper, to), templates).encode())
             keys.append([student.id, student.name, code or "", *_keys(paper)])
-        for name, pdf in zip(documents, printing.pdfs(list(documents.values())), strict=True):
+        for name, (pdf, _) in zip(documents, printing.sheets(list(documents.values())), strict=True):
             save(stage / name, pdf)
         if roster.system == "moodle":
             save(stage / "moodle-handouts.zip", handout_zip(_parcels(roster.students, names, stage)))

@@ -111,13 +111,16 @@ def _system(joined: Joined, roster: Roster | None) -> str:
 
 
 def _write_feedback(marked: Marked, folder: Path, printing: Printing, language: str) -> Iterator[Message]:
-    """Yields a warning for those whom the zip cannot reach."""
+    """Yields warnings for those whom the zip cannot reach, and for those whose PDF lacks characters."""
     graded = [each for each in marked.findings.graded if each.student.id in marked.documents]
     documents, names = [marked.documents[each.student.id] for each in graded], unique_names(marked.documents)
     stem, withheld = file_name("feedback", language), _at_odds(graded)
     parcels: list[tuple[Submission, Files]] = []
-    unreached = []
-    for each, document, pdf in zip(graded, documents, printing.pdfs(documents), strict=True):
+    unreached, lacking = [], []
+    sheets = printing.sheets(documents, may_lack=True)  # No student's typing may stop the class.
+    for each, document, (pdf, is_whole) in zip(graded, documents, sheets, strict=True):
+        if not is_whole:
+            lacking.append(each.who)
         save(folder / f"{names[each.student.id]}.pdf", pdf)
         if not (submission := each.submission) or not submission.owner or submission.owner.system == "plain":
             continue
@@ -131,6 +134,8 @@ def _write_feedback(marked: Marked, folder: Path, printing: Printing, language: 
         save(folder / "upload.zip", feedback_zip(parcels))
     if unreached:
         yield Message("summary.unreached", who=unreached)
+    if lacking:
+        yield Message("summary.lacking", who=lacking)
 
 
 def _at_odds(graded: Sequence[Graded]) -> set[tuple[str, ...]]:

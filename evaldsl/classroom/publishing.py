@@ -12,8 +12,9 @@ from evaldsl.data.saving import save
 from evaldsl.diagnostics import Message, refusal
 from evaldsl.engine.sources import is_same_file
 from evaldsl.report.document import Document
+from evaldsl.report.pdf import has_pango
 from evaldsl.report.rendering import render_pdfs
-from evaldsl.report.sheets.writing import sheet_pdf
+from evaldsl.report.sheets.writing import Sheet, set_sheet
 
 Item = TypeVar("Item")
 
@@ -30,14 +31,19 @@ class Printing(NamedTuple):
             raise refusal(Message("call.jobs"))
         return self
 
-    def pdfs(self, documents: Sequence[Document]) -> Iterator[bytes]:
-        """The user's own templates, and whatever else the quick setter cannot do, go through WeasyPrint."""
-        quick: list[bytes | None] = [None] * len(documents)
+    def sheets(self, documents: Sequence[Document], may_lack: bool = False) -> Iterator[Sheet]:
+        """WeasyPrint sets those with the user's own templates, and those that would lack characters.
+
+        Where it cannot run, that is a fault unless a sheet `may_lack` some.
+        """
+        quick = [Sheet(b"", False)] * len(documents)
         if self.templates is None:
-            quick = list(self.counted(shared_out(sheet_pdf, documents, self.jobs), len(documents)))
-        left = [document for document, pdf in zip(documents, quick, strict=True) if pdf is None]
-        slow = self.counted(render_pdfs(left, self.templates, self.jobs), len(left)) if left else iter(())
-        return (pdf or next(slow) for pdf in quick)
+            quick = list(self.counted(shared_out(set_sheet, documents, self.jobs), len(documents)))
+        left = [document for document, sheet in zip(documents, quick, strict=True) if not sheet.is_whole]
+        if not left or (may_lack and self.templates is None and not has_pango()):
+            return iter(quick)
+        slow = self.counted(render_pdfs(left, self.templates, self.jobs), len(left))
+        return (sheet if sheet.is_whole else Sheet(next(slow), True) for sheet in quick)
 
     def counted(self, items: Iterable[Item], total: int) -> Iterator[Item]:
         for done, item in enumerate(items, 1):

@@ -9,7 +9,7 @@ from html import unescape
 from typing import Any
 from weakref import finalize
 
-from evaldsl.diagnostics import Message, refusal
+from evaldsl.diagnostics import EvaldslError, Message, refusal
 from evaldsl.report import web
 from evaldsl.report.document import Document
 from evaldsl.report.fonts import COMMON, font_faces
@@ -68,6 +68,13 @@ def _undated() -> Iterator[None]:
         yield
     finally:
         os.environ.pop(EPOCH, None)
+
+
+def has_pango() -> bool:
+    try:
+        return bool(_weasyprint())
+    except EvaldslError:
+        return False
 
 
 def _weasyprint() -> Any:

@@ -16,6 +16,7 @@ import evaldsl
 from evaldsl.classroom import grading
 from evaldsl.classroom.variants import Variants
 from evaldsl.cli.main import main
+from evaldsl.diagnostics import Message, refusal
 from tests.classroom import downloads
 from tests.classroom.downloads import (
     ANA,
@@ -122,7 +123,7 @@ def test_a_right_answer_gets_its_solution_in_brief(call):
     assert f"Standard deviation: {stdev(rates):.4g}." in text and "Critical value: 2.776." in text
 
 
-def test_only_templates_and_other_scripts_need_weasyprint(call, monkeypatch):
+def test_only_templates_and_other_scripts_need_weasyprint(call):
     def makers():
         return [PdfReader(pdf).metadata.producer for pdf in sorted(Path("out/feedback").glob("*.pdf"))]
 
@@ -134,6 +135,20 @@ def test_only_templates_and_other_scripts_need_weasyprint(call, monkeypatch):
     write_folder(Path("own"), {"letterhead.html": "<p>School of Computing</p>"})
     call(GRADE + " --templates own")
     assert "School of Computing" in text_of(Path(f"out/feedback/{INIGO.email}.pdf").read_bytes())
+
+
+def test_without_pango_no_answer_stops_the_class_but_no_handout_lacks_letters(call, monkeypatch):
+    def absent():
+        raise refusal(Message("report_faults.no_pango"))
+
+    monkeypatch.setattr("evaldsl.report.pdf._weasyprint", absent)
+    variants = assigned(call)
+    hand_in({ANA: "q1: 0.9 決定", INIGO: sheet(variants[INIGO.name])})
+    (warning,) = (line for line in call(GRADE).splitlines() if "Pango" in line)
+    assert ANA.name in warning and INIGO.name not in warning
+    assert "⊠⊠" in text_of(Path(f"out/feedback/{ANA.email}.pdf").read_bytes())
+    Path("task.eval").write_text(SCRIPT.replace("Their mean", "決定"), "utf-8")
+    assert "Pango" in call("assign task.eval --roster roster.csv -o out", 2)
 
 
 def test_any_number_of_jobs_writes_the_same_files(call):

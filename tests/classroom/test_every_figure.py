@@ -20,7 +20,7 @@ from evaldsl.diagnostics import say
 from evaldsl.engine.checker import check_leniently
 from evaldsl.engine.surroundings import Surroundings
 from evaldsl.language.parsing import parse
-from evaldsl.report.sheets.writing import sheet_pdf
+from evaldsl.report.sheets.writing import set_sheet
 from tests.classroom.papers import assignment_of, marks, paper_of
 
 MODELS = "data weather.numeric; cost actual no predicted yes = 3; model oner; model bayes\n"
@@ -103,7 +103,7 @@ def test_any_earlier_mistake_can_be_followed_and_its_feedback_set(setup):
         graded = Graded(Student("s"), None, None, scores)
         # A helper hands these over pickled.
         _, document = pickle.loads(pickle.dumps((graded, feedback(graded, paper, paper.plan))))
-        assert sheet_pdf(document)
+        assert set_sheet(document).is_whole
 
 
 def written(route, shift=0):

@@ -13,11 +13,11 @@ from pypdf import PdfReader
 from pypdf.generic import ContentStream
 
 from evaldsl.diagnostics import Message
-from evaldsl.report.document import Bullets, Code, Equation, Equations, Heading, Matrix, paragraph
+from evaldsl.report.document import Code, Equation, Equations, Heading, Matrix, paragraph
 from evaldsl.report.fonts import font_folder
 from evaldsl.report.notation import Fenced, Fraction, Power, Root, Row, Symbol
 from evaldsl.report.rendering import render
-from evaldsl.report.sheets.writing import sheet_pdf
+from evaldsl.report.sheets.writing import set_sheet
 from evaldsl.report.working import worked
 from tests.report.documents import SIX_FOLDS, document, pdf_pages
 
@@ -40,8 +40,14 @@ def sheet(text, language="en"):
     )
 
 
+def sheet_pdf(document):
+    pdf, is_whole = set_sheet(document)
+    assert is_whole
+    return pdf
+
+
 def letters(pdf):
-    return "".join("".join(page.split()[:-1]) for page in pdf_pages(pdf))
+    return "".join(page.replace(" ", "").removesuffix(str(at)) for at, page in enumerate(pdf_pages(pdf), 1))
 
 
 def placed(pdf):
@@ -183,8 +189,7 @@ def test_the_bytes_owe_nothing_to_other_sheets_or_to_how_an_accent_is_typed():
     assert sheet_pdf(document(paragraph(unicodedata.normalize("NFD", "Íñigo")))) == first
 
 
-@pytest.mark.parametrize(
-    "block", [*map(paragraph, ["שלום", "مرحبا", "決定木", "हिन्दी", "a\u200db"]), Bullets(("a",))]
-)
-def test_what_needs_a_full_engine_is_left_to_one(block):
-    assert sheet_pdf(document(block)) is None
+@pytest.mark.parametrize("text", ["שלום", "مرحبا", "決定木", "हिन्दी", "\u200d"])
+def test_what_needs_a_full_engine_is_marked_as_lacking(text):
+    pdf, is_whole = set_sheet(document(paragraph(f"a {text} b")))
+    assert not is_whole and letters(pdf).endswith(f"a{'⊠' * len(text)}b")

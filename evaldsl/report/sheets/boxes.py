@@ -11,7 +11,7 @@ from evaldsl.report.sheets.faces import face, stretches
 
 ABOVE, BELOW = 0.72, 0.22
 """How far letters reach from the baseline, in ems."""
-_UNSEEN = re.compile("[\u00ad\u200b\u200e\u2060-\u2064\ufeff]")
+_UNSEEN = re.compile("[\u00ad\u200b\u200e\u2060-\u2064\ufe00-\ufe0f\ufeff]")
 """Such as a soft hyphen, which a font would draw."""
 _TALL = "A-Zbdfhkltβδθλ"
 _HIGH_ACCENT = re.compile(f"(?<=[{_TALL}{_TALL.translate(ITALICS)}])([\u0300-\u030c])")

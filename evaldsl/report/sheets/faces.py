@@ -17,13 +17,11 @@ FILES = {
     "mono": "DejaVuSansMono",
     "spare": "DejaVuSans",
 }
-_SHAPED = re.compile("[\u200c\u200d\u200f\ufe00-\ufe0f\u0e80-\u0eff]")
-"""Joiners, selectors, and Lao, whose marks stack."""
+LACKING = "⊠"
+"""It stands for a character that cannot be set."""
+_SHAPED = re.compile("[\u200c\u200d\u200f\u0e80-\u0eff]")
+"""Joiners, and Lao, whose marks stack."""
 _UNUSED_TABLES = (b"GSUB", b"GPOS", b"GDEF", b"MATH", b"kern", b"name")
-
-
-class BeyondSheets(Exception):
-    """The document needs a full layout engine."""
 
 
 class Face:
@@ -66,11 +64,9 @@ def stretches(text: str, key: str) -> Iterator[tuple[str, str, float]]:
         yield key, text, sum(map(face(key).widths.__getitem__, text))
     except KeyError:
         for other, characters in groupby(text, lambda each: _having(each, key)):
-            yield from stretches("".join(characters), other)
+            part = "".join(characters)
+            yield from stretches(part, other) if other else stretches(LACKING * len(part), "spare")
 
 
-def _having(character: str, key: str) -> str:
-    for other in (key, "spare", "serif"):
-        if character in face(other).widths:
-            return other
-    raise BeyondSheets
+def _having(character: str, key: str) -> str | None:
+    return next((other for other in (key, "spare", "serif") if character in face(other).widths), None)

@@ -16,7 +16,6 @@ from evaldsl.report.document import (
 )
 from evaldsl.report.notation import Row
 from evaldsl.report.sheets.boxes import ABOVE, BELOW, Box, Piece, Style, lettered, lines, patch, stacked
-from evaldsl.report.sheets.faces import BeyondSheets
 from evaldsl.report.sheets.formulas import AXIS, formula
 from evaldsl.report.wording import Run, axis_labels, prose, runs, words
 
@@ -71,15 +70,15 @@ def _block(block: Block, language: str) -> list[Strip]:
         case Heading(text, level):
             style = BOLD.times(1.35 if level == 1 else 1.1)
             return _prose(runs(text, language), style, 1.4 * style.size, 0.35 * style.size)
-        case Code(listed) if listed:
+        case Code():
             found = [line for pieces in _listing(block, language) for line in lines(pieces, WIDTH - 1.2 * EM)]
             return _spaced(_panel(_leaded(found, CODE), 0.6 * EM, 0.45 * EM, None, "f4f4f4"), 0.6 * EM)
-        case Equations(title, steps, (), ()) if steps:
+        case Equations(title, steps, (), ()):
             name = _leaded(lines(_styled(runs(title, language), BOLD), WIDTH), BOLD) if title else []
             return _spaced([*name, *(_step(step, language) for step in steps)], 0.7 * EM, together=3)
         case Matrix():
             return _spaced(_matrix(block, language), EM)
-    raise BeyondSheets
+    raise TypeError(f"a sheet holds no such {type(block).__name__}")
 
 
 def _spaced(boxes: Sequence[Box], space: float, together: int = LINES_KEPT_TOGETHER) -> list[Strip]:

@@ -3,13 +3,13 @@
 import io
 import zlib
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 import pydyf
 
 from evaldsl.report.document import Document
 from evaldsl.report.sheets.boxes import codes_in
-from evaldsl.report.sheets.faces import BeyondSheets, face
+from evaldsl.report.sheets.faces import LACKING, face
 from evaldsl.report.sheets.pages import PAPER, pages
 from evaldsl.report.sheets.strips import strips
 from evaldsl.report.wording import words
@@ -22,14 +22,16 @@ _TO_UNICODE = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 _LONGEST_MAPPING = 100
 
 
-def sheet_pdf(document: Document) -> bytes | None:
-    """None if it has a block or a script that only WeasyPrint can set."""
-    try:
-        inks = pages(strips(document))
-    except BeyondSheets:
-        return None
-    pdf, file = pydyf.PDF(), io.BytesIO()
-    fonts = {key: _font(pdf, key, codes) for key, codes in codes_in("".join(inks)).items()}
+class Sheet(NamedTuple):
+    pdf: bytes
+    is_whole: bool
+    """False if it has marks in place of characters that only WeasyPrint can set."""
+
+
+def set_sheet(document: Document) -> Sheet:
+    inks = pages(strips(document))
+    pdf, file, shown = pydyf.PDF(), io.BytesIO(), codes_in("".join(inks))
+    fonts = {key: _font(pdf, key, codes) for key, codes in shown.items()}
     shared = {
         "Type": "/Page",
         "Parent": pdf.pages.reference,
@@ -44,7 +46,8 @@ def sheet_pdf(document: Document) -> bytes | None:
     )
     pdf.catalog["Lang"] = pydyf.String(document.language)
     pdf.write(file)
-    return file.getvalue()
+    lacks = any(face("spare").characters[code] == LACKING for code in shown.get("spare", ()))
+    return Sheet(file.getvalue(), not lacks)
 
 
 def _font(pdf: Any, key: str, codes: list[int]) -> bytes:

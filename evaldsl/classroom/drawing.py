@@ -109,14 +109,15 @@ def deal(
     new = list(
         dict.fromkeys(_identity(each) for each in students if not (each.id in owned or each.team in teams))
     )
+    # Taken one at a time, so that the results of a draw made here are still remembered for its paper.
     draws = shared_out(lambda identity: deck.draw(_random(stored.secret, identity)).dealer.dealt, new, jobs)
-    drawn = dict(zip(new, draws, strict=True))
     for student in students:
-        variant, identity = owned.get(student.id) or teams.get(student.team), _identity(student)
-        paper = deck.assignment.paper(Dealer(None, variant.dealt if variant else drawn[identity]))
+        variant = owned.get(student.id) or teams.get(student.team)
+        dealt = variant.dealt if variant else next(draws)
+        paper = deck.assignment.paper(Dealer(None, dealt))
         if variant is None:
             keys = {key.reference: key.stored for key in paper.keys.values()}
-            variant = Variant("", "", [], "", _code(stored.secret, identity, codes), drawn[identity], keys)
+            variant = Variant("", "", [], "", _code(stored.secret, _identity(student), codes), dealt, keys)
             codes.add(variant.code)
         if student.team:
             teams.setdefault(student.team, variant)
@@ -128,6 +129,7 @@ def deal(
             variant = variant._replace(id=student.id, name=student.name, aliases=aliases, team=student.team)
             stored.variants.append(variant)
         yield student, variant, paper
+    next(draws, None)  # Ends the helpers.
 
 
 def _identity(student: Student) -> str:

@@ -8,11 +8,16 @@ from scipy.stats import t as student
 
 from evaldsl.classroom.bank import quiz_bank
 from evaldsl.classroom.documents.handouts import answer_sheet, table_names
-from evaldsl.classroom.drawing import Deck
+from evaldsl.classroom.documents.solutions import key_document
+from evaldsl.classroom.drawing import Deck, deal
 from evaldsl.classroom.fairness import unfairness
+from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.proofreading import _expected
+from evaldsl.classroom.variants import new_variants
 from evaldsl.diagnostics import EvaldslError
+from evaldsl.engine import interpreter
 from evaldsl.engine.dealing import Dealer
+from evaldsl.report.rendering import plain_text
 from tests.classroom.papers import assignment_of, paper_of, verdicts
 
 
@@ -124,3 +129,21 @@ def test_a_tolerance_that_varies_is_each_students_own():
     )
     papers = (shared.paper(Dealer(None, {"w": [within]})) for within in ("0.1", "0.01"))
     assert [verdicts(paper, 0.35) for paper in papers] == [["right"], ["wrong"]]
+
+
+def test_a_new_variants_test_is_run_once(monkeypatch):
+    runs, evaluate = [], interpreter.evaluate
+    monkeypatch.setattr(interpreter, "evaluate", lambda *given: runs.append(1) or evaluate(*given))
+    script = 'data weather.numeric; vary seed; model oner; test kfold 3 as g; ask q "?" 1 point = g.rows'
+    deck = Deck(assignment_of(script))
+    stored = new_variants(deck.assignment)._replace(secret="fixed")
+    assert len(list(deal(deck, stored, [Student(name) for name in "abc"], jobs=1))) == len(runs) == 3
+
+
+@pytest.mark.parametrize(("roles", "is_told"), [("ignore ward", True), ("group ward", False)])
+def test_an_interval_on_groups_is_not_said_to_rest_on_the_rows(roles, is_told):
+    paper = paper_of(
+        f"data {pasted(range(12))} {roles}; model oner; test kfold 3 method adjusted as g", "g.interval"
+    )
+    text = " ".join(plain_text(key_document(paper, "Ana")).split())
+    assert ("two thirds of the rows" in text, "on 12 rows" in text) == (is_told, is_told)

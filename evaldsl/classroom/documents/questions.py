@@ -76,7 +76,8 @@ def _of_figure(figure: Figure) -> Iterator[Message]:
     if interval:
         method = Message(f"methods.{interval.method}")
         yield Message(f"sheets.given.{interval.side}", method=method, level=interval.confidence)
-        yield from [Message("sheets.given.adjusted")] * (interval.method == "adjusted")
+        if interval.method == "adjusted" and figure.is_binomial:
+            yield Message("sheets.given.adjusted")
     elif comparison and figure.name != "difference":
         method = Message(f"methods.{comparison.method}")
         yield Message("sheets.given.test", method=method, level=comparison.confidence)

@@ -133,7 +133,7 @@ def _slips(key: Key) -> Iterator[Block]:
 
 def _grounds(figure: Figure) -> Iterator[Message]:
     result, interval = figure.result, figure.interval
-    if isinstance(result, Estimate) and interval and not interval.working:
+    if isinstance(result, Estimate) and interval and figure.is_binomial:
         figures = {"level": interval.confidence, "error": result.error, "rows": result.rows}
         yield Message("sheets.key.binomial", method=Message(f"methods.{interval.method}"), **figures)
     if figure.name == "better" and figure.holder.p_adjusted is not None:

@@ -65,6 +65,14 @@ class Figure:
         return not self.is_whole and not _NOT_RATES & {*self.keys, getattr(self.result, "measure", "")}
 
     @property
+    def is_binomial(self) -> bool:
+        """Whether it is an exact interval on the rows tested, with no allowance for groups or widening."""
+        result, interval = self.result, self.interval
+        if not isinstance(result, Estimate) or not interval or interval.working:
+            return False
+        return not result.groups and not (interval is result.interval and "interval" in result.remarks)
+
+    @property
     def limits(self) -> tuple[float, float]:
         """To which the ends of an interval may be cut."""
         if not self.interval or not self.is_rate:

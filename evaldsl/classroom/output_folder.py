@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
 from evaldsl.data.io.atomic_write import save
+from evaldsl.data.io.confinement import require_inside
 from evaldsl.diagnostics import Message, user_error
 from evaldsl.engine.checker.table_sources import is_same_file
 from evaldsl.evaluation.thread_executor import available_cores
@@ -56,6 +57,7 @@ def locked(folder: Path) -> Iterator[None]:
     """Keep other runs out of the folder. The system releases the lock when its process ends or is killed."""
     from filelock import FileLock, Timeout
 
+    require_inside(folder)
     lock = FileLock(folder / ".evaldsl.lock", timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -122,6 +124,7 @@ class StagedOutput:
         read, digests = {path.name.casefold(): path for path in inputs}, {}
         for name in names:
             path = self._folder / name
+            require_inside(path)
             if (source := read.get(path.name.casefold())) and is_same_file(path, source):
                 raise user_error(Message("assign.is_input", file=str(path)), Message("assign.other_folder"))
             try:

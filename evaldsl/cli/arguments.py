@@ -54,6 +54,12 @@ def _grade_options(add: AddOption) -> None:
     _classroom_options(add)
 
 
+def _ui_options(add: AddOption) -> None:
+    add("ui.folder", "folder", nargs="?", type=Path, default=Path(), metavar="FOLDER")
+    add("ui.port", "--port", type=int, default=0, metavar="N")
+    add("ui.no_browser", "--no-browser", action="store_true")
+
+
 def _classroom_options(add: AddOption) -> None:
     add("assign.output", "-o", "--output", type=Path, metavar="DIR", required=True)
     add("jobs", "--jobs", type=int, metavar="N")
@@ -71,6 +77,7 @@ COMMANDS = {
     "new": _new_options,
     "assign": _assign_options,
     "grade": _grade_options,
+    "ui": _ui_options,
 }
 
 

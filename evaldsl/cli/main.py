@@ -51,6 +51,8 @@ def _import_command(name: str) -> Callable[[Namespace], ExitStatus]:
             from evaldsl.cli.assign import command
         case "grade":
             from evaldsl.cli.grade import command
+        case "ui":
+            from evaldsl.cli.ui import command
     return command
 
 

@@ -12,12 +12,12 @@ MAX_NAME_BYTES = 80
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
 
 
-def safe_name(text: str) -> str:
-    """Return a name for a file or folder, to which a suffix may be added."""
+def safe_name(text: str, signs: str = ".@-") -> str:
+    """Return a name of letters, digits and these signs, to which a suffix may be added."""
     text = unicodedata.normalize("NFC", text)
-    name = "".join(c if unicodedata.category(c)[0] in "LMN" or c in ".@-" else "_" for c in text[:500])
-    name = re.sub("_+", "_", name).lstrip("._-@")
-    name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore").rstrip("._")
+    name = "".join(c if unicodedata.category(c)[0] in "LMN" or c in signs else "_" for c in text[:500])
+    name = re.sub("_+", "_", name).lstrip("._-@ ")
+    name = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore").rstrip("._ ")
     return f"_{name}" if not name or _WINDOWS_DEVICE.match(normalize_name(name)) else name
 
 

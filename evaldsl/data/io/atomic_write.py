@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from evaldsl.data.io.confinement import require_inside
 from evaldsl.diagnostics import Message, user_error
 
 
@@ -27,6 +28,7 @@ def save_all(files: Mapping[Path, bytes]) -> None:
 
 
 def _destination(path: Path) -> Path:
+    require_inside(path)
     if path.is_dir():
         raise user_error(Message("data.file.folder", file=str(path)), Message("data.file.name_a_file"))
     if path.exists() and not path.is_file():

@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 
+from evaldsl.data.io.confinement import require_inside
 from evaldsl.diagnostics import Message, closest_match, user_error
 
 MEGABYTE = 1_000_000
@@ -26,6 +27,7 @@ def read_bytes(path: Path, shown: str, limit: int, suffixes: tuple[str, ...] = (
 
     Errors call it `shown`. If it is absent, the hint names a similar file with one of the `suffixes`.
     """
+    require_inside(path, shown)
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from evaldsl.data.io.confinement import require_inside
 from evaldsl.diagnostics import Location, Message, user_error
 
 BUILT_IN = ("weather.nominal", "weather.numeric")
@@ -67,6 +68,7 @@ class ReadOptions(NamedTuple):
 def find_files(pattern: str, folder: Path) -> list[File]:
     """Return the files that a path or glob names. A missing plain path is reported when it is read."""
     portable = pattern.replace("\\", "/")
+    require_inside(folder / _expand_home(portable), pattern)
     for shown in (pattern, portable, *(unicodedata.normalize(form, portable) for form in ("NFC", "NFD"))):
         if os.path.lexists(path := folder / _expand_home(shown)):
             return [File(path, shown)]
@@ -76,6 +78,8 @@ def find_files(pattern: str, folder: Path) -> list[File]:
     files = [File(folder / name, Path(name).as_posix()) for name in sorted(found)]
     # Excel leaves `~$name.xlsx` beside a workbook that is open.
     files = [file for file in files if not file.path.is_dir() and not file.path.name.startswith("~$")]
+    for file in files:
+        require_inside(file.path, pattern)
     if not files:
         raise user_error(Message("data.file.no_match", pattern=pattern))
     return files

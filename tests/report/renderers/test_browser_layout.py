@@ -1,7 +1,6 @@
 """Nothing runs off the page, in the PDF or in a real browser."""
 
 import io
-import shutil
 
 import pdfplumber
 import pytest
@@ -32,15 +31,6 @@ def test_no_text_passes_the_margin_of_a_pdf(pdf_engine):
         assert max(letter["size"] for letter in pdf.pages[0].chars) > 12
     assert len(words) > 500
     assert [word["text"] for word in words if word["x1"] > right_margin + 1] == []
-
-
-@pytest.fixture(scope="module")
-def browser():
-    sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("there is no chromium on PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="module")

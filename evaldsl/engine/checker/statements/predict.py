@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from evaldsl.data.io.confinement import require_inside
 from evaldsl.data.io.writers import WRITABLE_SUFFIXES
 from evaldsl.diagnostics import Message, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals, table_sources
 from evaldsl.engine.checker.binding import bind_models
 from evaldsl.engine.checker.external_tables import external_read_options, prediction_context
-from evaldsl.engine.checker.scope import ResultSchema, Scope
+from evaldsl.engine.checker.scope import ResultSchema, Scope, error_location
 from evaldsl.engine.checker.statements.data import current_datasets
 from evaldsl.engine.checker.statements.model import chosen_models
 from evaldsl.language import nodes
@@ -42,6 +43,8 @@ def check_predict(scope: Scope, node: nodes.Predict) -> plan.Predict:
 
 def _output_path(scope: Scope, file: nodes.Word) -> Path:
     path = scope.environment.folder / file.text.replace("\\", "/")
+    with error_location(file.location):
+        require_inside(path, file.text)
     if path.suffix.lower() not in WRITABLE_SUFFIXES:
         hint = Message("common.choices", names=list(WRITABLE_SUFFIXES))
         scope.report(file.location, Message("engine.predict.format", file=file.text), hint)

@@ -1,0 +1,1 @@
+"""The web interface, a thin layer of NiceGUI pages over `evaldsl.api`."""

@@ -1,0 +1,1 @@
+"""The page on which assignments are dealt, graded and reviewed."""

@@ -1,0 +1,12 @@
+"""The page's routes."""
+
+from nicegui import ui
+
+from evaldsl.ui.frame import PAGES, Frame
+from evaldsl.ui.workspace import Workspace
+
+
+def register(workspace: Workspace) -> None:
+    @ui.page(PAGES["write"])
+    def page() -> None:
+        Frame(workspace, "write")

@@ -44,7 +44,7 @@ class Workspace:
         self, function: Callable[_Arguments, _Result], *args: _Arguments.args, **kwargs: _Arguments.kwargs
     ) -> _Result:
         """Do as `call` does in another thread, so that the pages still respond."""
-        return await asyncio.to_thread(self.call, function, *args, **kwargs)
+        return await asyncio.to_thread(lambda: self.call(function, *args, **kwargs))
 
     def files(self, *suffixes: str) -> list[str]:
         """Return the names of the files with these endings, those nearest the top first."""

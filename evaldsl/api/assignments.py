@@ -1,5 +1,6 @@
 """Sets and grades assignments."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from random import Random
 from threading import Event
@@ -15,9 +16,11 @@ from evaldsl.classroom.documents.summary import ClassResults
 from evaldsl.classroom.grade import GradeInputs
 from evaldsl.classroom.grade import grade as grade_submissions
 from evaldsl.classroom.grading import grades
+from evaldsl.classroom.last_run import LastRun, content_digest, read_last_run, start_run
 from evaldsl.classroom.output_folder import OutputOptions
 from evaldsl.classroom.variants.fairness import fairness_warnings
 from evaldsl.classroom.variants.generator import VariantGenerator
+from evaldsl.classroom.variants.store import FILE_NAME as VARIANTS_FILE
 from evaldsl.data.io.atomic_write import save
 from evaldsl.diagnostics import Message, error_language, translate
 from evaldsl.engine.caller_inputs import Environment
@@ -121,16 +124,20 @@ class AssignmentSession:
     ) -> None:
         self._assignment = Assignment.read(Path(script), language, jobs)
         self.language = self._assignment.language
+        self._script, self._given = Path(script), {"language": language, "pdf_engine": pdf_engine}
         with error_language(self.language):
             self._options = OutputOptions(_optional_path(templates), jobs, None, pdf_engine).checked()
 
     def assign(
         self, roster: PathLike, output: PathLike, progress: ProgressCallback | None = None
     ) -> AssignOutcome:
+        run = self._start_run({"roster": Path(roster)})
         with error_language(self.language):
-            return assign_variants(
+            outcome = assign_variants(
                 self._assignment, Path(roster), Path(output), self._options._replace(progress=progress)
             )
+            run.with_warnings(outcome.warnings).save(Path(output), "assign")
+        return outcome
 
     def grade(
         self,
@@ -142,10 +149,17 @@ class AssignmentSession:
         progress: ProgressCallback | None = None,
     ) -> ClassResults:
         inputs = GradeInputs(Path(submissions), _optional_path(roster), _optional_path(variants), column)
+        folder = Path(output)
+        files = {"submissions": inputs.submissions, "roster": inputs.roster, "variants": inputs.variants}
+        run = self._start_run(files, [folder / VARIANTS_FILE], column=column)
         with error_language(self.language):
-            return grade_submissions(
-                self._assignment, inputs, Path(output), self._options._replace(progress=progress)
+            results = grade_submissions(
+                self._assignment, inputs, folder, self._options._replace(progress=progress)
             )
+            run.digests[(folder / "review.csv").resolve()] = content_digest(results.review_file)
+            run = run.with_class(results.grades, results.maxima, read_last_run(folder, "grade"))
+            run.with_warnings(results.warnings).save(folder, "grade")
+        return results
 
     def write_quiz(self, path: Path, variants: int) -> list[Message]:
         """Write a Moodle question bank with this many variants, and return the warnings."""
@@ -154,6 +168,12 @@ class AssignmentSession:
             bank, warnings = quiz_bank(generator, variants, Random())
             save(path, bank)
             return [*fairness_warnings(generator), *warnings]
+
+    def _start_run(
+        self, files: Mapping[str, Path | None], read: Iterable[Path] = (), **options: Any
+    ) -> LastRun:
+        shared = {"script": self._script, "templates": self._options.templates}
+        return start_run({**shared, **files}, self._given | options, [*self._assignment.sample.inputs, *read])
 
 
 def check_fairness(plan: Plan, folder: Path) -> list[Message]:

@@ -41,7 +41,7 @@ class FormatReport(NamedTuple):
 def read_if_submission(path: Path) -> str | None:
     """Return the file's text if it is a submission, or None if it may be a script."""
     raw = read_bytes(path, str(path), limits.SCRIPT_BYTES)
-    text = extract_text(DownloadedFile((path.name,), len(raw), lambda: raw))
+    text = extract_text(DownloadedFile((path.name,), len(raw), lambda _: raw))
     if isinstance(text, Message):
         if text.key == "lms.problem.huge":
             return None

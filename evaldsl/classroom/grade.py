@@ -81,9 +81,8 @@ def grade(assignment: Assignment, inputs: GradeInputs, folder: Path, options: Ou
             with StagedOutput(folder, "grade", was_used) as output:
                 results = _write_results(course, reviews, folder, output.path, options)
                 if not reviews.was_saved_meanwhile():
-                    return results._replace(
-                        warnings=[*results.warnings, *output.publish(read_paths, save_records)]
-                    )
+                    warnings = [*results.warnings, *output.publish(read_paths, save_records)]
+                    return results._replace(warnings=warnings, review_file=reviews.content or b"")
         raise reviews.saved_meanwhile_error()
 
 

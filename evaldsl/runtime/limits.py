@@ -26,6 +26,8 @@ ROSTER_BYTES = 100_000_000
 """The size of a roster or of review.csv."""
 SUBMISSION_BYTES = 500_000
 """The size of one student's file. A larger one goes to review."""
+SHOWN_FILE_BYTES = 100_000_000
+"""The size of a student's file that the web interface shows."""
 SUBMISSION_FILES = 100_000
 ALL_SUBMISSIONS_BYTES = 500_000_000
 """The text read from one zip or folder."""

@@ -26,6 +26,8 @@ class ClassResults(NamedTuple):
     has_roster: bool
     suspected_copies: Sequence[Message]
     warnings: Sequence[Message]
+    review_file: bytes = b""
+    """The content of the review.csv that the grades follow."""
 
     @property
     def status_lines(self) -> tuple[Message, Message]:

@@ -52,6 +52,7 @@ class ReviewFile:
     """The contents of review.csv, if it exists. Call `decide` for the answers concerned, and then `save`.
 
     `asked` holds the labels of the questions that were ever asked, whose rows are kept if they are removed.
+    If it is None, the rows of any unknown question are kept.
     """
 
     def __init__(
@@ -59,18 +60,23 @@ class ReviewFile:
         path: Path,
         students: Iterable[Student],
         maxima: Mapping[str, float],
-        asked: Collection[str] = (),
+        asked: Collection[str] | None = (),
     ) -> None:
-        self._path, self._maxima, self._asked = path, maxima, set(map(normalize_name, asked))
+        self._path, self._maxima = path, maxima
+        self._asked = None if asked is None else set(map(normalize_name, asked))
         self._students = {student.id: student for student in students}
         self._rows: dict[tuple[str, str], list[ReviewRow]] = {}
         self._totals: dict[str, list[ReviewRow]] = {}
         self._unfilled: dict[tuple[str, str], ReviewRow] = {}
         self._orphans: list[ReviewRow] = []
         self._extra_headers: list[str] = []
-        self._separator: str | None = None
-        self._content = self._on_disk()
-        if self._content and (spreadsheet := read_spreadsheet(path)).rows:
+        self.spreadsheet: Spreadsheet | None = None
+        self.columns: dict[str, int] = {}
+        """The position in `spreadsheet` of each standard column that it has."""
+        self.listed: dict[tuple[str, str], dict[int, ReviewRow]] = {}
+        """The rows of each student and question, filled in or not, by their position in `spreadsheet`."""
+        self.content = self._on_disk()
+        if self.content and (spreadsheet := read_spreadsheet(path)).rows:
             self._index = StudentIndex(self._students.values())
             self._by_fingerprint = {fingerprint(key): student for key, student in self._students.items()}
             self._labels = {normalize_name(label): label for label in maxima} | {
@@ -98,13 +104,13 @@ class ReviewFile:
         if not rows:
             return NO_DECISION
         points = [row.points for row in rows if row.points is not None]
-        return ReviewDecision(sum(points) if points else None, _comments(rows), None)
+        return ReviewDecision(sum(points) if points else None, joined_comments(rows), None)
 
     def decide(self, student: str, question: str, answer: ReviewedAnswer) -> ReviewDecision:
         """Return the instructor's decision on an answer, and update its rows or add one."""
         maximum = self._maxima[question]
         if not maximum:  # A void question needs no review, and its rows are kept as they are.
-            return ReviewDecision(None, _comments(self._rows.get((student, question), [])), None)
+            return ReviewDecision(None, joined_comments(self._rows.get((student, question), [])), None)
         if not self.has_row(student, question):
             if answer.doubt is None:
                 return NO_DECISION
@@ -128,10 +134,10 @@ class ReviewFile:
             if answer.text is not None:
                 row.shown["answer"] = truncate(answer.text, MAX_ANSWER_LENGTH)
         points = next((row.points for row in current if row.points is not None), None)
-        return ReviewDecision(points, _comments(current), doubt if points is None else None)
+        return ReviewDecision(points, joined_comments(current), doubt if points is None else None)
 
     def was_saved_meanwhile(self) -> bool:
-        return self._on_disk() != self._content
+        return self._on_disk() != self.content
 
     def saved_meanwhile_error(self) -> EvaldslError:
         hint = Message("regrading.review.again")
@@ -139,7 +145,8 @@ class ReviewFile:
 
     def save(self, language: str) -> None:
         """Write the file atomically, unless someone has saved it since it was read. Open rows come first."""
-        separator = self._separator or separator_detection.for_language(language)
+        sheet = self.spreadsheet
+        separator = sheet.separator if sheet else separator_detection.for_language(language)
         rows = [row for same in self._rows.values() for row in same]
         rows.sort(key=lambda row: row.points is not None and "~" not in row.cells["check"])
         self._fill(rows, language, separator_detection.usual_decimal_mark(separator))
@@ -148,13 +155,14 @@ class ReviewFile:
             extra = row.extra or [""] * len(self._extra_headers)
             table.append([*(row.cells[column] for column in COLUMNS), *extra])
         content = csv_bytes(table, separator)
-        if content == self._content:
+        if content == self.content:
             return
-        if self._content:  # The instructor may also have written in a cell that is not meant for them.
-            back_up(self._path.parent, self._path.name, self._content)
+        if self.content:  # The instructor may also have written in a cell that is not meant for them.
+            back_up(self._path.parent, self._path.name, self.content)
         if self.was_saved_meanwhile():
             raise self.saved_meanwhile_error()
         save(self._path, content)
+        self.content = content
 
     def _fill(self, rows: Iterable[ReviewRow], language: str, decimal_mark: str) -> None:
         """Write the cells that this run owns. A text that stands for several answers is quoted once."""
@@ -181,7 +189,7 @@ class ReviewFile:
             cause = Message("lms.review.no_column", name=missing[0])
             raise user_error(cause, Message("lms.review.restore"), spreadsheet.location(0))
         extra = [index for index in range(max(map(len, spreadsheet.rows))) if index not in standard.values()]
-        self._separator = spreadsheet.separator
+        self.spreadsheet, self.columns = spreadsheet, standard
         header, *table = (
             [*cells, *[""] * (max(extra, default=0) + 1 - len(cells))] for cells in spreadsheet.rows
         )
@@ -191,35 +199,46 @@ class ReviewFile:
         for position, cells in enumerate(table, 1):
             named = {column: cells[index] for column, index in standard.items()}
             row = ReviewRow(named, [cells[index] for index in extra], spreadsheet.location(position))
+            student, question = self._identify(row)
+            if student and question:
+                self.listed.setdefault((student.id, question), {})[position] = row
             is_too_long = any(map(str.strip, cells[len(spreadsheet.rows[0]) :]))
             if is_too_long and not row.check:
                 hint = Message("lms.review.decimal_point")
                 errors.append(Diagnostic(Message("lms.long_row"), hint, row.location))
             elif not row.has_instructor_input:
                 self._unfilled[row.cells["student"], row.cells["question"]] = row
-            elif error := self._resolve_row(row):
+            elif error := self._resolve_row(row, student, question):
                 errors.append(error._replace(location=row.location))
         if errors:
             raise EvaldslError(errors)
 
-    def _resolve_row(self, row: ReviewRow) -> Diagnostic | None:
-        """Attach a row to its student and question, or return what is wrong with it."""
-        name, label, points = (row.cells[column].strip() for column in REQUIRED_COLUMNS)
+    def _written_for(self, row: ReviewRow) -> Student | None:
+        return self._by_fingerprint.get(row.check["student"]) if row.check else None
+
+    def _identify(self, row: ReviewRow) -> tuple[Student | None, str | None]:
+        """Return the student and the question, which may be `total`, that a row names."""
+        name, label = row.cells["student"].strip(), row.cells["question"].strip()
         student = self._index.by_id(name) or self._index.by_name(name)
-        written_for = self._by_fingerprint.get(row.check["student"]) if row.check else None
         # A spreadsheet may turn an id into a date or 1.23E+11, a letter into `?`, and keeps only 15 digits.
         if not student and re.match(r"\d|.*\?", name) and not (name.isdigit() and len(name) <= 15):
-            student = written_for
+            student = self._written_for(row)
         question = self._labels.get(label) or self._labels.get(normalize_name(label))
-        is_total = not question and normalize_name(label) == TOTAL
-        if points and (row.points is None or (row.points < 0 and not is_total)):
-            hint = Message("lms.review.points_form")
-            return Diagnostic(Message("lms.review.bad_points", points=points), hint)
-        if points and not student and (written_for or not row.check):
+        return student, question or (TOTAL if normalize_name(label) == TOTAL else None)
+
+    def _resolve_row(
+        self, row: ReviewRow, student: Student | None, question: str | None
+    ) -> Diagnostic | None:
+        """Attach a row to its student and question, or return what is wrong with it."""
+        name, label, points = (row.cells[column].strip() for column in REQUIRED_COLUMNS)
+        is_total = question == TOTAL and TOTAL not in self._maxima
+        if error := read_points_error(row, is_total):
+            return error
+        if points and not student and (self._written_for(row) or not row.check):
             return Diagnostic(Message("lms.review.no_student", name=name), suggestion(name, self._students))
-        if points and not (question or is_total or normalize_name(label) in self._asked):
+        if points and not (question or self._asked is None or normalize_name(label) in self._asked):
             return Diagnostic(Message("lms.review.no_question", name=label), suggestion(label, self._maxima))
-        if student and question:
+        if student and question and not is_total:
             if self._checks[row.cells["check"]] > 1 and not row.was_written_for(student.id, question):
                 row.check = None  # The row is a copy of another, whose answer and key the check describes.
             return self._add_row(row, student.id, question)
@@ -246,9 +265,17 @@ class ReviewFile:
         return None
 
 
+def read_points_error(row: ReviewRow, is_total: bool) -> Diagnostic | None:
+    """Return an error if the row's points are neither blank nor a number. Only a total's may be negative."""
+    points = row.cells["points"].strip()
+    if points and (row.points is None or (row.points < 0 and not is_total)):
+        return Diagnostic(Message("lms.review.bad_points", points=points), Message("lms.review.points_form"))
+    return None
+
+
 def truncate(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length] + "…"
 
 
-def _comments(rows: Iterable[ReviewRow]) -> str:
+def joined_comments(rows: Iterable[ReviewRow]) -> str:
     return "\n".join(dict.fromkeys(filter(None, (row.cells["comment"].strip() for row in rows))))

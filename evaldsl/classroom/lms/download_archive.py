@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from evaldsl.data.io.confinement import require_inside
 from evaldsl.diagnostics import Location, Message, user_error
 from evaldsl.runtime import limits
 
@@ -25,8 +26,8 @@ class DownloadedFile(NamedTuple):
 
     parts: tuple[str, ...]
     size: int
-    read: Callable[[], bytes | Message]
-    """Returns at most one byte more than a submission may have, or why the file cannot be read."""
+    read: Callable[[int], bytes | Message]
+    """Returns at most one byte more than the given limit, or why the file cannot be read."""
 
     @property
     def name(self) -> str:
@@ -36,6 +37,7 @@ class DownloadedFile(NamedTuple):
 @contextmanager
 def open_download(path: Path) -> Iterator[list[DownloadedFile]]:
     """Yield the files sorted by path, without those that operating systems and editors leave behind."""
+    require_inside(path)
     if path.is_dir():
         yield _without_junk(_list_folder(path), path)
         return
@@ -82,13 +84,13 @@ def _folder_file(path: Path, top: Path) -> DownloadedFile:
     return DownloadedFile(_path_parts(path.relative_to(top).as_posix()), size, partial(_read_file, path))
 
 
-def _read_file(path: Path) -> bytes | Message:
+def _read_file(path: Path, limit: int) -> bytes | Message:
     # A symbolic link could expose one of the instructor's files to a student.
     if path.is_symlink() or not path.is_file():
         return Message("lms.problem.not_a_file")
     try:
         with path.open("rb") as file:
-            return file.read(limits.SUBMISSION_BYTES + 1)
+            return file.read(limit + 1)
     except OSError:
         return Message("lms.problem.damaged")
 
@@ -103,7 +105,7 @@ def _list_zip(archive: zipfile.ZipFile) -> Iterator[DownloadedFile]:
             yield DownloadedFile(_path_parts(name), info.file_size, partial(_read_member, archive, info))
 
 
-def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes | Message:
+def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) -> bytes | Message:
     if info.flag_bits & _ENCRYPTED:
         return Message("lms.problem.encrypted")
     # zipfile bounds what it inflates only for these two methods.
@@ -111,6 +113,6 @@ def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes | Mes
         return Message("lms.problem.compression")
     try:
         with archive.open(info) as file:
-            return file.read(limits.SUBMISSION_BYTES + 1)
+            return file.read(limit + 1)
     except _ZIP_ERRORS:
         return Message("lms.problem.damaged")

@@ -30,7 +30,7 @@ def extract_text(file: DownloadedFile) -> str | Message:
     suffix = PurePosixPath(file.parts[-1]).suffix.lower()
     if suffix in _BY_SUFFIX:
         return Message(f"lms.problem.{_BY_SUFFIX[suffix]}")
-    raw = file.read()
+    raw = file.read(limits.SUBMISSION_BYTES)
     if isinstance(raw, Message):
         return raw
     if kind := next((kind for start, kind in _BY_MAGIC_BYTES.items() if raw.startswith(start)), None):

@@ -1,0 +1,142 @@
+"""Remembers how `assign` or `grade` last ran in a folder, to repeat it and to tell when it is out of date."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from evaldsl.classroom.grading.grades import StudentGrade
+from evaldsl.classroom.lms.students import Student
+from evaldsl.data.io.atomic_write import save
+from evaldsl.data.io.confinement import require_inside
+from evaldsl.data.io.files import read_bytes
+from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, translate_spans
+from evaldsl.diagnostics.catalogue import Span
+from evaldsl.runtime import limits
+
+FORMAT = 1
+
+
+class LastRun(NamedTuple):
+    """The contents of `.evaldsl-COMMAND-run.json`, whose paths are relative so that folders can be moved."""
+
+    files: dict[str, Path]
+    """The arguments that are paths, by name."""
+    options: dict[str, Any]
+    """The other arguments."""
+    digests: dict[Path, str]
+    """The digest of each input as the run read it."""
+    warnings: dict[str, list[list[Span]]]
+    """The warnings in each language."""
+    maxima: dict[str, float] = {}
+    students: Sequence[Student] = ()
+    handed_in: Mapping[str, Sequence[str]] = {}
+    """The names of each student's files within their download."""
+    downloads: Sequence[tuple[Path, str]] = ()
+    """Each download with its digest, in the order in which they were first graded."""
+
+    @property
+    def changed(self) -> list[Path]:
+        """Return the inputs that are no longer as the run read them."""
+        return [path for path, digest in self.digests.items() if digest_of(path) != digest]
+
+    def with_class(
+        self, grades: Sequence[StudentGrade], maxima: Mapping[str, float], earlier: "LastRun | None"
+    ) -> "LastRun":
+        """Add what `grade` found. A download that was graded before keeps its place in the order."""
+        path = self.files["submissions"]
+        downloads = {digest: old for old, digest in (earlier.downloads if earlier else ())}
+        downloads[self.digests[path]] = path
+        return self._replace(
+            maxima=dict(maxima),
+            students=[each.student for each in grades],
+            handed_in={each.student.id: each.submission.files for each in grades if each.submission},
+            downloads=[(path, digest) for digest, path in downloads.items()],
+        )
+
+    def with_warnings(self, warnings: Sequence[Message]) -> "LastRun":
+        translated = {each: [translate_spans(warning, each) for warning in warnings] for each in LANGUAGES}
+        return self._replace(warnings=translated)
+
+    def save(self, folder: Path, command: str) -> None:
+        stored = self._asdict() | {
+            "format": FORMAT,
+            "files": {name: _relative(path, folder) for name, path in self.files.items()},
+            "digests": {_relative(path, folder): digest for path, digest in self.digests.items()},
+            "downloads": [(_relative(path, folder), digest) for path, digest in self.downloads],
+        }
+        save(path_of(folder, command), json.dumps(stored).encode())
+
+
+def start_run(files: Mapping[str, Path | None], options: Mapping[str, Any], read: Iterable[Path]) -> LastRun:
+    """Describe a run that is about to read `files`, and the script's own files in `read`."""
+    given = {name: path.resolve() for name, path in files.items() if path}
+    digests = {path: digest_of(path) for path in [*given.values(), *(each.resolve() for each in read)]}
+    return LastRun(given, dict(options), digests, {})
+
+
+def path_of(folder: Path, command: str) -> Path:
+    return folder / f".evaldsl-{command}-run.json"
+
+
+def read_last_run(folder: Path, command: str) -> LastRun | None:
+    """Return the last run of a command, or None if none was recorded or the record is damaged."""
+    with suppress(EvaldslError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        stored = json.loads(read_bytes(path_of(folder, command), command, limits.ROSTER_BYTES))
+        if stored.pop("format") == FORMAT:
+            run, students = LastRun(**stored), (Student(*each) for each in stored["students"])
+            return run._replace(
+                files={name: _absolute(path, folder) for name, path in run.files.items()},
+                digests={_absolute(path, folder): digest for path, digest in run.digests.items()},
+                students=[each._replace(aliases=tuple(each.aliases)) for each in students],
+                downloads=[(_absolute(path, folder), digest) for path, digest in run.downloads],
+            )
+    return None
+
+
+def digest_of(path: Path) -> str:
+    """Return a digest of a file, or of a folder's names and files. It is empty if neither can be read."""
+    try:
+        require_inside(path)
+    except EvaldslError:
+        return ""
+    if not path.is_dir():
+        return _file_digest(path)
+    listed = sorted((each.relative_to(path).as_posix(), _file_digest(each)) for each in _files_in(path))
+    return content_digest(json.dumps(listed).encode())
+
+
+def content_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _files_in(top: Path) -> Iterator[Path]:
+    for folder, _, names in os.walk(top):
+        yield from (Path(folder, name) for name in names if not name.startswith("."))
+
+
+def _file_digest(path: Path) -> str:
+    with suppress(OSError, ValueError):
+        if path.is_file() and not path.is_symlink():
+            status = path.stat()
+            return _cached_digest(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return ""
+
+
+@lru_cache(maxsize=10_000)
+def _cached_digest(path: Path, *_version: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _absolute(stored: str | Path, folder: Path) -> Path:
+    return Path(os.path.normpath(folder.resolve() / stored))
+
+
+def _relative(path: Path, folder: Path) -> str:
+    start = folder.resolve()
+    return Path(os.path.relpath(path, start) if path.anchor == start.anchor else path).as_posix()

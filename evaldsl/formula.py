@@ -132,9 +132,16 @@ def absolute(term: Term) -> Term:
     return Operation("abs", term)
 
 
-def total(term: Term) -> Term:
-    """Return the sum over the lists in the term."""
-    return Operation("sum", term)
+def total(term: Term, parts: int | None = None) -> Term:
+    """Return the sum over the lists in the term or, with `parts`, a list of the sums of their equal parts."""
+    operation = Operation("sum", term)
+    if parts is not None:
+        operation.function = partial(_sums_of_parts, parts)
+    return operation
+
+
+def _sums_of_parts(parts: int, values: Any) -> Any:
+    return values.reshape(*values.shape[:-1], parts, -1).sum(axis=-1)
 
 
 def product(term: Term) -> Term:

@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from evaldsl.arrays import Floats, Ints
 from evaldsl.data.table import Column
 from evaldsl.formula import Calculation
 from evaldsl.learners.model_summary import AttributeTest, LearnedRule
 from evaldsl.stats.bayes_formulas import BayesCounts
+from evaldsl.stats.neighbour_formulas import ComparedValues
 
 
 class CountedRule(NamedTuple):
@@ -45,6 +48,27 @@ class SplitsWorking(NamedTuple):
     chosen: str | None = None
 
 
+class Normals(NamedTuple):
+    """The normal distribution of one numeric attribute in each class."""
+
+    precision: float
+    means: Floats
+    deviations: Floats
+    """Weka's estimates, from values rounded to the precision."""
+    sample_means: Floats
+    sample_deviations: Floats
+    """The estimates of textbooks, from the values as they are."""
+
+    def rounded(self, value: float) -> float:
+        return float(np.rint(value / self.precision) * self.precision)
+
+    @np.errstate(all="ignore")
+    def sample_densities(self, value: float) -> Floats:
+        scores = (value - self.sample_means) / self.sample_deviations
+        densities: Floats = np.exp(-(scores**2) / 2) / (self.sample_deviations * np.sqrt(2 * np.pi))
+        return densities
+
+
 class BayesWorking(NamedTuple):
     """Naive Bayes' factors for one instance."""
 
@@ -53,6 +77,7 @@ class BayesWorking(NamedTuple):
     numeric: tuple[AttributeTest, ...]
     """The instance's values, in the order of the columns of `counts`."""
     missing: tuple[str, ...]
+    normals: tuple[Normals, ...]
 
 
 class NeighboursWorking(NamedTuple):
@@ -64,3 +89,9 @@ class NeighboursWorking(NamedTuple):
     features: tuple[Column, ...]
     target: Column
     """The whole training set, of which `rows` are positions."""
+    compared: ComparedValues | None
+    """It is None if the training set is too large to work through by hand."""
+
+    @property
+    def labels(self) -> list[str]:
+        return [(self.target.labels or ())[code] for code in self.target.values[self.rows]]

@@ -8,7 +8,7 @@ from evaldsl.evaluation.fold_runner import BoundModel
 from evaldsl.evaluation.profiling import fit_on_all_rows
 from evaldsl.learners.base import Outputs
 from evaldsl.results.estimates.warnings import convergence_warnings, threshold_warnings
-from evaldsl.results.prediction_calculations import prediction_workings
+from evaldsl.results.prediction_calculations import prediction_workings, with_neighbours
 from evaldsl.results.records import PredictedInstance, Prediction
 
 MAX_LISTED = 1000
@@ -35,6 +35,9 @@ def predict_rows(
     threshold = chosen.get("threshold", bound.learner.threshold)
     listed = np.arange(0 if file else min(rows, MAX_LISTED))
     is_worked = with_working or file is None
+    workings = prediction_workings(model, bound.examples, features, rows, with_working) if is_worked else ()
+    instances = [_instance(outputs, row, classes) for row in listed.tolist()]
+    instances[: len(workings)] = map(with_neighbours, instances, workings)
     return Prediction(
         notices=notices,
         model=bound.name,
@@ -42,11 +45,9 @@ def predict_rows(
         file=file,
         class_counts=counts,
         threshold=threshold,
-        instances=tuple(_instance(outputs, row, classes) for row in listed.tolist()) or None,
+        instances=tuple(instances) or None,
         columns=table.take(listed).columns,
-        workings=prediction_workings(model, bound.examples, features, rows, with_working)
-        if is_worked
-        else (),
+        workings=workings,
     ), columns
 
 

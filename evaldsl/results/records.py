@@ -355,6 +355,15 @@ class Ranking(Result):
     working: Calculation | None = unlisted()
 
 
+@dataclass(frozen=True)
+class AttributeErrors:
+    """The training errors of 1R's rules on one attribute."""
+
+    errors: int
+    error: float
+    working: Calculation = unlisted()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Description(Result):
     """The size, structure and running costs of a model, from `describe`."""
@@ -365,6 +374,7 @@ class Description(Result):
     size: int | None
     leaves: int | None
     attribute: str | None
+    attributes: Mapping[str, AttributeErrors] | None = None
     learn_seconds: float | None
     classify_seconds: float | None
     learn_bytes: int | None
@@ -423,9 +433,21 @@ class SamplePlan(Result):
 
 
 @dataclass(frozen=True)
+class Neighbour:
+    row: int
+    """Its position in the training set, from 1."""
+    distance: float
+
+
+@dataclass(frozen=True)
 class PredictedInstance:
+    """The last three fields are those of kNN, on a training set small enough to work through by hand."""
+
     predicted: str
     probabilities: Mapping[str, float] | None
+    distances: tuple[float, ...] | None = None
+    neighbours: tuple[Neighbour, ...] | None = None
+    votes: Mapping[str, int] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,17 +13,25 @@ from evaldsl.learners.model_summary import AttributeTest
 from evaldsl.learners.oner.learner import UNUSABLE, OneRModel
 from evaldsl.learners.tree.learner import TreeModel
 from evaldsl.results.learner_calculations import CountedRule, OneRWorking, Split, SplitsWorking
+from evaldsl.results.records import AttributeErrors
 from evaldsl.stats.information_gain import best_cut
+from evaldsl.stats.oner_formulas import oner_working
 from evaldsl.stats.split_formulas import entropy_working, split_working
 
 
-def model_working(model: Model, examples: Examples) -> OneRWorking | SplitsWorking | None:
-    """Return the working of a model that was fitted on all these examples, if its learner has one."""
+def model_working(model: Model, examples: Examples, is_shown: bool) -> OneRWorking | SplitsWorking | None:
+    """Return the working of a model fitted on all these examples. A tree's is made only if it is shown."""
     model, features = model.unwrapped(examples.features)
     examples = examples._replace(features=tuple(features))
     if isinstance(model, OneRModel):
         return _oner_working(model, examples)
-    return _tree_working(model, examples) if isinstance(model, TreeModel) and features else None
+    return _tree_working(model, examples) if is_shown and isinstance(model, TreeModel) and features else None
+
+
+def attribute_errors(rules: Sequence[CountedRule]) -> AttributeErrors:
+    covered, wrong = np.array([(each.rows, each.errors) for each in rules]).T
+    working = oner_working(covered, covered - wrong)
+    return AttributeErrors(int(working.value("attribute_errors")), working.value("attribute_error"), working)
 
 
 def _oner_working(model: OneRModel, examples: Examples) -> OneRWorking:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evaldsl.arrays import Floats, Ints
-from evaldsl.formula import Calculation, Constant, Input, Step, Term, calculate, product, total
+from evaldsl.formula import Calculation, Constant, Input, Lookup, Step, Term, calculate, product, total
+from evaldsl.stats.distributions import normal_tail
 
 ROWS, CLASSES, VALUES = Input("labelled_rows", "n"), Input("class_count", "K"), Input("value_counts", "V_a")
 SIDES = {"own": "c", "other": "o"}
@@ -64,6 +65,17 @@ def bayes_working(counts: BayesCounts, position: int, is_smoothed: bool = True) 
     own, other = (_product_step(side, counts) for side in SIDES)
     goal = Step("posterior", "P", own / (own + (other if classes == 2 else total(other))))
     return calculate(goal, inputs=inputs, swap=None if is_smoothed else _unsmoothed())
+
+
+def density_working(value: float, precision: float, mean: float, deviation: float) -> Calculation:
+    """Return the steps to Weka's density: the area over one step of the precision, divided by the step."""
+    width, offset = Input("value_precision", "δ"), Input("rounded_value", "x") - Input("class_mean", "μ")
+    lower = Step("lower_score", "z_1", (offset - width / 2) / Input("class_deviation", "σ"))
+    upper = Step("upper_score", "z_2", (offset + width / 2) / Input("class_deviation", "σ"))
+    area = Lookup("Q_z", normal_tail, lower) - Lookup("Q_z", normal_tail, upper)
+    inputs = {"rounded_value": value, "value_precision": precision}
+    inputs |= {"class_mean": mean, "class_deviation": deviation}
+    return calculate(Step("density", "f", area / width), inputs=inputs)
 
 
 def _unsmoothed(priors: bool = True, likelihoods: bool = True) -> dict[str, Term]:

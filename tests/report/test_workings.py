@@ -61,6 +61,43 @@ def test_naive_bayes_gives_each_factor_and_the_books_unsmoothed_probabilities():
     assert [row[2] for row in rows if row[0] == "Probability without smoothing"] == ["0.7954", "0.5902"]
 
 
+def test_a_numeric_attribute_shows_wekas_density_and_the_books():
+    new = '"""\noutlook,temperature,humidity,windy\nsunny,66,90,TRUE\n"""'
+    script = f"data weather.numeric; model NaiveBayes; predict {new}; show working"
+    rows = rows_of(script)
+    # Weka prints the precision 1.9091, the mean 72.9697 and the deviation 5.2304. The book has 0.0340.
+    assert ["temperature = 66", "1.909", "yes", "72.97", "5.23", "0.03828", "73", "6.164", "0.03396"] in rows
+    assert ["Without smoothing or rounding", "0.2079", "0.7921"] in rows
+    assert "Density of temperature = 66 in class" in told(script)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6), st.sampled_from(["knn", "IBk"]), st.sampled_from(["xzc", "x", "c", "zc"]))
+def test_the_steps_of_a_distance_give_the_learners_own(seed, learner, used):
+    random = np.random.default_rng(seed)
+
+    def table(rows, top):
+        cells = {"x": [*map(str, range(top)), "?"], "z": ["3", "3", "?", str(top - 2)], "c": [*"ab?"]}
+        lines = [[random.choice(cells[name]) for name in "xzc"] + ["pq"[at % 2]] for at in range(rows)]
+        return '"""\nx,z,c,y\n1,3,a,p\n1,3,b,q\n' + "\n".join(map(",".join, lines)) + '\n"""'
+
+    model = f"model {learner} k=10 only {', '.join(used)}"
+    made = result_of(f"data {table(6, 5)} target y; {model}; predict {table(4, 9)}")
+    for instance, working in zip(made.instances, made.workings, strict=True):
+        assert [each.distance for each in instance.neighbours] == pytest.approx(working.distances)
+        assert len(instance.distances) == sum(instance.votes.values()) == 8
+
+
+def test_a_filtered_model_predicts_and_works_on_the_filtered_attributes():
+    data = 'data """\nx,c,y\n0,a,p\n1,b,p\n4,a,p\n6,b,q\n10,a,q\n""" target y'
+    script = f'{data}; model NaiveBayes discretize=2 select=1; predict """\nx,c\n-3,a\n"""; show working'
+    own, other = 4 / 7 * 4 / 5, 3 / 7 * 1 / 4
+    assert result_of(script).instances[0].probabilities["p"] == pytest.approx(own / (own + other))
+    assert [row[1] for row in rows_of(script) if row[0][:2] in ("x ", "c ")] == ["(3 + 1)/(3 + 2) = 0.8000"]
+    [made] = result_of(script.replace("NaiveBayes", "IBk")).instances
+    assert made.distances == (0, 0, 0, 1, 1) and made.votes == {"p": 3, "q": 0}
+
+
 def test_the_tables_of_a_working_get_the_whole_width():
     results = run(f"data weather.nominal; model NaiveBayes; predict {NEW}; show working")
     assert not any(isinstance(block, Beside) for block in compose(results._outcome).blocks)

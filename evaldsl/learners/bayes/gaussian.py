@@ -37,6 +37,11 @@ class Gaussians(NamedTuple):
     deviation: Floats
     rows: Floats
 
+    @np.errstate(all="ignore")
+    def in_units(self) -> tuple[Floats, Floats]:
+        """Return the means and the standard deviations in the units of the column."""
+        return (self.mean + self.origin) * self.step, self.deviation * self.step
+
     def likelihoods(self, values: Floats, fold: "Ints | None", weka_tails: bool) -> Floats:
         """Return each class's mean density over the step around each value, or 1 if it is not finite."""
         step, origin, mean, deviation = (

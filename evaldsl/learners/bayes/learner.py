@@ -123,11 +123,11 @@ class BayesModel(Model):
         return ModelSummary(summary, size=size, tables=tuple(tables))
 
 
-@np.errstate(all="ignore")
 def _gaussian_rows(gaussians: Gaussians) -> Iterable[tuple[Text, Floats]]:
+    mean, deviation = gaussians.in_units()
     return (
-        (Message("counting.mean"), (gaussians.mean + gaussians.origin) * gaussians.step),
-        (Message("counting.deviation"), gaussians.deviation * gaussians.step),
+        (Message("counting.mean"), mean),
+        (Message("counting.deviation"), deviation),
         (Message("counting.known_rows"), gaussians.rows),
         (Message("counting.step"), np.broadcast_to(gaussians.step, gaussians.mean.shape)),
     )

@@ -12,7 +12,7 @@ from evaldsl.diagnostics import Message
 from evaldsl.learners.array_tools import batches
 from evaldsl.learners.base import Learner, Model, Outputs, Trainer
 from evaldsl.learners.knn.brute_force import BruteForce, nanoseconds_per_pair
-from evaldsl.learners.knn.distance import cells_of, distances
+from evaldsl.learners.knn.distance import Queries, cells_of, distances
 from evaldsl.learners.knn.kd_tree import KdTree
 from evaldsl.learners.knn.training_points import NO_FOLD, Points, TrainingSets
 from evaldsl.learners.knn.voting import probabilities
@@ -94,10 +94,12 @@ class NeighboursModel(Model):
         (shares,) = index.vote(self._training, cells_of(features, rows), np.zeros(len(rows), dtype=np.int64))
         return Outputs.most_probable(shares)
 
+    def queries(self, features: Sequence[Column], rows: Ints) -> Queries:
+        return self._training.queries(cells_of(features, rows), np.zeros_like(rows), self._widening)
+
     def neighbours(self, features: Sequence[Column], rows: Ints) -> Iterator[tuple[Ints, Floats]]:
         """Yield the training rows that vote for each row, nearest first, with their distances."""
-        points = self._training.points
-        queries = self._training.queries(cells_of(features, rows), np.zeros_like(rows), self._widening)
+        points, queries = self._training.points, self.queries(features, rows)
         every = np.arange(len(points))
         for query in range(len(rows) if len(points) else 0):
             raise_if_cancelled()

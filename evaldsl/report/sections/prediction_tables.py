@@ -2,22 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from math import isfinite
+from math import isclose, isfinite
 
 import numpy as np
 
+from evaldsl.arrays import Floats
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.document import Block, Cell, Number, Rows, Table
+from evaldsl.report.equation_builder import build_equations
 from evaldsl.report.labels import column_headings
 from evaldsl.report.sections.context import ReportContext
 from evaldsl.report.sections.instance_tables import MAX_CELL_LENGTH, attribute_columns
-from evaldsl.report.sections.layout import MAX_ASKED_ROWS, in_groups
+from evaldsl.report.sections.layout import MAX_ASKED_ROWS, in_groups, limited_table
 from evaldsl.report.sections.model_text import test_text
 from evaldsl.report.sections.remarks import aside
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.learner_calculations import BayesWorking, NeighboursWorking
 from evaldsl.results.records import Prediction
-from evaldsl.stats.bayes_formulas import bayes_working
+from evaldsl.stats.bayes_formulas import bayes_working, density_working
+from evaldsl.stats.neighbour_formulas import distance_working
 
 MAX_ATTRIBUTES = 6
 MAX_CLASSES = 4
@@ -58,11 +61,58 @@ def working_blocks(predictions: Sequence[Prediction], context: ReportContext) ->
     (made,) = predictions
     for number, working in enumerate(made.workings, 1):
         if isinstance(working, BayesWorking):
+            yield from _density_blocks(working, number, list(made.class_counts), context)
             yield from _bayes_tables(working, number, list(made.class_counts), context)
         else:
             yield _neighbours_table(working, number, context)
+            if working.compared and number == 1:
+                row = int(working.rows[0])
+                title = Message("workings.neighbours.distance", number=number, row=row + 1)
+                yield build_equations(distance_working(working.compared, row), title)
     if made.rows > len(made.workings):
         yield from aside([Message("workings.first_worked", shown=len(made.workings), total=made.rows)])
+
+
+def _defined(value: float) -> float | None:
+    return float(value) if isfinite(value) else None
+
+
+def _sample_densities(working: BayesWorking) -> Floats:
+    pairs = zip(working.numeric, working.normals, strict=True)
+    columns = [normals.sample_densities(float(test.value or 0)) for test, normals in pairs]
+    return np.reshape(columns, working.counts.densities.shape[::-1]).T
+
+
+def _density_blocks(
+    working: BayesWorking, number: int, classes: Sequence[str], context: ReportContext
+) -> Iterator[Block]:
+    """Yield each density with the figures that it comes from, and the calculation of the report's first."""
+    if not working.numeric:
+        return
+    rows: Rows = []
+    plain = _sample_densities(working)
+    for at, (test, normals) in enumerate(zip(working.numeric, working.normals, strict=True)):
+        figures = normals.means, normals.deviations, working.counts.densities[:, at]
+        figures_of_sample = normals.sample_means, normals.sample_deviations, plain[:, at]
+        for position, values in enumerate(zip(*figures, *figures_of_sample, strict=True)):
+            first: list[Cell] = (
+                ["", ""] if position else [test_text(test), Number(_defined(normals.precision))]
+            )
+            label = shorten(classes[position], MAX_CELL_LENGTH)
+            rows.append([*first, label, *(Number(_defined(value)) for value in values)])
+    header: list[Text] = [Message("workings.column.value"), "δ", *column_headings("class"), "μ", "σ"]
+    header += [Message("workings.column.density"), "m", "s", Message("workings.column.sample_density")]
+    notes = context.once(Message("workings.bayes.density"), Message("workings.bayes.sample_density"))
+    yield limited_table(
+        Message("workings.bayes.densities", number=number), header, rows, notes, MAX_ASKED_ROWS
+    )
+    test, normals, densities = working.numeric[0], working.normals[0], working.counts.densities[:, 0]
+    best, value = int(densities.argmax()), normals.rounded(float(test.value or 0))
+    steps = density_working(value, normals.precision, normals.means[best], normals.deviations[best])
+    # Far from every mean, the model uses a floor in place of the formula.
+    if notes and isclose(steps.value("density"), densities[best], rel_tol=1e-6):
+        title = Message("workings.bayes.density_of", value=test_text(test), label=shorten(classes[best]))
+        yield build_equations(steps, title)
 
 
 def _bayes_tables(
@@ -70,14 +120,13 @@ def _bayes_tables(
 ) -> Iterator[Table]:
     """Yield the factors in rows and the classes in columns, as textbooks lay them out."""
     notes = context.once(Message("workings.bayes.method"))
-    if working.numeric:
-        notes += context.once(Message("workings.bayes.density"))
     if working.missing:
         notes.append(Message("workings.bayes.missing", attributes=list(map(shorten, working.missing))))
     names = [
         Message("workings.bayes.prior"),
         *map(test_text, (*working.nominal, *working.numeric)),
-        *(Message(f"workings.bayes.{key}") for key in ("product", "probability", "unsmoothed")),
+        *(Message(f"workings.bayes.{key}") for key in ("product", "probability")),
+        Message("workings.bayes.unrounded" if working.numeric else "workings.bayes.unsmoothed"),
     ]
     for positions in in_groups(range(len(working.counts.class_rows)), MAX_CLASSES):
         columns = [_bayes_column(working, position) for position in positions]
@@ -92,7 +141,8 @@ def _bayes_tables(
 
 def _bayes_column(working: BayesWorking, position: int) -> list[Cell]:
     counts = working.counts
-    steps, unsmoothed = (bayes_working(counts, position, is_smoothed) for is_smoothed in (True, False))
+    plain = counts._replace(densities=_sample_densities(working))
+    steps, unsmoothed = bayes_working(counts, position), bayes_working(plain, position, is_smoothed=False)
     tops = [counts.class_rows[position], *counts.matching[position]]
     bottoms = [counts.class_rows.sum(), *counts.known[position]]
     added = [len(counts.class_rows), *counts.value_counts]
@@ -110,12 +160,12 @@ def _bayes_column(working: BayesWorking, position: int) -> list[Cell]:
         ),
         *(Number(float(density)) for density in counts.densities[position]),
         Number(steps.value("own_product")),
-        *(Number(p if isfinite(p := each.value("posterior")) else None, "4") for each in (steps, unsmoothed)),
+        *(Number(_defined(each.value("posterior")), "4") for each in (steps, unsmoothed)),
     ]
 
 
 def _neighbours_table(working: NeighboursWorking, number: int, context: ReportContext) -> Table:
-    labels = [(working.target.labels or ())[code] for code in working.target.values[working.rows]]
+    labels = working.labels
     listed = working.rows[:MAX_ASKED_ROWS]
     columns: list[tuple[Text, Sequence[Cell]]] = [
         (Message("workings.column.neighbour"), [Number(int(row) + 1, "plain") for row in listed]),

@@ -31,6 +31,13 @@ def check_describe(scope: Scope, node: nodes.Describe) -> plan.Action:
         for dataset in current_datasets(scope)
         for model in bind_models(scope, models, context_for(scope, dataset, scope.seed))
     )
-    schemas = [ResultSchema(Description, (dataset.table.name, model.name)) for dataset, model in described]
+    schemas = [
+        ResultSchema(
+            Description,
+            (dataset.table.name, model.name),
+            {"attributes": [column.name for column in model.examples.features]},
+        )
+        for dataset, model in described
+    ]
     scope.declare_results(name, schemas)
     return plan.DescribeModels(described)

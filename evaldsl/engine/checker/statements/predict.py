@@ -36,7 +36,7 @@ def check_predict(scope: Scope, node: nodes.Predict) -> plan.Predict:
         raise user_error(Message("data.no_rows", table=table.name), None, node.source.location)
     scope.step.data.append(table_sources.unlabelled_data_used(table))
     [model] = bind_models(scope, models, prediction_context(scope, training, table))
-    known = dict.fromkeys(("class_counts", "probabilities"), model.examples.classes)
+    known = dict.fromkeys(("class_counts", "probabilities", "votes"), model.examples.classes)
     scope.declare_results(literals.clause_word(node.clauses, "as"), [ResultSchema(Prediction, (), known)])
     return plan.Predict(model, source, options, table, path, file.text if file else None)
 

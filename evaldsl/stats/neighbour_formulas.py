@@ -27,10 +27,12 @@ class ComparedValues(NamedTuple):
     mismatches: Ints
     """For each training instance, the number of nominal attributes that differ or are missing."""
     has_nominal: bool
+    has_missing: bool
 
     @staticmethod
     def of(new: Floats, stored: Floats, lowest: Floats, highest: Floats, nominal: Flags) -> "ComparedValues":
         """Replace each missing number by the end of its range that is farther from the other number."""
+        has_missing = bool(np.isnan(new).any() or np.isnan(stored).any())
         mismatches = (new != stored)[:, nominal].sum(axis=1)
         new, stored, lowest, highest = (each[..., ~nominal] for each in (new, stored, lowest, highest))
         is_empty = ~np.isfinite(highest)  # An attribute with one value scales every number to 0.
@@ -43,7 +45,9 @@ class ComparedValues(NamedTuple):
             )
 
         new = filled(new, stored)
-        return ComparedValues(new, filled(stored, new), lowest, highest, mismatches, bool(nominal.any()))
+        return ComparedValues(
+            new, filled(stored, new), lowest, highest, mismatches, bool(nominal.any()), has_missing
+        )
 
 
 def _summed(inputs: Mapping[str, Floats], of_difference: Callable[[Term], Term]) -> Term:
@@ -69,11 +73,12 @@ def votes_working(is_of_class: Flags) -> Calculation:
     return calculate(Step("votes", "V", total(Input("ballots", "b_i"))), inputs={"ballots": is_of_class * 1})
 
 
-def neighbour_slips(working: Calculation) -> Iterator[tuple[str, Mapping[str, Term]]]:
-    """Yield the name of each slip that this calculation allows, with the steps that it replaces."""
-    steps = {step.name: step for step in working.steps}
+def neighbour_slips(
+    steps: Mapping[str, Step], inputs: Mapping[str, Floats]
+) -> Iterator[tuple[str, Mapping[str, Term]]]:
+    """Yield the name of each slip that these steps allow, with the steps that it replaces."""
     if "distance" in steps:
         yield "squared-distance", {"distance": steps["squared_distance"]}
     if SCALED_NEW.name in steps:
         yield "unscaled-distance", {SCALED_NEW.name: NEW, SCALED_STORED.name: STORED}
-        yield "manhattan-distance", {"distance": _summed(working.inputs, absolute)}
+        yield "manhattan-distance", {"distance": _summed(inputs, absolute)}

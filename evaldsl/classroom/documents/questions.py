@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from evaldsl.classroom.documents.learner_conditions import prediction_conditions
 from evaldsl.classroom.grading.asked_figure import OF_POSITIVE_CLASS, AskedFigure
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.mark_scripts import seed_matters
@@ -12,7 +13,7 @@ from evaldsl.diagnostics import Message, Text
 from evaldsl.engine.plan import Plan, RulesKey
 from evaldsl.report.document import Block, Code, Heading, paragraph
 from evaldsl.report.labels import method_name, significance_test_name
-from evaldsl.results.records import Comparison, Estimate, Passage
+from evaldsl.results.records import Comparison, Estimate, Passage, Prediction
 
 _SIGNED_FIGURES = ("difference", "statistic", "interval", "low", "high")
 _TABULAR_TEXT = re.compile(r"\t|\||\S  +\S")
@@ -98,7 +99,7 @@ def _figure_conditions(figure: AskedFigure) -> Iterator[Message]:
         )
     if figure.name in ("entropy", "information_gain") and figure.solution:
         yield Message("workings.given.entropy")
-    if figure.name == "posterior" and figure.solution:
-        yield Message("workings.given.bayes")
+    if isinstance(result, Prediction):
+        yield from prediction_conditions(result, figure.keys)
     if figure.within is not None:
         yield Message("sheets.given.within", tolerance=figure.within)

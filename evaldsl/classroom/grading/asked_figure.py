@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from math import isclose
 from typing import Any, Literal, TypeAlias, get_args, get_origin
 
 import numpy as np
@@ -11,7 +10,7 @@ from evaldsl.formula import Calculation, Input, Lookup, Operation, Step, calcula
 from evaldsl.results.comparisons.swapping import SWAPPED, swapped
 from evaldsl.results.estimates.builder import from_confusion
 from evaldsl.results.estimates.error_rate import IntervalOptions
-from evaldsl.results.learner_calculations import BayesWorking
+from evaldsl.results.prediction_calculations import calculation_of
 from evaldsl.results.records import (
     Bounds,
     ClassMeasures,
@@ -24,7 +23,6 @@ from evaldsl.results.records import (
     TableSummary,
 )
 from evaldsl.results.references import Keys, look_up
-from evaldsl.stats.bayes_formulas import bayes_working
 from evaldsl.stats.error_intervals import FOLD_MEAN, accuracy_step
 from evaldsl.stats.measures import MEASURES
 from evaldsl.stats.prediction_stats import MatrixStats
@@ -38,9 +36,17 @@ OF_MATRIX = {"confusion", "per_class"} | {
     key for key, measure in MEASURES.items() if measure.needs in ("classes", "costs")
 }
 OF_POSITIVE_CLASS = {key for key, measure in MEASURES.items() if measure.is_of_positive_cells}
-_NOT_RATES = {"fold_variance", "statistic", "ranks", "critical_difference"} | {
+_NOT_RATES = {"distance", "distances", "fold_variance", "statistic", "ranks", "critical_difference"} | {
     key for key, measure in MEASURES.items() if measure.is_unbounded
 }
+_STEP_OF_KEY: dict[str | int, str] = {
+    "probabilities": "posterior",
+    "distances": "distance",
+    "votes": "votes",
+    "errors": "attribute_errors",
+    "error": "attribute_error",
+}
+"""The step that gives each key of a predicted instance, or of an attribute of 1R."""
 
 
 class AskedFigure:
@@ -56,8 +62,8 @@ class AskedFigure:
         self.value = look_up(result, keys)
         self.holder = look_up(result, keys[:-1])
         self.name = next(key for key in reversed(keys) if isinstance(key, str))
-        if isinstance(result, Prediction) and "probabilities" in keys[:-1]:
-            self.name = "posterior"
+        if keys[0] in ("instances", "attributes") and len(keys) > 2:
+            self.name = _STEP_OF_KEY.get(keys[2], self.name)
         self.interval = next((e for e in (self.value, self.holder) if isinstance(e, Interval)), None)
         self.side = self.interval.side if self.interval else "both"
         self.form = self._form()
@@ -157,7 +163,7 @@ class AskedFigure:
         if isinstance(holder, ColumnSummary):
             return [holder.split.working] if holder.split and holder.split.working else []
         if isinstance(self.result, Prediction):
-            return self._bayes_workings(self.result) if self.name == "posterior" else []
+            return list(filter(None, [calculation_of(self.result, self.keys)]))
         if not isinstance(holder, Estimate):
             return list(filter(None, [getattr(holder, "working", None)]))
         if self.name in ("error", "accuracy") and "error" not in holder.workings:
@@ -168,11 +174,6 @@ class AskedFigure:
             formula = measure.formula(MatrixStats(holder.classes, positive, np.array(holder.confusion), None))
             return [calculate(formula.step, inputs=formula.inputs)] if formula else []
         return holder.workings.values()
-
-    def _bayes_workings(self, made: Prediction) -> list[Calculation]:
-        row, position = int(self.keys[1]), list(made.class_counts).index(str(self.keys[-1]))
-        found = made.workings[row : row + 1]
-        return [bayes_working(each.counts, position) for each in found if isinstance(each, BayesWorking)]
 
     def _goals(self, working: Calculation) -> list[Step]:
         steps = {step.name: step for step in working.steps}
@@ -187,7 +188,7 @@ class AskedFigure:
             names = ("fold_mean" if self.name == "error" else "p",)
         if not all(name in steps for name in names):
             return []
-        is_same = self.interval or isclose(working.value(names[0]), self.value, abs_tol=1e-12)
+        is_same = self.interval or np.allclose(working.values[names[0]], self.value, 1e-9, 1e-12)
         return [steps[name] for name in names] if is_same else []
 
     def _stated(self) -> Calculation:

@@ -112,7 +112,7 @@ def _shares_steps(figure: AskedFigure, earlier: AskedFigure) -> bool:
     if figure.keys[0] == "columns":
         return earlier.keys == ("entropy",) or earlier.keys[:-1] == figure.keys[:-1]
     owner = figure.keys[:1] if figure.keys[0] == "beside" else ()
-    return earlier.keys[:-1] == (figure.keys[:2] if figure.keys[0] == "per_class" else owner)
+    return earlier.keys[:-1] == (figure.keys[:2] if figure.keys[0] in ("per_class", "attributes") else owner)
 
 
 def _named(earlier: AskedFigure, typed: Any, values: Any) -> PinnedValues:

@@ -16,6 +16,8 @@ from evaldsl.stats.bayes_formulas import bayes_slips
 from evaldsl.stats.distributions import normal_quantile, normal_tail, tail_step
 from evaldsl.stats.error_intervals import FOLD_MEAN, FOLDS, accuracy_step
 from evaldsl.stats.measures import MEASURES
+from evaldsl.stats.neighbour_formulas import neighbour_slips
+from evaldsl.stats.oner_formulas import oner_slips
 from evaldsl.stats.split_formulas import split_slips
 
 MILD = ("pooled-variance", "rounded-early", "too-few-digits")
@@ -63,6 +65,8 @@ def slip_paths(figure: AskedFigure) -> list[SolutionPath]:
         *_of_measures(steps),
         *split_slips(steps),
         *bayes_slips(steps),
+        *oner_slips(steps),
+        *neighbour_slips(steps, figure.working.inputs),
     )
     paths = [SolutionPath(figure, slip, swap) for slip, swap in swaps]
     paths = [*_mirrored(figure), *_of_matrix(figure), *paths, *_reversed(figure), *_by_wald(figure)]

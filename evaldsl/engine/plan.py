@@ -17,6 +17,7 @@ from evaldsl.language import nodes
 from evaldsl.results.estimates.error_rate import IntervalOptions
 from evaldsl.results.records import Entry, Result
 from evaldsl.results.references import Keys
+from evaldsl.results.shown_content import ShownTable
 from evaldsl.splits.strategies.base import Strategy
 
 
@@ -203,6 +204,8 @@ class Plan(NamedTuple):
     variables: Mapping[str, tuple[Fraction, ...]]
     samples: tuple[Table, ...]
     """The tables that `vary sample` drew."""
+    given_tables: Mapping[str, ShownTable]
+    """The data of each `given`, by its name."""
 
     @property
     def questions(self) -> tuple[Step, ...]:

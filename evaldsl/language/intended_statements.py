@@ -49,6 +49,7 @@ _SPANISH_KEYWORDS = {
     "author": "autor autora",
     "section": "seccion sección",
     "note": "nota",
+    "picture": "imagen figura",
     "language": "idioma",
     "measure": "medida medidas metrica métrica",
     "seed": "semilla",

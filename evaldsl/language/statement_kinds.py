@@ -33,6 +33,7 @@ STATEMENT_KINDS: dict[type | str, StatementKind] = {
         name: StatementKind((name,), defines_test=True, is_wording=True)
         for name in ("title", "author", "section", "note", "language")
     },
+    **{name: StatementKind((name,), is_wording=True) for name in ("table", "picture")},
     "seed": StatementKind(("seed",), configures=True, defines_test=True),
     "confidence": StatementKind(("confidence",), configures=True, defines_test=True),
     nodes.Measures: StatementKind(("measure",), configures=True),

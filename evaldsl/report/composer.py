@@ -15,6 +15,7 @@ from evaldsl.report.sections import (
     plan_predict_require,
 )
 from evaldsl.report.sections.calculations import without_repeats
+from evaldsl.report.sections.content import content_blocks
 from evaldsl.report.sections.context import ReportContext, Section
 from evaldsl.report.sections.estimate_summary import multi_statement_answer
 from evaldsl.report.sections.overview import is_single_case, overview_table
@@ -53,7 +54,7 @@ def compose(outcome: Outcome, brief: bool = False) -> Document:
     blocks = list(_opening(conclusions, sum(bool(entry.data) for entry in outcome.entries) > 1))
     notices = (notice for entry in outcome.entries for notice in entry.notices)
     blocks[1:1] = warning_paragraphs(("", notice) for notice in notices if notice.code in HEADLINE_WARNINGS)
-    blocks += without_repeats(_body(by_entry, sole, context))
+    blocks += without_repeats(_body(by_entry, sole, context, outcome.language))
     with_advice = brief and bool(outcome.script_name)  # A call such as `evaluate` has no script to change.
     if not with_advice:
         blocks = list(_without_advice(blocks, outcome.language))
@@ -155,14 +156,16 @@ def _priority(section: Section) -> int:
     return 0 if section.tone == "bad" else PRIORITIES.get(section.kind, LOWEST_PRIORITY)
 
 
-def _body(by_entry: Sequence[EntrySections], sole: Section | None, context: ReportContext) -> Iterator[Block]:
+def _body(
+    by_entry: Sequence[EntrySections], sole: Section | None, context: ReportContext, language: str
+) -> Iterator[Block]:
     """Yield the script's entries in order. `sole` is the report's only conclusion, if it has just one."""
     titled = sum(section.title is not None for _, sections in by_entry for section in sections)
     is_short = sum(section.concludes for _, sections in by_entry for section in sections) <= 2
     level: Literal[1, 2] = 1
     follows_conclusions, follows_section = sole is None and titled > 0, False
     for entry, sections in by_entry:
-        script_section, preamble = _script_section(entry), list(_preamble(entry, context))
+        script_section, preamble = _script_section(entry), list(_preamble(entry, context, language))
         if script_section:
             yield Heading(script_section)
             level = 2
@@ -184,11 +187,15 @@ def _body(by_entry: Sequence[EntrySections], sole: Section | None, context: Repo
         yield from preamble
 
 
-def _preamble(entry: Entry, context: ReportContext) -> Iterator[Block]:
+def _preamble(entry: Entry, context: ReportContext, language: str) -> Iterator[Block]:
     """Yield the entry's notes, tables and models, which precede its results."""
-    if entry.passage and entry.passage.kind != "section":
-        yield from (Paragraph((part,)) for part in entry.passage.text.split("\n\n") if part.strip())
+    if entry.passage:
+        yield from content_blocks(entry.content, language, _paragraphs)
     yield from data_and_models.data_blocks(entry.data, context)
     yield from data_and_models.model_blocks(entry.models, context)
     yield from data_and_models.inline_data_blocks(entry, context)
     yield from warning_paragraphs(("", each) for each in entry.notices if each.code not in HEADLINE_WARNINGS)
+
+
+def _paragraphs(text: str) -> Iterator[Block]:
+    return (Paragraph((part,)) for part in text.split("\n\n") if part.strip())

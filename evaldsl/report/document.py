@@ -4,6 +4,7 @@ A document is a sequence of blocks that hold messages and numbers. A renderer tr
 block's class name and fields are public, because users' templates depend on them.
 """
 
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -26,6 +27,10 @@ class Number(NamedTuple):
     value: float | None
     style: str = ""
     bounds: "Range | None" = None
+
+
+class Numeral(str):
+    """A number as someone typed it, which a table aligns like any other number."""
 
 
 class Range(NamedTuple):
@@ -67,7 +72,7 @@ class Table(NamedTuple):
     def figure_columns(self) -> list[bool]:
         """Return, for each column, whether it holds numbers."""
         columns = list(zip(*self.rows, strict=True)) or [()] * len(self.header)
-        return [any(isinstance(cell, Number | Range) for cell in column) for column in columns]
+        return [any(isinstance(cell, Number | Range | Numeral) for cell in column) for column in columns]
 
 
 class Matrix(NamedTuple):
@@ -132,6 +137,20 @@ class Picture(NamedTuple):
     """Returns a matplotlib figure, given the language. It is None if matplotlib does not draw it."""
 
 
+class Image(NamedTuple):
+    """A picture from a PNG or JPEG file."""
+
+    name: str
+    content: bytes
+    suffix: str
+    width: float
+    """The width in points."""
+
+    def data_url(self) -> str:
+        kind = "png" if self.suffix == ".png" else "jpeg"
+        return f"data:image/{kind};base64,{b64encode(self.content).decode()}"
+
+
 class Beside(NamedTuple):
     """Narrow blocks that are placed side by side where there is room."""
 
@@ -151,7 +170,18 @@ class Undrawn(NamedTuple):
 
 
 Block: TypeAlias = (
-    Heading | Paragraph | Bullets | Table | Matrix | Code | Equations | Picture | Beside | Stack | Undrawn
+    Heading
+    | Paragraph
+    | Bullets
+    | Table
+    | Matrix
+    | Code
+    | Equations
+    | Picture
+    | Image
+    | Beside
+    | Stack
+    | Undrawn
 )
 
 
@@ -180,7 +210,7 @@ def drawn_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def text_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Flatten nested blocks and drop pictures, for a text-only format."""
+    """Flatten nested blocks and drop charts, for a text-only format."""
     for block in blocks:
         if isinstance(block, Beside | Stack | Undrawn):
             yield from text_blocks(block.blocks)

@@ -22,6 +22,7 @@ from evaldsl.results.learner_calculations import (
     Split,
     SplitsWorking,
 )
+from evaldsl.results.shown_content import Content
 from evaldsl.stats.distributions import Side
 from evaldsl.stats.measures import MEASURES
 from evaldsl.stats.measures.names import ALIASES
@@ -484,7 +485,7 @@ class Requirement(Result):
 
 @dataclass(frozen=True)
 class Passage:
-    """A `section` or a `note` of the script."""
+    """A `section`, `note`, `table` or `picture` of the script, as plain text."""
 
     kind: str
     text: str
@@ -531,6 +532,8 @@ class Entry:
     hidden: frozenset[str] = frozenset()
     requests: tuple[tuple[str, tuple[int, ...]], ...] = ()
     """For a `show` statement, each item that it names, with the positions of the entries that it is for."""
+    content: Content = ()
+    """The text, tables and pictures that a note, a question, a `table` or a `picture` shows."""
 
 
 @dataclass(frozen=True)

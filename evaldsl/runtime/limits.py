@@ -22,6 +22,8 @@ SHEET_CELLS = 5_000_000
 """The area of the rectangle round the filled cells of a spreadsheet that is nearly empty."""
 FAULTS = 50
 """The errors that are listed for one script."""
+PICTURE_BYTES = 50_000_000
+PICTURE_PIXELS = 64_000_000
 ROSTER_BYTES = 100_000_000
 """The size of a roster or of review.csv."""
 SUBMISSION_BYTES = 500_000

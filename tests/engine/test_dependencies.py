@@ -50,6 +50,8 @@ SNIPPETS = [
     "describe data",
     "test kfold 3; show classes; hide matrix",
     'note "There are {e} errors."',
+    'given g@ = e errors in 100; note "See {g@}"',
+    'table """\nerrors,rows\n{e},100\n"""',
 ]
 scripts = st.lists(st.sampled_from(SNIPPETS), min_size=2, max_size=7).map(
     lambda snippets: (

@@ -121,6 +121,7 @@ def check_leniently(
         libraries=tuple(sorted({library for builder in builders for library in builder.libraries})),
         variables=dict(scope.variables),
         samples=tuple(builder.sample for builder in builders if builder.sample is not None),
+        given_tables=dict(scope.given_tables),
     )
     return plan, _in_script_order(_distinct(scope.errors), script.name)
 
@@ -183,6 +184,7 @@ def _check_statement(scope: Scope, statement: Statement) -> _Checked:
         tuple(builder.models),
         (),
         notices,
+        content=builder.content,
     )
     return _Checked(Step(statement.location, entry, action, builder.name), builder, trace)
 

@@ -117,5 +117,9 @@ def text(scope: Scope, word: Word) -> str:
             return numbers[0]
         return translate(Message("common.between_numbers"), scope.language).join(numbers)
 
-    plain = dedent(word.text).strip() if word.form == "table" else word.text
+    plain = unindented(word)
     return PLACEHOLDER.sub(replacement, plain) if scope.variables else plain
+
+
+def unindented(word: Word) -> str:
+    return dedent(word.text).strip() if word.form == "table" else word.text

@@ -32,6 +32,7 @@ from evaldsl.engine.variant_sampler import VariantSampler
 from evaldsl.evaluation.design import EvaluationDesign
 from evaldsl.language.nodes import Script, Statement, Word
 from evaldsl.results.records import DataUsed, Estimate, ModelUsed, Passage
+from evaldsl.results.shown_content import Content, ShownTable
 
 # These keywords can stand where a declared name does, so they cannot be declared.
 RESERVED = ("as", "by", "confidence", "data", "manual", "method", "script")
@@ -82,6 +83,7 @@ class StepBuilder:
     statement: Statement
     name: str | None = None
     passage: Passage | None = None
+    content: Content = ()
     sample: Table | None = None
     data: list[DataUsed] = field(default_factory=list)
     models: list[ModelUsed] = field(default_factory=list)
@@ -124,6 +126,7 @@ class Scope:
         self.actions = TrackedDict[int, Action](self.state, "actions")
         self.results = TrackedDict[int, DeclaredResults](self.state, "results")
         self.named_results = TrackedDict[str, DeclaredResults](self.state, "named_results")
+        self.given_tables = TrackedDict[str, ShownTable](self.state, "given_tables")
 
     @cached_property
     def prescan(self) -> Prescan:

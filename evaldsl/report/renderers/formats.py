@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from evaldsl.report.document import Document, Picture, drawn_blocks
+from evaldsl.report.document import Document, Image, Picture, drawn_blocks
 from evaldsl.report.renderers.pdf import PdfEngine
 
 FORMATS = (".html", ".pdf", ".docx", ".tex", ".md")
@@ -26,13 +26,18 @@ def report_files(
         from evaldsl.report.renderers.templates import Templates
 
         charts = {file_name_prefix(path.stem) + name: pdf for name, pdf in chart_files(document, [".pdf"])}
-        source = render_latex(document, Templates(templates), list(charts))
-        return {path.with_name(name): pdf for name, pdf in charts.items()} | {path: source.encode()}
-    if suffix == ".md" and chart_folder is not None:
+        images = _image_names(document, file_name_prefix(path.stem))
+        source = render_latex(document, Templates(templates), list(charts), images)
+        beside = charts | {name: image.content for image, name in images.items()}
+        return {path.with_name(name): content for name, content in beside.items()} | {path: source.encode()}
+    if suffix == ".md":
         from evaldsl.report.renderers.markdown import render_markdown
 
-        links = [_link(chart_folder / f"{name}.svg", path.parent) for name in _pictures(document)]
-        return {path: render_markdown(document, links).encode()}
+        drawn = [chart_folder / f"{name}.svg" for name in _pictures(document)] if chart_folder else []
+        images = _image_names(document, f"{path.stem}-")
+        image_links = {image: quote(os.fsencode(name)) for image, name in images.items()}
+        text = render_markdown(document, [_link(file, path.parent) for file in drawn], image_links)
+        return {path.with_name(name): image.content for image, name in images.items()} | {path: text.encode()}
     return {path: render(document, suffix, templates, pdf_engine)}
 
 
@@ -50,6 +55,12 @@ def _pictures(document: Document) -> dict[str, Picture]:
     """Name the pictures by the numbers that they have in the report."""
     pictures = (block for block in drawn_blocks(document.blocks) if isinstance(block, Picture))
     return {f"figure-{number}": picture for number, picture in enumerate(pictures, start=1)}
+
+
+def _image_names(document: Document, prefix: str) -> dict[Image, str]:
+    """Name the copies of a script's pictures that are saved beside a report."""
+    images = dict.fromkeys(block for block in drawn_blocks(document.blocks) if isinstance(block, Image))
+    return {image: f"{prefix}picture-{number}{image.suffix}" for number, image in enumerate(images, start=1)}
 
 
 def _link(file: Path, start: Path) -> str:

@@ -16,6 +16,7 @@ from evaldsl.report.document import (
     Document,
     Equations,
     Heading,
+    Image,
     Matrix,
     Number,
     Paragraph,
@@ -141,6 +142,8 @@ class _HtmlWriter:
                 small = Markup(block.draw(language, True)) if has_small else None
                 drawings = {"drawing": Markup(block.draw(language, False)), "small": small}
                 return {**self.label("figure", block.caption), **drawings}
+            case Image():
+                return {"source": block.data_url()}
             case Beside():
                 return {"parts": [self.block(part) for part in block.blocks]}
         return {}

@@ -1,7 +1,7 @@
 """Renders a document as LaTeX source, whose charts are PDF files beside it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from textwrap import fill
 
 from evaldsl.diagnostics import Message, Text, translate
@@ -13,6 +13,7 @@ from evaldsl.report.document import (
     Document,
     Equations,
     Heading,
+    Image,
     Matrix,
     Paragraph,
     Picture,
@@ -45,9 +46,14 @@ def file_name_prefix(stem: str) -> str:
     return re.sub(r"[^\w. -]|(?<![\w.-]) ", "_", stem) + "-"
 
 
-def render_latex(document: Document, templates: Templates, chart_files: Sequence[str]) -> str:
-    """Return the source. `chart_files` has the name of each picture's file, in order."""
-    writer = _LatexWriter(document, iter(chart_files))
+def render_latex(
+    document: Document,
+    templates: Templates,
+    chart_files: Sequence[str],
+    image_files: Mapping[Image, str] = {},
+) -> str:
+    """Return the source. `chart_files` has the name of each chart's file, in order."""
+    writer = _LatexWriter(document, iter(chart_files), image_files)
     parts = {
         "title": writer.text(document.title or ""),
         "author": writer.text(document.author or ""),
@@ -77,8 +83,10 @@ def _wrapped(source: str) -> str:
 
 
 class _LatexWriter:
-    def __init__(self, document: Document, chart_files: Iterator[str]) -> None:
-        self.language, self.chart_files = document.language, chart_files
+    def __init__(
+        self, document: Document, chart_files: Iterator[str], image_files: Mapping[Image, str]
+    ) -> None:
+        self.language, self.chart_files, self.image_files = document.language, chart_files, image_files
         self.caption_command = r"\caption" if document.numbered else r"\caption*"
 
     def text(self, cell: Cell, longest: int = MAX_CAPTION_LENGTH) -> str:
@@ -109,6 +117,10 @@ class _LatexWriter:
                 yield "\n".join([r"\begin{codelines}", *lines, r"\end{codelines}"])
             case Equations():
                 yield from self.equations(block)
+            case Image():
+                size = f"width={block.width:.1f}bp,{CHART_SIZE}"
+                graphic = rf"\includegraphics[{size}]{{{self.image_files[block]}}}"
+                yield "\n".join([r"\begin{center}", graphic, r"\end{center}"])
             case Picture():
                 graphic = rf"\includegraphics[{CHART_SIZE}]{{{next(self.chart_files)}}}"
                 yield "\n".join(

@@ -1,7 +1,7 @@
 """Renders a document as GitHub-flavoured Markdown."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from evaldsl.diagnostics import Message, Text
 from evaldsl.diagnostics.catalogue import Span
@@ -13,6 +13,7 @@ from evaldsl.report.document import (
     Document,
     Equations,
     Heading,
+    Image,
     Matrix,
     Paragraph,
     Picture,
@@ -34,16 +35,24 @@ _SPECIAL = re.compile(r"[\\`*_<>|$#&~{}@]|\[(?![\d−—])|\](?=[(\[:])|:(?=\S)|
 _LIST_MARK = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?=\s|$))")
 
 
-def render_markdown(document: Document, chart_links: Sequence[str] = ()) -> str:
-    """Return the text. It has pictures only if `chart_links` gives the URL of each, in order."""
+def render_markdown(
+    document: Document, chart_links: Sequence[str] = (), image_links: Mapping[Image, str] = {}
+) -> str:
+    """Return the text. It has charts only if `chart_links` gives the URL of each, in order.
+
+    An image that has no link is embedded.
+    """
     language = document.language
     parts = [f"# {_cell(document.title, language)}"] if document.title else []
     parts += [_prose([document.author], language)] if document.author else []
     links = enumerate(chart_links, start=1)
     for block in (drawn_blocks if chart_links else text_blocks)(document.blocks):
-        parts += (
-            _picture(block, *next(links), language) if isinstance(block, Picture) else _block(block, language)
-        )
+        if isinstance(block, Image):
+            parts.append(_image(block.name, image_links.get(block) or block.data_url(), language))
+        elif isinstance(block, Picture):
+            parts += _picture(block, *next(links), language)
+        else:
+            parts += _block(block, language)
     return "\n\n".join(parts) + "\n"
 
 
@@ -70,9 +79,13 @@ def _block(block: Block, language: str) -> Iterator[str]:
             yield from _equations(block, language)
 
 
+def _image(text: Text, link: str, language: str) -> str:
+    description = re.sub(r"[\\`*_<>&\[\]]", r"\\\g<0>", format_text(text, language))
+    return f"![{description}]({link})"
+
+
 def _picture(picture: Picture, number: int, link: str, language: str) -> Iterator[str]:
-    description = re.sub(r"[\\`*_<>&\[\]]", r"\\\g<0>", format_text(picture.description, language))
-    yield f"![{description}]({link})"
+    yield _image(picture.description, link, language)
     label = Message("report.figure_number", number=number)
     yield f"**{_cell(label, language)}** {_cell(picture.caption, language)}"
 

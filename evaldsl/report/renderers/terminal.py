@@ -12,7 +12,7 @@ from rich.segment import Segment, Segments
 from rich.table import Table as Grid
 from rich.text import Text as Styled
 
-from evaldsl.diagnostics import Text
+from evaldsl.diagnostics import Message, Text
 from evaldsl.diagnostics.catalogue import Span
 from evaldsl.report.document import (
     Block,
@@ -23,6 +23,7 @@ from evaldsl.report.document import (
     Equation,
     Equations,
     Heading,
+    Image,
     Matrix,
     Paragraph,
     Table,
@@ -117,6 +118,8 @@ class _Printer:
                 yield from self.table(block)
             case Code(lines):
                 yield _indented(Styled("\n").join(self.cell(line, "cyan") for line in lines))
+            case Image():
+                yield self.prose([Message("content.picture", file=block.name)], "dim")
             case Equations():
                 yield from self.equations(block)
 

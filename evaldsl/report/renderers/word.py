@@ -22,6 +22,7 @@ from evaldsl.report.document import (
     Document,
     Equations,
     Heading,
+    Image,
     Matrix,
     Paragraph,
     Picture,
@@ -129,6 +130,8 @@ class _WordWriter:
                     self.paragraph("Code", line)
             case Equations():
                 self.equations(block)
+            case Image():
+                self.add_image(block.content, block.width, block.name)
             case Picture():
                 self.picture(block)
 
@@ -195,8 +198,11 @@ class _WordWriter:
         figure = picture.figure(self.language)
         width, height = 72 * figure.get_size_inches()
         scale = min(1, PAGE_WIDTH / width, MAX_CHART_HEIGHT / height)
-        paragraph = self.paragraph("Chart")
-        paragraph.add_run().add_picture(BytesIO(image_file(figure, ".png")), Pt(scale * width))
-        for properties in xml_of(paragraph).xpath(".//wp:docPr"):
-            properties.set("descr", format_text(picture.description, self.language))
+        self.add_image(image_file(figure, ".png"), scale * width, picture.description)
         self.caption("figure", picture.caption)
+
+    def add_image(self, content: bytes, width: float, description: Text) -> None:
+        paragraph = self.paragraph("Chart")
+        paragraph.add_run().add_picture(BytesIO(content), Pt(min(width, PAGE_WIDTH)))
+        for properties in xml_of(paragraph).xpath(".//wp:docPr"):
+            properties.set("descr", format_text(description, self.language))

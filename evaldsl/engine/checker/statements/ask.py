@@ -8,6 +8,7 @@ from evaldsl.data.name_matching import match_name
 from evaldsl.diagnostics import Message, suggestion, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals, table_sources
+from evaldsl.engine.checker.content import show_text
 from evaldsl.engine.checker.external_tables import build_test_set, external_read_options
 from evaldsl.engine.checker.references import resolve
 from evaldsl.engine.checker.scope import Scope, error_location
@@ -27,7 +28,7 @@ def check_ask(scope: Scope, node: nodes.Ask) -> plan.Question:
         if points < 0 or node.points.percent:
             raise user_error(Message("engine.ask.points"))
     with scope.collect_errors(node.text.location):
-        text = literals.text(scope, node.text)
+        text = show_text(scope, node.text)
     check_key = {"figure": _figure_key, "rules": _rules_key, "script": _script_key}.get(node.key.form)
     return plan.Question(text, points, check_key(scope, node.key) if check_key else None, scope.credit)
 

@@ -1,5 +1,6 @@
 """Checks `given` and `plan`, which work from published figures and need no data."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Literal
@@ -7,10 +8,11 @@ from typing import Literal
 from evaldsl.data.dataset import choose_positive
 from evaldsl.data.published_results import as_confusion_matrix, as_score_table
 from evaldsl.data.table import Table
-from evaldsl.diagnostics import Message, user_error
+from evaldsl.diagnostics import Message, Text, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals, table_sources
 from evaldsl.engine.checker.binding_context import cost_matrix
+from evaldsl.engine.checker.content import declare_given_table
 from evaldsl.engine.checker.interval_options import (
     confidence_level,
     estimate_schema,
@@ -29,6 +31,8 @@ from evaldsl.results.records import SamplePlan
 from evaldsl.results.sample_size import plan_rows
 
 WORST_CASE_ERROR = 0.5
+MAX_FOLDS_ACROSS = 10
+"""The rates of more folds than this are printed in a column instead of a row."""
 
 
 def check_given(scope: Scope, node: nodes.Given) -> plan.Calculation | None:
@@ -36,6 +40,8 @@ def check_given(scope: Scope, node: nodes.Given) -> plan.Calculation | None:
         reject_clauses(scope, node.clauses, list(node.clauses), "given")
         scope.declare_results(node.name, stored=read_results(scope, node.values[0]))
         return None
+    rate_name = Message("content.given.accuracy" if node.of_accuracy else "content.given.error")
+    rows_name = Message("content.given.rows")
     if node.form != "confusion":
         reject_clauses(scope, node.clauses, ["positive"], "given")
     if node.form == "scores":
@@ -45,6 +51,9 @@ def check_given(scope: Scope, node: nodes.Given) -> plan.Calculation | None:
                 _table(scope, node, "scores"), "accuracy" if node.of_accuracy else "error"
             )
         scope.declare_results(node.name, scores=scores)
+        rows = ([name, *row] for name, row in zip(scores.tables, scores.values.tolist(), strict=True))
+        header: tuple[Text, ...] = (Message("content.given.data_set"), *scores.models)
+        declare_given_table(scope, node.name, [header, *rows], rate_name)
         return None
     design = EvaluationDesign(node.form)
     interval = interval_options(scope, node.clauses, [design], scope.seed)
@@ -52,14 +61,24 @@ def check_given(scope: Scope, node: nodes.Given) -> plan.Calculation | None:
         return _confusion_matrix(scope, node, design, interval)
     reject_clauses(scope, node.clauses, table_sources.READ_CLAUSES, "given")
     if node.form == "counts":
-        compute = partial(builder.from_counts, *_counts(scope, node), interval)
+        count, size = _counts(scope, node)
+        compute = partial(builder.from_counts, size - count if node.of_accuracy else count, size, interval)
+        count_name = Message("content.given.correct" if node.of_accuracy else "content.given.errors")
+        declare_given_table(scope, node.name, [(rows_name, count_name), (size, count)])
     elif node.form == "rate":
-        error = _as_error(literals.share(scope, node.values[0]), node)
-        compute = partial(builder.from_rate, error, literals.integer(scope, node.values[1]), interval)
+        rate, size = literals.share(scope, node.values[0]), literals.integer(scope, node.values[1])
+        compute = partial(builder.from_rate, _as_error(rate, node), size, interval)
+        declare_given_table(scope, node.name, [(rows_name, rate_name), (size, float(rate))])
     else:
-        errors = _fold_errors(scope, node)
-        design = design._replace(folds=len(errors))
-        compute = partial(builder.from_fold_rates, errors, interval)
+        rates = _fold_rates(scope, node)
+        design = design._replace(folds=len(rates))
+        compute = partial(builder.from_fold_rates, [_as_error(rate, node) for rate in rates], interval)
+        across: list[Sequence[Text | float]] = [
+            (Message("content.given.fold"), *map(str, range(1, len(rates) + 1))),
+            (rate_name, *map(float, rates)),
+        ]
+        is_long = len(rates) > MAX_FOLDS_ACROSS
+        declare_given_table(scope, node.name, zip(*across, strict=True) if is_long else across)
     measures = given_measures(scope, has_matrix=False)
     scope.declare_results(node.name, [estimate_schema(design, (), measures)])
     return plan.Calculation(lambda: builder.headed_by(compute(), measures))
@@ -81,15 +100,15 @@ def _as_error(rate: Fraction, node: nodes.Given) -> float:
 
 
 def _counts(scope: Scope, node: nodes.Given) -> tuple[int, int]:
-    """Return the number of errors and the number of rows."""
+    """Return the count as it is stated, of errors or of correct predictions, and the number of rows."""
     count, rows = literals.integer(scope, node.values[0], 0), literals.integer(scope, node.values[1])
     if count > rows:
         cause = Message("engine.given.count_past_rows", number=count, rows=rows)
         raise user_error(cause, Message("engine.given.count_first"), node.values[0].location)
-    return rows - count if node.of_accuracy else count, rows
+    return count, rows
 
 
-def _fold_errors(scope: Scope, node: nodes.Given) -> list[float]:
+def _fold_rates(scope: Scope, node: nodes.Given) -> list[Fraction]:
     rates = []
     with scope.abandon_after_errors():
         for word in node.values:
@@ -99,7 +118,7 @@ def _fold_errors(scope: Scope, node: nodes.Given) -> list[float]:
         abandon_statement()
     if len(rates) < 2:
         raise user_error(Message("stats.one_fold"), Message("stats.one_fold_hint"), node.values[0].location)
-    return [_as_error(rate, node) for rate in rates]
+    return rates
 
 
 def _table(scope: Scope, node: nodes.Given, figures: Literal["confusion", "scores"]) -> Table:
@@ -121,6 +140,9 @@ def _confusion_matrix(
     named = literals.clause_word(node.clauses, "positive")
     with error_location((named or node.name).location):
         positive, _ = choose_positive(classes, counts.sum(axis=1), named.text if named else None)
+    rows = ([name, *row] for name, row in zip(classes, counts.tolist(), strict=True))
+    header: tuple[Text, ...] = (Message("content.given.corner"), *classes)
+    declare_given_table(scope, node.name, [header, *rows], Message("content.given.matrix"), is_matrix=True)
     costs = cost_matrix(scope, classes)
     measures = given_measures(scope, has_matrix=True)
     scope.declare_results(node.name, [estimate_schema(design, (), measures, classes, costs is not None)])

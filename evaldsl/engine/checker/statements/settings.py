@@ -1,11 +1,14 @@
 """Checks the settings (`title`, `seed` and the like), `reset` and `cost`."""
 
 from evaldsl.diagnostics import LANGUAGES, Message, check_language, normalize_name, user_error
-from evaldsl.engine.checker import literals
+from evaldsl.engine.checker import content, literals
 from evaldsl.engine.checker.scope import Scope
 from evaldsl.engine.declarations import CostDeclaration
 from evaldsl.language import nodes
 from evaldsl.results.records import Passage
+from evaldsl.results.shown_content import as_plain_text
+
+_SHOWN = {"note": content.show_text, "table": content.show_table, "picture": content.show_picture}
 
 
 def language_of(script: nodes.Script) -> str:
@@ -23,8 +26,11 @@ def check_setting(scope: Scope, node: nodes.Setting) -> None:
         scope.seed, scope.seed_stated = literals.seed(scope, word), True
     elif name == "confidence":
         scope.confidence = literals.confidence(scope, word)
-    elif name in ("section", "note"):
+    elif name == "section":
         scope.step.passage = Passage(name, literals.text(scope, word))
+    elif name in _SHOWN:
+        _SHOWN[name](scope, word)
+        scope.step.passage = Passage(name, as_plain_text(scope.step.content, scope.language))
     elif name in scope.texts:
         raise user_error(Message("syntax.twice", option=name), Message("syntax.keep_one"))
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evaldsl.classroom.documents.handouts import addressee
-from evaldsl.classroom.documents.questions import prose, title_of
+from evaldsl.classroom.documents.questions import title_of, wording_blocks
 from evaldsl.classroom.documents.solutions import SolutionWriter, brief_solution, key_text
 from evaldsl.classroom.grading.grades import AnswerGrade, StudentGrade
 from evaldsl.classroom.grading.keys import Key
@@ -36,7 +36,11 @@ def feedback(grade: StudentGrade, solved: SolvedVariant | None, sample: Plan) ->
         key = "feedback.open" if answer.points is None else "feedback.points"
         heading = Message(key, label=label, points=answer.points, count=answer.maximum)
         if writer and answer.verdict not in ("right", "review", "void"):
-            blocks += [Heading(heading, 2), *prose(questions[label].text), *_verdict(answer)]
+            blocks += [
+                Heading(heading, 2),
+                *wording_blocks(questions[label], sample.language),
+                *_verdict(answer),
+            ]
             blocks += _solution(questions[label], answer, writer)
         else:
             blocks += _verdict(answer, Message("feedback.brief", heading=heading))

@@ -12,7 +12,8 @@ from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
 from evaldsl.data import table as tables
 from evaldsl.diagnostics import Message, Text, format_number, translate
-from evaldsl.report.document import Block, Document, Heading, Table, paragraph
+from evaldsl.report.document import Block, Document, Heading, paragraph
+from evaldsl.report.sections.content import table_of_texts
 
 MAX_PRINTED_ROWS, MAX_PRINTED_WIDTH = 100, 84
 """A table within these limits is printed in the handout as well as given in a file."""
@@ -48,9 +49,13 @@ def handout(solved: SolvedVariant, recipient: Text) -> Document:
     for part in solved.parts:
         if isinstance(part, SolvedQuestion):
             instructions = paragraph(*conditions(part), answer_format(part), tone="aside")
-            blocks += [questions.question_heading(part), *questions.prose(part.text), instructions]
+            blocks += [
+                questions.question_heading(part),
+                *questions.wording_blocks(part, language),
+                instructions,
+            ]
         else:
-            blocks += questions.passage_blocks(part)
+            blocks += questions.wording_blocks(part, language)
     for stem, table in table_names(solved).items():
         blocks += [Heading(Message("sheets.your_table")), *_table_blocks(stem, table, language)]
     return Document(title_of(solved.plan), solved.plan.author, language, tuple(blocks))
@@ -83,7 +88,7 @@ def _table_blocks(stem: str, table: tables.Table, language: str) -> Iterator[Blo
         header, *rows = rows_of(table, language)
         widths = [max(map(len, cells)) for cells in zip(header, *rows, strict=True)]
         if sum(widths) + 2 * len(widths) <= MAX_PRINTED_WIDTH:
-            yield Table(None, header, rows)
+            yield table_of_texts(header, rows)
 
 
 def _cells(column: tables.Column, language: str) -> list[str]:

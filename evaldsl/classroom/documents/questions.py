@@ -13,7 +13,8 @@ from evaldsl.diagnostics import Message, Text
 from evaldsl.engine.plan import Plan, RulesKey
 from evaldsl.report.document import Block, Code, Heading, paragraph
 from evaldsl.report.labels import method_name, significance_test_name
-from evaldsl.results.records import Comparison, Estimate, Passage, Prediction
+from evaldsl.report.sections.content import content_blocks
+from evaldsl.results.records import Comparison, Entry, Estimate, Prediction
 
 _SIGNED_FIGURES = ("difference", "statistic", "interval", "low", "high")
 _TABULAR_TEXT = re.compile(r"\t|\||\S  +\S")
@@ -34,8 +35,11 @@ def prose(text: str) -> Iterator[Block]:
             yield from (paragraph(" ".join(item.split())) for item in items)
 
 
-def passage_blocks(passage: Passage) -> Iterator[Block]:
-    return iter([Heading(passage.text)]) if passage.kind == "section" else prose(passage.text)
+def wording_blocks(part: Entry | SolvedQuestion, language: str) -> Iterator[Block]:
+    """Yield a section's heading, or the text, tables and pictures of a note or a question."""
+    if isinstance(part, Entry) and part.passage and part.passage.kind == "section":
+        yield Heading(part.passage.text)
+    yield from content_blocks(part.content, language, prose)
 
 
 def question_heading(question: SolvedQuestion) -> Heading:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import takewhile
 from math import lcm
 from random import Random
 
@@ -12,17 +13,27 @@ from evaldsl.classroom.documents.solutions import SolutionWriter
 from evaldsl.classroom.grading.hand_rounding import AS_ASKED, last_place, to_digits
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.solution_paths import FEWEST_DIGITS, HALF_OF_SECOND_DECIMAL, SolutionPath
-from evaldsl.classroom.lms.moodle_xml import Cloze, ClozeTable, Gap, GapOption, Paragraph, question_bank
+from evaldsl.classroom.lms.moodle_xml import (
+    Cloze,
+    ClozeImage,
+    ClozeTable,
+    Gap,
+    GapOption,
+    Paragraph,
+    question_bank,
+)
 from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
 from evaldsl.data.table import Table
 from evaldsl.diagnostics import Message, Text, user_error
 from evaldsl.diagnostics.number_format import SIGNIFICANT_DIGITS
 from evaldsl.report import document, text_formatting
+from evaldsl.results.records import Entry
+from evaldsl.results.shown_content import ShownPicture, ShownTable
 
 MAX_VARIANTS = 10_000
 MAX_ROWS = 500
-Part = Paragraph | ClozeTable
+Part = Paragraph | ClozeTable | ClozeImage
 
 
 def quiz_bank(generator: VariantGenerator, size: int, random: Random) -> tuple[bytes, list[Message]]:
@@ -50,6 +61,10 @@ def quiz_bank(generator: VariantGenerator, size: int, random: Random) -> tuple[b
 
 def _is_supported(question: SolvedQuestion) -> bool:
     return isinstance(question.key, Key) and question.form != "word" and question.points > 0
+
+
+def _has_table_or_picture(part: Entry | SolvedQuestion) -> bool:
+    return isinstance(part, Entry) and not all(isinstance(each, str) for each in part.content)
 
 
 def _tables(solved: SolvedVariant) -> tuple[Table, ...]:
@@ -80,13 +95,26 @@ class _ClozeBuilder:
     def cloze(self, name: str) -> Cloze:
         body: list[Part] = [self._text(Message("sheets.quiz_digits"))]
         parts = self._solved.parts
-        for part in parts[: parts.index(self._questions[-1]) + 1]:
+        end = parts.index(self._questions[-1]) + 1
+        for part in (*parts[:end], *takewhile(_has_table_or_picture, parts[end:])):
             if not isinstance(part, SolvedQuestion):
-                body.append(part.text)
+                body += self._wording(part)
             elif _is_supported(part):
-                body += [part.text, *map(self._text, conditions(part)), self._answer_fields(part)]
+                body += [*self._wording(part), *map(self._text, conditions(part)), self._answer_fields(part)]
         body += [ClozeTable(rows_of(table, self._language)) for table in _tables(self._solved)]
         return Cloze(name, body, list(self._solutions()))
+
+    def _wording(self, part: Entry | SolvedQuestion) -> Iterator[str | ClozeTable | ClozeImage]:
+        if isinstance(part, Entry) and part.passage and part.passage.kind == "section":
+            yield part.passage.text
+        for each in part.content:
+            if isinstance(each, ShownTable):
+                yield from [self._text(each.caption)] if each.caption else []
+                yield ClozeTable(each.texts(self._language))
+            elif isinstance(each, ShownPicture):
+                yield ClozeImage(f"{each.digest}{each.suffix}", each.content, each.name, each.width)
+            else:
+                yield each
 
     def _text(self, text: Text | document.Cell) -> str:
         return text_formatting.format_text(text, self._language)
@@ -125,10 +153,10 @@ class _ClozeBuilder:
             for value, tolerance in _accepted_ranges(path, part):
                 yield GapOption(value, slip_credit, tolerance, explanation)
 
-    def _solutions(self) -> Iterator[str | ClozeTable]:
+    def _solutions(self) -> Iterator[str | ClozeTable | ClozeImage]:
         writer = SolutionWriter(self._solved)
         for question in self._questions:
-            yield question.text
+            yield from self._wording(question)
             for block in writer.blocks(question):
                 if isinstance(block, document.Equations):
                     yield from (

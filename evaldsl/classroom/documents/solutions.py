@@ -98,10 +98,10 @@ def key_blocks(solved: SolvedVariant) -> Iterator[Block]:
     writer = SolutionWriter(solved)
     for question in solved.parts:
         if not isinstance(question, SolvedQuestion):
-            yield from questions.passage_blocks(question)
+            yield from questions.wording_blocks(question, solved.plan.language)
             continue
         yield questions.question_heading(question)
-        yield from questions.prose(question.text)
+        yield from questions.wording_blocks(question, solved.plan.language)
         if question.key is None:
             yield paragraph(Message("sheets.key.manual"), tone="aside")
         elif given := list(conditions(question)):

@@ -2,6 +2,7 @@
 
 import html
 import re
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
@@ -10,6 +11,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 _NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _EMOTICON_START = re.compile(r"\((?=(?:[nyh ]|no|yes|heart)\))|[:;](?=-?[()]|-[DPO/|])|[8B](?=-[)o])")
 _WORD_JOINER = "\u2060"
+_BRACE_ENTITIES = {ord(sign): f"&#{ord(sign)};" for sign in "{}"}
 _GAP_ENTITIES = {ord(sign): f"&#{ord(sign)};" for sign in "{}~#\\%=*"}
 
 
@@ -36,6 +38,16 @@ class ClozeTable(NamedTuple):
     rows: Sequence[Sequence[str | Gap]]
 
 
+class ClozeImage(NamedTuple):
+    """A picture that the bank holds as a file, whose name must need no escaping."""
+
+    file_name: str
+    content: bytes
+    description: str
+    width: float
+    """The width in points."""
+
+
 Paragraph: TypeAlias = str | Sequence[str | Gap]
 
 
@@ -43,8 +55,8 @@ class Cloze(NamedTuple):
     """A question with embedded answer fields."""
 
     name: str
-    body: Sequence[Paragraph | ClozeTable]
-    feedback: Sequence[str | ClozeTable] = ()
+    body: Sequence[Paragraph | ClozeTable | ClozeImage]
+    feedback: Sequence[str | ClozeTable | ClozeImage] = ()
     """The worked solution, which every student sees afterwards."""
 
 
@@ -56,18 +68,28 @@ def question_bank(category: str, questions: Iterable[Cloze]) -> bytes:
     for cloze in questions:
         question = SubElement(quiz, "question", type="cloze")
         _add_text(question, "name", html.escape(cloze.name, quote=False))
-        _add_text(question, "questiontext", "".join(map(_block_html, cloze.body)), format="html")
-        _add_text(question, "generalfeedback", "".join(map(_block_html, cloze.feedback)), format="html")
+        for tag, blocks in (("questiontext", cloze.body), ("generalfeedback", cloze.feedback)):
+            field = _add_text(question, tag, "".join(map(_block_html, blocks)), format="html")
+            files = {each.file_name: each.content for each in blocks if isinstance(each, ClozeImage)}
+            for name, content in files.items():
+                file = SubElement(field, "file", name=name, path="/", encoding="base64")
+                file.text = b64encode(content).decode()
     indent(quiz)
     document: bytes = tostring(quiz, encoding="UTF-8", xml_declaration=True)
     return document + b"\n"
 
 
-def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> None:
-    SubElement(SubElement(parent, tag, attributes), "text").text = _NOT_XML.sub("\ufffd", text)
+def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
+    field = SubElement(parent, tag, attributes)
+    SubElement(field, "text").text = _NOT_XML.sub("\ufffd", text)
+    return field
 
 
-def _block_html(block: Paragraph | ClozeTable) -> str:
+def _block_html(block: Paragraph | ClozeTable | ClozeImage) -> str:
+    if isinstance(block, ClozeImage):
+        description = html.escape(block.description).translate(_BRACE_ENTITIES)
+        source, pixels = f"@@PLUGINFILE@@/{block.file_name}", round(block.width * 96 / 72)
+        return f'<p><img src="{source}" alt="{description}" width="{pixels}" class="img-fluid"></p>'
     if not isinstance(block, ClozeTable):
         return f"<p>{''.join(map(_inline_html, [block] if isinstance(block, str) else block))}</p>"
     rows = []
@@ -79,7 +101,7 @@ def _block_html(block: Paragraph | ClozeTable) -> str:
 
 def _inline_html(part: str | Gap) -> str:
     if isinstance(part, str):
-        return _as_html(part).replace("{", "&#123;").replace("}", "&#125;")
+        return _as_html(part).translate(_BRACE_ENTITIES)
     is_choice = isinstance(part.options[0].value, str)
     if not any(option.credit == 1 for option in part.options) or (is_choice and len(part.options) < 2):
         raise ValueError("Moodle needs an option with full credit, and two options to choose from")

@@ -1,6 +1,7 @@
 """Compares a script with what was handed out: refuses changes to a handout, and finds corrected keys."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import isclose
@@ -13,6 +14,7 @@ from evaldsl.classroom.variants.solved_variant import SolvedVariant
 from evaldsl.classroom.variants.store import StoredVariant, VariantStore, new_variants
 from evaldsl.diagnostics import EvaldslError, Location, Message, user_error
 from evaldsl.engine.variant_sampler import VariantSampler
+from evaldsl.results.shown_content import ShownTable
 
 _ASK = re.compile(r'ask ?("[^"]*"|[^\s"]+).*[\s"\']([^\s"\']+) ?points? ?= ?(.*)', re.IGNORECASE)
 _NAME = r"""(?:"[^"]*"|'[^']*'|[^\s,]+)"""
@@ -42,7 +44,21 @@ class ChangedKeys(NamedTuple):
 def shown_digests(solved: SolvedVariant) -> dict[str, str]:
     """Return a digest of each thing that a handout shows besides text and dealt values, by its name."""
     samples = enumerate(solved.plan.samples, 1)
-    return {f"sample {number}": table_digest(table)[:16] for number, table in samples}
+    digests = {f"sample {number}": table_digest(table)[:16] for number, table in samples}
+    return digests | _content_digests(solved)
+
+
+def _content_digests(solved: SolvedVariant) -> dict[str, str]:
+    """Return the digests of the tables and pictures, by names such as `table 2` and `given cv`."""
+    digests, counts = {}, Counter[str]()
+    for part in (part for step in solved.plan.steps for part in step.entry.content):
+        if isinstance(part, ShownTable) and part.given:
+            digests[f"given {part.given}"] = part.digest
+        elif not isinstance(part, str):
+            kind = "table" if isinstance(part, ShownTable) else "picture"
+            counts[kind] += 1
+            digests[f"{kind} {counts[kind]}"] = part.digest
+    return digests
 
 
 class Corrections:
@@ -71,8 +87,11 @@ class Corrections:
 
     def compare(self, variant: StoredVariant, solved: SolvedVariant) -> ChangedKeys:
         """Return the variant's changed keys, or raise an error if its handout would now show other data."""
-        for name, digest in shown_digests(solved).items() if variant.shown else ():
-            if variant.shown.get(name, digest) != digest:
+        now = shown_digests(solved) if variant.shown else {}
+        for name, digest in variant.shown.items():
+            # A table or a picture may move or be renamed, but it must still be shown.
+            is_content = name.startswith(("given ", "table ", "picture "))
+            if digest not in (now.values() if is_content else [now.get(name, digest)]):
                 raise self._refusal(Message("regrading.changed.shown", name=name))
         changed = ChangedKeys(set(self._rewritten), set())
         for label, key in solved.keys.items():

@@ -1,21 +1,19 @@
 """Warns of what would make an assignment unfair, judging by a sample of its variants."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.grading.hand_rounding import AS_ASKED
 from evaldsl.classroom.grading.slips import slip_name
 from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.classroom.variants.threshold_ties import TIE
+from evaldsl.classroom.variants.unshown_data import unshown_warnings
 from evaldsl.data.alignment import align
-from evaldsl.diagnostics import EvaldslError, Message, normalize_name
+from evaldsl.diagnostics import EvaldslError, Message
 from evaldsl.engine.plan import RulesKey
-from evaldsl.language import nodes
 from evaldsl.learners.base import Learner
 from evaldsl.learners.majority import Majority
 from evaldsl.learners.tree.learner import DecisionTree
@@ -25,7 +23,7 @@ MAX_CHANCE_OVERLAP = 0.01
 
 
 def fairness_warnings(generator: VariantGenerator) -> Iterator[Message]:
-    yield from _unshown_variables(generator.assignment)
+    yield from unshown_warnings(generator.assignment)
     yield from _unavoidable_collisions(generator)
     variants = [draw.solved for draw in generator.trials]
     for versions in zip(*(variant.questions for variant in variants), strict=True):
@@ -35,15 +33,6 @@ def fairness_warnings(generator: VariantGenerator) -> Iterator[Message]:
         same = max(Counter(str(variant.keys[label].stored) for variant in variants).values())
         if key.is_numeric and len(variants) > 1 and same > MAX_SAME_KEY_SHARE * len(variants):
             yield Message("assign.fair.alike", label=label, share=same / len(variants))
-
-
-def _unshown_variables(assignment: Assignment) -> Iterator[Message]:
-    statements = assignment.script.statements
-    texts = " ".join(each.text for each in statements if isinstance(each.node, nodes.Ask | nodes.Setting))
-    shown = set(re.findall(r"\{(\w+)\}", normalize_name(texts)))
-    for name in assignment.sample.variables:
-        if normalize_name(name) not in shown:
-            yield Message("assign.fair.unshown", name=name, placeholder=f"{{{name}}}")
 
 
 def _unavoidable_collisions(generator: VariantGenerator) -> Iterator[Message]:

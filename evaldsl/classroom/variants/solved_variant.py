@@ -9,7 +9,8 @@ from evaldsl.classroom.grading.keys import Key
 from evaldsl.diagnostics import Location
 from evaldsl.engine.declarations import Credit
 from evaldsl.engine.plan import ComparePairs, FigureKey, Plan, Question, RulesKey, ScriptKey, Test
-from evaldsl.results.records import Comparison, Entry, Passage, Result
+from evaldsl.results.records import Comparison, Entry, Result
+from evaldsl.results.shown_content import Content
 
 
 class SolvedQuestion(NamedTuple):
@@ -23,6 +24,8 @@ class SolvedQuestion(NamedTuple):
     test: Test | None
     """The `test` statement that the question asks about, if any."""
     credit: Credit
+    content: Content
+    """The text with its tables, of which `text` is the plain form."""
 
     @property
     def form(self) -> AnswerForm | Literal["text", "rules", "script"]:
@@ -44,18 +47,22 @@ class SolvedVariant:
             question.label: question.key for question in self.questions if isinstance(question.key, Key)
         }
 
-    def _solve_parts(self, cached: Mapping[str, Key]) -> Iterator[Passage | SolvedQuestion]:
+    def _solve_parts(self, cached: Mapping[str, Key]) -> Iterator[Entry | SolvedQuestion]:
         for location, entry, action, name in self.plan.steps:
             if entry.passage:
-                yield entry.passage
+                yield entry
             elif isinstance(action, Question) and name:
                 text, points, key, credit = action
                 if isinstance(key, FigureKey):
                     solved, test = self._key(key, cached.get(name)), self._test_of(key)
-                    yield SolvedQuestion(name, text, float(points), solved, location, test, credit)
+                    yield SolvedQuestion(
+                        name, text, float(points), solved, location, test, credit, entry.content
+                    )
                 else:
                     test = getattr(key, "test", None)
-                    yield SolvedQuestion(name, text, float(points), key, location, test, credit)
+                    yield SolvedQuestion(
+                        name, text, float(points), key, location, test, credit, entry.content
+                    )
 
     def _key(self, key: FigureKey, cached: Key | None) -> Key:
         text, (step, position), keys, kind, _ = key.reference

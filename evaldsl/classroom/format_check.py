@@ -11,7 +11,8 @@ from evaldsl.classroom.grading.answer_forms import read_form
 from evaldsl.classroom.grading.asked_figure import AnswerForm
 from evaldsl.classroom.grading.mark_scripts import parse_answer
 from evaldsl.classroom.lms.download_archive import DownloadedFile
-from evaldsl.classroom.lms.text_extraction import extract_text
+from evaldsl.classroom.lms.readers.notation import UNREAD
+from evaldsl.classroom.lms.text_extraction import extract_text, is_document
 from evaldsl.data.io.files import read_bytes
 from evaldsl.diagnostics import LANGUAGES, Location, Message, translate, user_error
 from evaldsl.runtime import limits
@@ -40,15 +41,19 @@ class FormatReport(NamedTuple):
 
 def read_if_submission(path: Path) -> str | None:
     """Return the file's text if it is a submission, or None if it may be a script."""
-    raw = read_bytes(path, str(path), limits.SCRIPT_BYTES)
+    raw = read_bytes(
+        path, str(path), limits.DOCUMENT_BYTES if is_document(path.name) else limits.SCRIPT_BYTES
+    )
     text = extract_text(DownloadedFile((path.name,), len(raw), lambda _: raw))
+    if isinstance(text, str) and is_document(path.name) and not _expected_formats(text):
+        text = Message("lms.problem.no_labels")
     if isinstance(text, Message):
         if text.key == "lms.problem.huge":
             return None
         raise user_error(
             Message("marking.proof.not_text", file=path.name, problem=text), Message("marking.proof.save")
         )
-    return text if _expected_formats(text) else None
+    return text.replace(UNREAD, "") if _expected_formats(text) else None
 
 
 def check_format(text: str, file: str) -> FormatReport:

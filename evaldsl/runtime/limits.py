@@ -27,7 +27,14 @@ PICTURE_PIXELS = 64_000_000
 ROSTER_BYTES = 100_000_000
 """The size of a roster or of review.csv."""
 SUBMISSION_BYTES = 500_000
-"""The size of one student's file. A larger one goes to review."""
+"""The size of one student's text file, or of a document's text. A larger one goes to review."""
+DOCUMENT_BYTES = 50_000_000
+"""The size of a submitted Word, OpenDocument, PDF or notebook file."""
+DOCUMENT_XML_BYTES = 10_000_000
+"""What is unpacked from a Word or OpenDocument file, whose pictures stay packed."""
+DOCUMENT_PARTS = 5_000
+PDF_PAGES = 100
+PDF_SECONDS = 60
 SHOWN_FILE_BYTES = 100_000_000
 """The size of a student's file that the web interface shows."""
 SUBMISSION_FILES = 100_000

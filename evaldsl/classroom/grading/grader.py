@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from evaldsl.classroom.answers.answer_sheet import split_answers
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.documents.feedback import feedback
 from evaldsl.classroom.documents.solutions import key_text
@@ -14,6 +13,7 @@ from evaldsl.classroom.grading.manual_review import NO_DECISION, ReviewFile
 from evaldsl.classroom.grading.mark_submission import mark_submission
 from evaldsl.classroom.grading.marks import Mark, to_review
 from evaldsl.classroom.grading.review_rows import ReviewedAnswer
+from evaldsl.classroom.grading.submitted_answers import submitted_answers, with_chosen_file
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.variants.corrections import ChangedKeys, Corrections
 from evaldsl.classroom.variants.solved_variant import SolvedVariant
@@ -54,10 +54,17 @@ class Grader:
         for student_id, submission in merged.submissions.items():
             if variant := self._assigned.get(student_id):
                 self._candidates.setdefault(submission.files, {})[normalize_code(variant.code)] = variant
+        self._chosen_files = {
+            merged.submissions[student_id].files: name
+            for student_id, name in reviews.chosen_files.items()
+            if student_id in merged.submissions
+        }
+        """The file that counts among each submission's files, and so for a whole team."""
 
     def grade(self, student: Student) -> StudentResult:
         maxima, submission = self._assignment.maxima, self._submissions.get(student.id)
-        sheet = split_answers(submission.text if submission else "", list(maxima))
+        counted = submission and with_chosen_file(submission, self._chosen_files.get(submission.files, ""))
+        sheet = submitted_answers(counted, list(maxima))
         variant, doubt = self._find_variant(student.id, sheet.variant)
         solved = None
         if variant or not self._assignment.varies:
@@ -71,9 +78,9 @@ class Grader:
             marks = _earlier_marks(earlier_result["answers"], maxima, changed.corrected)
             for question in solved.questions if solved else ():
                 marks[question.label] = marks[question.label]._replace(credit=question.credit)
-        elif submission and submission.doubt:
-            texts = dict.fromkeys(maxima, submission.text)
-            marks = dict.fromkeys(maxima, to_review(submission.doubt))
+        elif counted and counted.doubt:
+            texts = dict.fromkeys(maxima, counted.text)
+            marks = dict.fromkeys(maxima, to_review(counted.doubt))
         elif doubt or solved is None:
             marks = {label: to_review(doubt) if label in texts else Mark("missing") for label in maxima}
         else:
@@ -118,7 +125,7 @@ class Grader:
             return {label: held for label, mark in marks.items() if mark.share}
         changed = {}
         for earlier in (each for each in replaced if not each.doubt):
-            answers = split_answers(earlier.text, list(marks)).answers
+            answers = submitted_answers(earlier, list(marks)).answers
             for label, mark in mark_submission(answers, solved).items():
                 text = answers[label].text if label in answers else ""
                 before, now = mark.share, marks[label].share

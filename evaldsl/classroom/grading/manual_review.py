@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from evaldsl.classroom.grading.review_rows import COLUMNS, TOTAL, ReviewedAnswer, ReviewRow
+from evaldsl.classroom.grading.review_rows import COLUMNS, FILE, TOTAL, ReviewedAnswer, ReviewRow
 from evaldsl.classroom.lms.filenames import fingerprint
 from evaldsl.classroom.lms.spreadsheets import Spreadsheet, csv_bytes, read_spreadsheet
 from evaldsl.classroom.lms.students import Student, StudentIndex
@@ -67,6 +67,7 @@ class ReviewFile:
         self._students = {student.id: student for student in students}
         self._rows: dict[tuple[str, str], list[ReviewRow]] = {}
         self._totals: dict[str, list[ReviewRow]] = {}
+        self._files: dict[str, list[ReviewRow]] = {}
         self._unfilled: dict[tuple[str, str], ReviewRow] = {}
         self._orphans: list[ReviewRow] = []
         self._extra_headers: list[str] = []
@@ -97,6 +98,11 @@ class ReviewFile:
 
     def has_row(self, student: str, question: str) -> bool:
         return (student, question) in self._rows
+
+    @property
+    def chosen_files(self) -> dict[str, str]:
+        """Return the name of the file that counts, for each student who has a `file` row."""
+        return {student: joined_comments(rows) for student, rows in self._files.items()}
 
     def adjustment(self, student: str) -> ReviewDecision:
         """Return the sum of the student's `total` rows, with their comments."""
@@ -151,7 +157,8 @@ class ReviewFile:
         rows.sort(key=lambda row: row.points is not None and "~" not in row.cells["check"])
         self._fill(rows, language, separator_detection.usual_decimal_mark(separator))
         table = [[*COLUMNS, *self._extra_headers]]
-        for row in [*rows, *(row for same in self._totals.values() for row in same), *self._orphans]:
+        added = (row for same in [*self._totals.values(), *self._files.values()] for row in same)
+        for row in [*rows, *added, *self._orphans]:
             extra = row.extra or [""] * len(self._extra_headers)
             table.append([*(row.cells[column] for column in COLUMNS), *extra])
         content = csv_bytes(table, separator)
@@ -217,14 +224,16 @@ class ReviewFile:
         return self._by_fingerprint.get(row.check["student"]) if row.check else None
 
     def _identify(self, row: ReviewRow) -> tuple[Student | None, str | None]:
-        """Return the student and the question, which may be `total`, that a row names."""
+        """Return the student and the question, which may be `total` or `file`, that a row names."""
         name, label = row.cells["student"].strip(), row.cells["question"].strip()
         student = self._index.by_id(name) or self._index.by_name(name)
         # A spreadsheet may turn an id into a date or 1.23E+11, a letter into `?`, and keeps only 15 digits.
         if not student and re.match(r"\d|.*\?", name) and not (name.isdigit() and len(name) <= 15):
             student = self._written_for(row)
         question = self._labels.get(label) or self._labels.get(normalize_name(label))
-        return student, question or (TOTAL if normalize_name(label) == TOTAL else None)
+        return student, question or (
+            normalize_name(label) if normalize_name(label) in (TOTAL, FILE) else None
+        )
 
     def _resolve_row(
         self, row: ReviewRow, student: Student | None, question: str | None
@@ -232,17 +241,23 @@ class ReviewFile:
         """Attach a row to its student and question, or return what is wrong with it."""
         name, label, points = (row.cells[column].strip() for column in REQUIRED_COLUMNS)
         is_total = question == TOTAL and TOTAL not in self._maxima
+        is_choice = question == FILE and FILE not in self._maxima
+        if is_choice and points:
+            return Diagnostic(Message("lms.review.file_points"), Message("lms.review.file_in_comment"))
         if error := read_points_error(row, is_total):
             return error
         if points and not student and (self._written_for(row) or not row.check):
             return Diagnostic(Message("lms.review.no_student", name=name), suggestion(name, self._students))
         if points and not (question or self._asked is None or normalize_name(label) in self._asked):
             return Diagnostic(Message("lms.review.no_question", name=label), suggestion(label, self._maxima))
-        if student and question and not is_total:
+        if student and question and not (is_total or is_choice):
             if self._checks[row.cells["check"]] > 1 and not row.was_written_for(student.id, question):
                 row.check = None  # The row is a copy of another, whose answer and key the check describes.
             return self._add_row(row, student.id, question)
-        if student and is_total:
+        if student and is_choice:
+            row.cells["check"] = f"k{fingerprint(student.id)}-{FILE}"
+            self._files.setdefault(student.id, []).append(row)
+        elif student and is_total:
             row.cells["check"] = f"k{fingerprint(student.id)}-{TOTAL}"
             self._totals.setdefault(student.id, []).append(row)
         else:

@@ -11,6 +11,7 @@ from evaldsl.classroom.grading.mark_numbers import mark_numbers
 from evaldsl.classroom.grading.mark_rules import mark_rules
 from evaldsl.classroom.grading.mark_scripts import mark_script
 from evaldsl.classroom.grading.marks import Mark, to_review
+from evaldsl.classroom.lms.readers.notation import UNREAD
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
 from evaldsl.diagnostics import EvaldslError, Message
 from evaldsl.engine.plan import RulesKey, ScriptKey
@@ -23,11 +24,21 @@ def mark_submission(answers: Mapping[str, Answer], solved: SolvedVariant) -> dic
     marks = {}
     for question in solved.questions:
         try:
-            mark = _mark(answers.get(question.label), question, earlier)
+            mark = _mark_what_was_read(answers.get(question.label), question, earlier)
         except (ArithmeticError, ValueError, RecursionError, EvaldslError):
             mark = to_review(Message("marking.doubt.failed"))  # It must not stop the class.
         marks[question.label] = mark._replace(credit=question.credit)
     return marks
+
+
+def _mark_what_was_read(
+    answer: Answer | None, question: SolvedQuestion, earlier: list[EarlierAnswer]
+) -> Mark:
+    """An answer that ends in a picture may go on in it, so it loses no points without a review."""
+    if answer is None or not answer.text.endswith(f"\n{UNREAD}"):
+        return _mark(answer, question, earlier)
+    mark = _mark(answer._replace(text=answer.text.removesuffix(UNREAD).rstrip()), question, earlier)
+    return mark if mark.verdict in ("right", "follows", "review") else to_review(Message("lms.ends_unread"))
 
 
 def _mark(answer: Answer | None, question: SolvedQuestion, earlier: list[EarlierAnswer]) -> Mark:

@@ -27,6 +27,8 @@ COLUMNS = (
 )
 TOTAL = "total"
 """The question of a row that adds a bonus or a penalty."""
+FILE = "file"
+"""The question of a row whose comment names the file that counts."""
 _CHECK = re.compile(
     r"k(?P<student>\w+)-(?P<answer>\w+)(?:-(?P<key>\w+))?(?:-(?P<question>\w+))?(?:~(?P<points>.+))?"
 )

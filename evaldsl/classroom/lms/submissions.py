@@ -5,13 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaldsl.classroom.answers.answer_sheet import split_answers
-from evaldsl.classroom.lms.download_archive import open_download
+from evaldsl.classroom.lms.download_archive import DownloadedFile, open_download
 from evaldsl.classroom.lms.file_owners import OwnedFile, Owner, identify_owners
 from evaldsl.classroom.lms.text_extraction import extract_text
 from evaldsl.diagnostics import Location, Message, user_error
 from evaldsl.runtime import limits
 
 MAX_FILES_PER_OWNER = 20
+_ATTACHMENTS = ("lms.problem.picture", "lms.problem.no_text", "lms.problem.other_format")
+"""The problems of files that hold working, such as photos, and so do not block the answers beside them."""
 
 
 class Submission(NamedTuple):
@@ -21,12 +23,15 @@ class Submission(NamedTuple):
     """It is None for a file that does not follow the download's layout."""
     files: tuple[str, ...]
     text: str
+    """The text of every file that counts. It lists each unread file with its size, and so changes with it."""
     doubt: Message | None = None
-    """Why the whole submission needs review. The text then also lists each unread file with its size, so that
-    it changes when the file does.
-    """
+    """Why the whole submission needs review, unless the instructor chooses one of the `sheets`."""
     feedback_prefix: str | None = None
     """The required start of a feedback file's name, or None if the system accepts no such file."""
+    sheets: Sequence[tuple[str, str]] = ()
+    """The name and text of each file with answers. It is empty if `text` is that of the only file."""
+    unread: str = ""
+    """The files that were not read, with their sizes."""
 
 
 def read_submissions(path: Path, labels: Sequence[str] = ()) -> list[Submission]:
@@ -59,18 +64,27 @@ def _combine_files(
     read = list(zip(files, contents, strict=False))
     texts = _answer_files([(owned, text) for owned, text in read if isinstance(text, str)], labels)
     problems = [(owned.file, problem) for owned, problem in read if isinstance(problem, Message)]
+    blocking = [(file, problem) for file, problem in problems if not texts or problem.key not in _ATTACHMENTS]
+    names = _distinct_names([owned.file for owned, _ in texts])
     doubt = None
     if len(files) > MAX_FILES_PER_OWNER:
         doubt = Message("lms.many_files", count=len(files))
-    elif len(texts) > 1:
-        doubt = Message("lms.several_files", files=[owned.file.parts[-1] for owned, _ in texts])
-    elif problems:
-        file, problem = problems[0]
+    elif blocking:
+        file, problem = blocking[0]
         doubt = Message("lms.unreadable", file=file.parts[-1], problem=problem)
-    shown = [*(f"[{file.parts[-1]}, {file.size} B]" for file, _ in problems), *(text for _, text in texts)]
+    unread = [f"[{file.parts[-1]}, {file.size} B]" for file, _ in problems]
+    shown = [*unread, *(text for _, text in texts)]
+    sheets = [(name, text) for name, (_, text) in zip(names, texts, strict=True) if doubt or len(shown) > 1]
     prefix = next((owned.feedback_prefix for owned, _ in [*texts, *read] if owned.feedback_prefix), None)
     paths = tuple(owned.file.name for owned in files)
-    return Submission(files[0].owner, paths, "\n".join(shown), doubt, prefix)
+    return Submission(
+        files[0].owner, paths, "\n".join(shown), doubt, prefix, tuple(sheets), "\n".join(unread)
+    )
+
+
+def _distinct_names(files: list[DownloadedFile]) -> list[str]:
+    names = [file.parts[-1] for file in files]
+    return [name if names.count(name) == 1 else file.name for name, file in zip(names, files, strict=True)]
 
 
 def _answer_files(texts: list[tuple[OwnedFile, str]], labels: Sequence[str]) -> list[tuple[OwnedFile, str]]:

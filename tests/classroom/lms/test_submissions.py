@@ -139,16 +139,17 @@ def test_with_no_roster_the_files_are_the_class(joined):
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
-        ({"a.pdf": "%PDF"}, "is a PDF"),
-        ({"a.txt": "%PDF-1.7"}, "is a PDF"),
-        ({"a.docx": "PK"}, "word processor"),
+        ({"a.pdf": "%PDF"}, "damaged"),
+        ({"a.txt": "%PDF-1.7"}, "damaged"),
+        ({"a.docx": "PK"}, "damaged"),
+        ({"a.doc": "x"}, "word processor"),
         ({"a.txt": r"{\rtf1 q1: 3}"}, "RTF"),
         ({"a.zip": "PK"}, "archive"),
         ({"a.txt": b"\x89\0\1\2"}, "binary"),
         ({"a.txt": "q1: 1" + " " * limits.SUBMISSION_BYTES}, "larger than"),
-        ({"a.txt": "q1: 1", "b.txt": "q1: 2"}, "several files"),
-        ({"a.txt": "q1: 1", "b.pdf": ""}, "is a PDF"),
-        ({"a.html": "<p>q1: <img src='x.png'></p>"}, "image"),
+        ({"a.txt": "q1: 1", "b.pdf": ""}, "damaged"),
+        ({"a.html": "<p><img src='x.png'></p>"}, "no text"),
+        ({"a.jpg": "x"}, "image"),
         ({f"{n}.txt": "" for n in range(30)}, "30 files"),
     ],
 )

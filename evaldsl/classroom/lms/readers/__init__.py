@@ -1,0 +1,1 @@
+"""Turns the documents that students hand in into plain lines. Nothing in them is run or fetched."""

@@ -13,6 +13,7 @@ from evaldsl.engine import plan
 from evaldsl.engine.checker.scope import error_location
 from evaldsl.engine.declarations import LearnerSpec
 from evaldsl.engine.expressions import evaluate_expression
+from evaldsl.engine.result_cache import Computed, Reuse, StepKeys
 from evaldsl.evaluation.experiment import Experiment, ModelPredictions, evaluate
 from evaldsl.evaluation.fold_runner import BoundModel
 from evaldsl.evaluation.thread_executor import ThreadExecutor
@@ -33,9 +34,17 @@ from evaldsl.results.table_summary import summarise
 from evaldsl.runtime.cancellation import raise_if_cancelled
 
 
-def run(checked: plan.Plan, executor: ThreadExecutor, known: Mapping[int, Entry] | None = None) -> Outcome:
-    """Return an outcome with an entry for each step. A step whose entry is `known` is not run."""
-    interpreter = _Interpreter(executor, any("mistakes" in step.entry.asked for step in checked.steps))
+def run(
+    checked: plan.Plan,
+    executor: ThreadExecutor,
+    known: Mapping[int, Entry] | None = None,
+    reuse: Reuse | None = None,
+) -> Outcome:
+    """Return an outcome with an entry for each step.
+
+    A step whose entry is `known` is not run. With `reuse`, results are taken from its cache and added to it.
+    """
+    interpreter = _Interpreter(executor, _lists_mistakes(checked), reuse)
     with error_language(checked.language):
         for position, step in enumerate(checked.steps):
             interpreter.entries.append(
@@ -49,9 +58,28 @@ def run(checked: plan.Plan, executor: ThreadExecutor, known: Mapping[int, Entry]
     return Outcome(*texts, warn_of_missing_items(interpreter.entries), checked.libraries)
 
 
+def pending_steps(checked: plan.Plan, reuse: Reuse) -> Iterator[tuple[plan.Step, StepKeys]]:
+    """Yield the steps whose results are not in the cache."""
+    lists_mistakes = _lists_mistakes(checked)
+    for step, keys in zip(checked.steps, reuse.keys, strict=True):
+        if step.action and (keys.step, _computed_items(step, lists_mistakes)) not in reuse.cache.steps:
+            yield step, keys
+
+
+def _lists_mistakes(checked: plan.Plan) -> bool:
+    return any("mistakes" in step.entry.asked for step in checked.steps)
+
+
+def _computed_items(step: plan.Step, lists_mistakes: bool) -> frozenset[str]:
+    """Return the items of `show` that change the step's results. The others change only the report."""
+    asked = step.entry.asked
+    items = asked & {"thresholds", "tuning"} | (asked - step.entry.hidden) & {"working"}
+    return items | {"mistakes"} if lists_mistakes else items
+
+
 class _Interpreter:
-    def __init__(self, executor: ThreadExecutor, lists_mistakes: bool) -> None:
-        self._executor, self._lists_mistakes = executor, lists_mistakes
+    def __init__(self, executor: ThreadExecutor, lists_mistakes: bool, reuse: Reuse | None) -> None:
+        self._executor, self._lists_mistakes, self._reuse = executor, lists_mistakes, reuse
         self._warnings: list[WarningRecord] = []
         self.entries: list[Entry] = []
         self.writes: list[tuple[Location, Callable[[], None]]] = []
@@ -59,18 +87,26 @@ class _Interpreter:
 
     def run(self, step: plan.Step) -> Entry:
         raise_if_cancelled()
+        items = _computed_items(step, self._lists_mistakes)
+        if self._reuse is None or step.writes:
+            results, warnings = self._compute(step, items)
+        else:
+            cached, key = self._reuse.cache.steps, (self._reuse.keys[len(self.entries)].step, items)
+            results, warnings = cached[key] = cached.get(key) or self._compute(step, items)
+        results = tuple(replace(each, name=step.name, line=step.entry.line) for each in results)
+        return replace(step.entry, results=results, notices=(*step.entry.notices, *warnings))
+
+    def _compute(self, step: plan.Step, items: frozenset[str]) -> Computed:
         self._warnings = list(step.entry.notices)
         with error_location(step.location):
-            results = tuple(
-                replace(each, name=step.name, line=step.entry.line) for each in self._results(step)
-            )
-        return replace(step.entry, results=results, notices=tuple(self._warnings))
+            results = tuple(self._results(step, items))
+        return results, tuple(self._warnings[len(step.entry.notices) :])
 
-    def _results(self, step: plan.Step) -> Iterator[Result]:
-        with_working = "working" in step.entry.asked - step.entry.hidden
+    def _results(self, step: plan.Step, items: frozenset[str]) -> Iterator[Result]:
+        with_working = "working" in items
         match action := step.action:
             case plan.Test():
-                yield from self._test(action, step.entry.asked)
+                yield from self._test(action, items)
             case plan.Calculation():
                 yield action.compute()
             case plan.ComparePairs() | plan.CompareAcross():
@@ -99,12 +135,23 @@ class _Interpreter:
         experiments = [
             each._replace(models=tuple(map(self._finish_binding, each.models))) for each in test.experiments
         ]
-        for experiment, result in zip(experiments, evaluate(experiments, self._executor), strict=True):
+        cached = self._reuse.cache.estimates if self._reuse else {}
+        keys = self._reuse.keys[len(self.entries)].estimates if self._reuse else {}
+        pending = [
+            each._replace(models=tuple(m for m in each.models if keys.get((number, m.name)) not in cached))
+            for number, each in enumerate(experiments)
+        ]
+        for number, result in enumerate(evaluate(pending, self._executor)):
+            experiment = experiments[number]
             jobs: list[Callable[[], Any]] = [
                 partial(_estimate, test, experiment, each) for each in result.models
             ]
-            jobs.append(result.check_splits)
-            *estimates, warnings = self._executor.each(jobs)
+            jobs.append(partial(result.check_splits, experiment.models))
+            *computed, warnings = self._executor.each(jobs)
+            new = {each.model: each for each in computed}
+            estimates = [new.get(each.name) or cached[keys[number, each.name]] for each in experiment.models]
+            if keys:
+                cached |= {keys[number, name]: estimate for name, estimate in new.items()}
             estimates = [
                 self._with_items(estimate, asked, test, experiment, position)
                 for position, estimate in enumerate(estimates)

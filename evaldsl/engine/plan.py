@@ -172,6 +172,13 @@ class Step(NamedTuple):
     """The statement's entry in the outcome, as yet without results."""
     action: Action | None
     name: str | None
+    inputs: tuple[Path, ...] = ()
+    """The files that the statement reads."""
+
+    @property
+    def writes(self) -> str | None:
+        """Return the name of the file that the step writes, if any."""
+        return self.action.file if isinstance(self.action, Predict) else None
 
     @property
     def compared_steps(self) -> set[int]:

@@ -10,6 +10,7 @@ from evaldsl.data.table import Table
 
 _CLOCK_TICK_SECONDS = 2
 """The coarsest resolution of modification times, which is that of FAT file systems."""
+MAX_DATASETS = 32
 
 
 class TableCache:
@@ -28,29 +29,33 @@ class TableCache:
     def dataset(self, table: Table, roles: ColumnRoles) -> Dataset:
         if (table, roles) not in self._datasets:
             self._datasets[table, roles] = build_dataset(table, roles)
+            if len(self._datasets) > MAX_DATASETS:
+                del self._datasets[next(iter(self._datasets))]
         return self._datasets[table, roles]
 
     def read(self, source: Source, options: ReadOptions) -> Table:
         if (source, options) not in self._entries:
             # The stamp is taken first, so that a change during the read makes the entry stale.
-            stamp = _stamp(source.path) if isinstance(source, File) else None
+            stamp = file_version(source.path) if isinstance(source, File) else None
             self._entries[source, options] = read_table(source, options), stamp
         return self._entries[source, options][0]
 
     def discard_stale(self) -> None:
         """Keep only the tables of files that are known not to have changed since they were read."""
-        self._files, self._datasets = {}, {}
+        self._files = {}
         self._entries = {
             (source, options): (table, stamp)
             for (source, options), (table, stamp) in self._entries.items()
-            if isinstance(source, File) and stamp and stamp == _stamp(source.path)
+            if isinstance(source, File) and stamp and stamp == file_version(source.path)
         }
+        kept = set(self.file_tables())
+        self._datasets = {key: dataset for key, dataset in self._datasets.items() if key[0] in kept}
 
     def file_tables(self) -> list[Table]:
         return [table for (source, _), (table, _) in self._entries.items() if isinstance(source, File)]
 
 
-def _stamp(path: Path) -> tuple[int, ...] | None:
+def file_version(path: Path) -> tuple[int, ...] | None:
     """Identify the file's version. Return None if it is so new that another write could go unnoticed."""
     try:
         status = path.stat()

@@ -62,8 +62,8 @@ class ModelPredictions(NamedTuple):
 
 class ExperimentResult(NamedTuple):
     models: tuple[ModelPredictions, ...]
-    check_splits: Callable[[], list[WarningRecord]]
-    """Returns the warnings about the splits. It is deferred so that it can run beside the estimates."""
+    check_splits: Callable[[Sequence[BoundModel]], list[WarningRecord]]
+    """Returns the warnings about the splits for these models. It is deferred to run beside the estimates."""
 
 
 class _Pass(NamedTuple):
@@ -105,7 +105,7 @@ def evaluate(experiments: Sequence[Experiment], executor: ThreadExecutor) -> Ite
             curve = (*(collect(size, model.appended) for size in each.curve), main) if each.curve else ()
             models.append(ModelPredictions(model, main, companion, curve))
         strategy, dataset = experiment.strategy, experiment.dataset
-        check = partial(split_warnings, strategy, runner.splits[: strategy.repeats], dataset, runner.models)
+        check = partial(split_warnings, strategy, runner.splits[: strategy.repeats], dataset)
         yield ExperimentResult(tuple(models), check)
 
 

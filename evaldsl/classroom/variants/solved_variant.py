@@ -48,7 +48,7 @@ class SolvedVariant:
         }
 
     def _solve_parts(self, cached: Mapping[str, Key]) -> Iterator[Entry | SolvedQuestion]:
-        for location, entry, action, name in self.plan.steps:
+        for location, entry, action, name, _ in self.plan.steps:
             if entry.passage:
                 yield entry
             elif isinstance(action, Question) and name:

@@ -186,7 +186,8 @@ def _check_statement(scope: Scope, statement: Statement) -> _Checked:
         notices,
         content=builder.content,
     )
-    return _Checked(Step(statement.location, entry, action, builder.name), builder, trace)
+    step = Step(statement.location, entry, action, builder.name, tuple(builder.inputs))
+    return _Checked(step, builder, trace)
 
 
 def _recover_from_syntax_error(scope: Scope, node: nodes.InvalidStatement) -> None:

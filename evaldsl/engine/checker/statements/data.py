@@ -74,7 +74,7 @@ def dataset_with_target(
         roles = roles._replace(
             target=next((name for name in targets if match_name(name, table.names) is not None), None)
         )
-    return build_dataset(table, roles, rows)
+    return scope.tables.dataset(table, roles) if rows is None else build_dataset(table, roles, rows)
 
 
 def _column_roles(scope: Scope, clauses: nodes.Clauses) -> ColumnRoles:

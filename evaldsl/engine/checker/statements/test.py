@@ -178,12 +178,12 @@ def _check_limits(experiment: Experiment) -> None:
         cause = Message("engine.test.too_many_predictions", limit=limits.PREDICTIONS)
         raise user_error(cause, Message("engine.test.fewer"))
     for model in experiment.models:
-        if (fits := _count_fits(experiment, model)) > limits.FITS:
+        if (fits := count_fits(experiment, model)) > limits.FITS:
             cause = Message("engine.test.too_many_fits", model=model.name, fits=fits, limit=limits.FITS)
             raise user_error(cause, Message("engine.test.fewer"))
 
 
-def _count_fits(experiment: Experiment, model: BoundModel) -> int:
+def count_fits(experiment: Experiment, model: BoundModel) -> int:
     learner, design, curve = model.learner, experiment.design, experiment.curve
     has_curve = curve and model.source == "trained"
     if design.kind.leaves_one_out and not (learner.refits_per_row or design.group or has_curve):

@@ -1,0 +1,119 @@
+"""Checks and runs a script again and again while it is edited, computing only what each edit affects."""
+
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from threading import Event, Lock
+from typing import NamedTuple
+
+from evaldsl.api.results import Results
+from evaldsl.diagnostics import Diagnostic, EvaldslError, error_language
+from evaldsl.engine import interpreter
+from evaldsl.engine.caller_inputs import Environment
+from evaldsl.engine.checker import driver
+from evaldsl.engine.checker.statements.test import count_fits
+from evaldsl.engine.plan import Plan, Predict, Step, Test
+from evaldsl.engine.result_cache import ResultCache, Reuse, StepKeys, step_keys
+from evaldsl.engine.table_cache import TableCache
+from evaldsl.evaluation.experiment import Experiment
+from evaldsl.evaluation.fold_runner import BoundModel
+from evaldsl.evaluation.thread_executor import ProgressCallback, ThreadExecutor
+from evaldsl.language.parser import parse
+from evaldsl.runtime.cancellation import cancelled_by
+
+SLOW_SECONDS = 3.0
+# These are the rough costs of one fit: for each cell of the table, and for calling another library.
+SECONDS_PER_CELL, SECONDS_PER_LIBRARY_FIT = 8e-8, 0.04
+
+
+class CheckedScript(NamedTuple):
+    """One version of the script. It can be run if it has no errors."""
+
+    text: str
+    plan: Plan
+    errors: tuple[Diagnostic, ...]
+    keys: list[StepKeys]
+
+    @property
+    def writes(self) -> list[str]:
+        """Return the names of the files that the script writes."""
+        return [step.writes for step in self.plan.steps if step.writes]
+
+
+class Session:
+    """The tables and results of one script. One thread may check while another runs."""
+
+    def __init__(self, path: Path, name: str | None = None) -> None:
+        """`path` is where the script is saved, and `name` is what errors and reports call it."""
+        self.name = name or str(path)
+        self._environment = Environment(path.parent, path, tables=TableCache())
+        self._results = ResultCache()
+        self._checking = Lock()
+        self._slowness = 1.0
+        """How many times longer than expected the latest run took, if it was slow."""
+
+    def check(self, text: str) -> CheckedScript:
+        """Return the script with its errors. A table is read again only if its file has changed."""
+        script = parse(text, self.name)
+        with self._checking:
+            plan, errors = driver.check_leniently(script, self._environment)
+        return CheckedScript(text, plan, tuple(errors), [] if errors else step_keys(script.statements, plan))
+
+    def is_slow(self, checked: CheckedScript) -> bool:
+        """Tell whether the work that earlier runs have not done is likely to take more than a few seconds."""
+        return self._expected_seconds(checked) * self._slowness > SLOW_SECONDS
+
+    def run(
+        self,
+        checked: CheckedScript,
+        *,
+        write: bool = False,
+        cancel: Event | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> Results:
+        """Run the script. Unless `write` is true, `predict` reports its labels and writes no file."""
+        if checked.errors:
+            raise EvaldslError(checked.errors, checked.plan.language)
+        plan = checked.plan
+        if not write:
+            plan = plan._replace(steps=tuple(map(_without_writing, plan.steps)))
+        expected, start, modules = self._expected_seconds(checked), time.monotonic(), len(sys.modules)
+        self._results.forget_old(checked.keys)
+        try:
+            with (
+                cancelled_by(cancel),
+                error_language(plan.language),
+                closing(ThreadExecutor(None, progress)) as executor,
+            ):
+                outcome = interpreter.run(plan, executor, reuse=Reuse(self._results, checked.keys))
+        finally:
+            taken = time.monotonic() - start
+            # A run that imported a library says little about the next one.
+            if expected and taken > SLOW_SECONDS and len(sys.modules) == modules:
+                self._slowness = taken / expected
+        if expected and taken <= SLOW_SECONDS:
+            self._slowness = 1.0
+        return Results(plan, outcome)
+
+    def _expected_seconds(self, checked: CheckedScript) -> float:
+        return sum(
+            _training_seconds(experiment, model)
+            for step, keys in interpreter.pending_steps(checked.plan, Reuse(self._results, checked.keys))
+            if isinstance(step.action, Test)
+            for number, experiment in enumerate(step.action.experiments)
+            for model in experiment.models
+            if keys.estimates[number, model.name] not in self._results.estimates
+        )
+
+
+def _training_seconds(experiment: Experiment, model: BoundModel) -> float:
+    cells = len(model.examples.target.values) * len(model.examples.features)
+    one_fit = cells * SECONDS_PER_CELL + (SECONDS_PER_LIBRARY_FIT if model.learner.library else 0)
+    return count_fits(experiment, model) * one_fit
+
+
+def _without_writing(step: Step) -> Step:
+    if isinstance(step.action, Predict):
+        return step._replace(action=step.action._replace(path=None, file=None))
+    return step

@@ -17,7 +17,7 @@ _WORD_LIKE_OPERATORS = ("+", "-", "−", "/")
 _OPTIONS_OR_FRAME_NAMES = ("ROWS", "TIME", "ONLY", "WHERE", "DUPLICATES", "DISCRETIZE", "IMPUTE")
 """Directly after `data`, these name a frame if the statement can be read that way."""
 _AFTER_COMPARED_NAMES = ("BY", "METHOD", "CONFIDENCE", "AS")
-_FLAGS = re.compile(r'(?<=\s)-[A-Za-z](?:[^\S\n]*+(?:"(?:\\.|[^"\\\n])*+"?|[^\s;#]))*+')
+_FLAGS = re.compile(r'(?<=\s)[-–−][A-Za-z](?:[^\S\n]*+(?:"(?:\\.|[^"\\\n])*+"?|[^\s;#]))*+')
 """Weka's flags run to the end of the statement. In their quotes, a backslash escapes the next character."""
 _BEFORE_VALUES = {"=", ",", "(", "[", "model", "ignore", "only", "column", "score", "confidence", "threshold"}
 # The cache is kept beside the bytecode, because another user could plant a pickle in the temporary folder.

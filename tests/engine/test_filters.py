@@ -182,7 +182,7 @@ def test_a_range_stands_for_its_list():
         ("model knn k=0..3", "engine.number.too_small"),
         ("model knn k=1..99999999999999", "engine.model.too_many"),
         ("model knn k=[1..3, 2]", "engine.model.repeated_value"),
-        ("model J48 -M 1..3", "engine.number.not_one"),
+        ("model J48 -M 3..1", "filters.bad_range"),
         ("model bayes discretize=yes", "filters.bad_value"),
         ("model bayes discretize=1", "engine.number.too_small"),
         ("model sklearn.SVC select=(1, 2)", "filters.bad_value"),

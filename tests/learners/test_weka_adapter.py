@@ -232,3 +232,57 @@ def test_errors_that_need_no_java(model, fault):
 def test_a_name_that_starts_with_a_hyphen_is_no_flag(folder):
     (folder / "t.csv").write_text("-x,y,c\n1,1,a\n2,5,b\n3,2,a\n4,7,b\n")
     assert evaldsl.run('data "t.csv" target c; model J48 ignore -x; test kfold 2')
+
+
+@needs_weka
+def test_a_list_in_a_flag_makes_a_model_for_each_value(java, table):
+    found = records('data "t.arff"; model RandomForest -I [2, 4] -depth 2; test kfold 3; show tuning')
+    assert [each["model"] for each in found] == ["RandomForest_I2", "RandomForest_I4"]
+    for estimate, trees in zip(found, (2, 4), strict=True):
+        classifier, instances, evaluation = in_weka(java, table, "RandomForest", f"-I {trees} -depth 2")
+        evaluation.crossValidateModel(classifier, instances, 3, java("java.util.Random")(1))
+        assert_same(estimate, evaluation)
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [("-K 1..3", "k=1..3"), ("-K best [1, 5]", "k=best [1, 5]"), ("–K 3", "k=3")],
+)
+def test_a_built_in_learner_reads_lists_and_typeset_dashes_in_its_flags(table, flags, options):
+    pasted, named = (records(f'data "t.arff"; model IBk {each}; test kfold 3') for each in (flags, options))
+    assert pasted == named
+
+
+@needs_weka
+@pytest.mark.parametrize(
+    ("model", "name", "flags"),
+    [
+        ("PART", "PART", ""),
+        (
+            "Logistic discretize=3",
+            "FilteredClassifier",
+            '-F "weka.filters.unsupervised.attribute.Discretize -B 3" -W weka.classifiers.functions.Logistic',
+        ),
+        (
+            "Logistic select=2",
+            "AttributeSelectedClassifier",
+            '-E weka.attributeSelection.InfoGainAttributeEval -S "weka.attributeSelection.Ranker -N 2" '
+            "-W weka.classifiers.functions.Logistic",
+        ),
+    ],
+)
+def test_predict_gives_wekas_probabilities(java, table, model, name, flags):
+    [made] = records(f'data "t.arff"; model {model}; predict "t.arff"')
+    classifier, instances, _ = in_weka(java, table, name, flags)
+    labelled = java("weka.core.Instances")(instances)
+    labelled.deleteWithMissingClass()
+    classifier.buildClassifier(labelled if "select" in model else instances)  # Its ranker needs every class.
+    expected = [list(classifier.distributionForInstance(each)) for each in instances]
+    found = [list(each["probabilities"].values()) for each in made["instances"]]
+    assert np.array(found) == pytest.approx(np.array(expected), abs=1e-6)
+
+
+@needs_weka
+def test_the_pruning_that_fails_in_weka_itself_names_another_tree():
+    with pytest.raises(evaldsl.EvaldslError, match="model REPTree"):
+        run("data weather.nominal; model J48 -R; describe")

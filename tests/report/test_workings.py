@@ -178,3 +178,17 @@ def test_a_working_arrives_at_what_the_learner_did(seed, option):
     assert errors[oner.attribute] == worked("oner", "test resubstitution").errors
     for column in worked("oner", "describe data").columns[:3]:
         assert column.split.working.value("gain_ratio") == pytest.approx(column.gain_ratio)
+
+
+def test_long_classes_keep_distinct_headings():
+    data = 'data """\nx,y\n1,result_was_the_first_class\n2,result_was_the_other_class\n""" target y'
+    [header, *_] = rows_of(f'{data}; model IBk; predict """\nx\n1\n"""')[-3:]
+    assert header[-2:] == ["P(result_was_the_first_class)", "P(result_was_the_other_class)"]
+
+
+def test_thresholds_near_zero_and_one_are_told_apart():
+    data = (
+        'data """\ns,y\n0.999999999998,p\n0.999999999997,p\n0.4,q\n3e-12,p\n2e-12,q\n""" target y positive p'
+    )
+    rows = rows_of(f"{data}; model m = score s; test all; show thresholds")
+    assert [row[0] for row in rows[-5:]] == ["1 − 2e−12", "1 − 3e−12", "0.4", "3e−12", "2e−12"]

@@ -43,9 +43,10 @@ def expand_options(
     for option in options:
         with scope.collect_errors(option.name.location):
             if option.name.keyword != DECIDE:
-                is_ours = builtin or option.name.keyword in FilterOptions._fields
+                typed = None if option.name.text.startswith("-") else builtin  # Weka checks its own flags.
+                is_ours = typed or option.name.keyword in FilterOptions._fields
                 name = option.name.keyword if is_ours else option.name.text
-                found = _values(scope, option, builtin)
+                found = _values(scope, option, typed)
                 if option.listed:
                     (tuned if option.tuned else listed)[name] = found
                 else:
@@ -57,7 +58,7 @@ def expand_options(
         raise user_error(Message("engine.model.too_many", limit=limits.MODELS))
     candidates = tuple(_combinations(tuned)) if tuned else ()
     for chosen in _combinations(listed):
-        suffix = "".join(f"_{name}{_name_suffix(value)}" for name, value in chosen.items())
+        suffix = "".join(f"_{name.lstrip('-')}{_name_suffix(value)}" for name, value in chosen.items())
         yield suffix, fixed | chosen, chosen, candidates
 
 

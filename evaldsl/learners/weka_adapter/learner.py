@@ -53,7 +53,10 @@ class _WekaTrainer(Trainer):
 
     def fit(self, rows: Ints) -> Model:
         columns, name = (*self.examples.features, self.examples.target), self.learner.name
-        with java_calls("weka.cannot_train", name) as java:
+        is_broken = name in ("J48", "PART") and "-R" in self.learner.flags
+        with java_calls(
+            "weka.cannot_train", name, Message("weka.reduced_error") if is_broken else None
+        ) as java:
             header, classifier = _header(java, columns), self.learner.new_classifier(java)
             classifier.buildClassifier(_instances(java, header, _cells(columns, rows, len(columns))))
         classes = self.examples.target.values[rows]

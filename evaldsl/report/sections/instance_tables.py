@@ -20,6 +20,8 @@ MAX_DECIMALS = 8
 MAX_CELL_LENGTH = 24
 MAX_ATTRIBUTES_LENGTH = 60
 """The characters that the attributes of an instance share."""
+EXTREME_SCORE = 1e-4
+"""Scores this near 0 or 1 are written by their distance from it, if decimals cannot tell them apart."""
 COUNTS, RATES = ("tp", "fp", "tn", "fn"), ("tpr", "fpr", "precision")
 
 
@@ -50,12 +52,19 @@ def threshold_tables(estimates: Sequence[Estimate], context: ReportContext) -> I
         yield Table(caption, header, rows, notes=notes)
 
 
-def _score_cells(scores: list[float]) -> list[Number]:
+def _score_cells(scores: list[float]) -> list[Cell]:
     """Use the fewest decimals that give the scores exactly or, from three up, that tell them apart."""
     for decimals in range(MAX_DECIMALS + 1):
         rounded = [round(score, decimals) for score in scores]
         if rounded == scores or (decimals >= 3 and len(set(rounded)) == len(scores)):
             break
+    else:
+        extreme = {score: Number(score) for score in scores if 0 < score < EXTREME_SCORE}
+        near_one = {s: Message("workings.below_one", gap=1 - s) for s in scores if 0 < 1 - s < EXTREME_SCORE}
+        if extreme or near_one:
+            others = [score for score in scores if score not in extreme and score not in near_one]
+            cells = dict(zip(others, _score_cells(others), strict=True)) | extreme | near_one
+            return [cells[score] for score in scores]
     return [Number(score, str(decimals)) for score in scores]
 
 

@@ -23,6 +23,7 @@ from evaldsl.stats.bayes_formulas import bayes_working, density_working
 from evaldsl.stats.neighbour_formulas import distance_working
 
 MAX_ATTRIBUTES = 6
+MAX_HEADING = 16
 MAX_CLASSES = 4
 """With more classes, a prediction shows only its own class's probability, and a working is in parts."""
 
@@ -42,8 +43,10 @@ def predictions_table(made: Prediction) -> Table:
         columns.append((Message("instances.column.probability"), own))
         notes.append(Message("instances.mistakes.probability"))
     else:
+        are_distinct = len({shorten(label, MAX_HEADING) for label in shares[0]}) == len(shares[0])
         for label in shares[0]:
-            heading = Message("workings.column.probability_of", label=shorten(label, 12))
+            name = shorten(label, MAX_HEADING) if are_distinct else shorten(label)
+            heading = Message("workings.column.probability_of", label=name)
             columns.append((heading, [Number(each[label], "3") for each in shares]))
     if made.rows > len(instances):
         notes.append(Message("workings.first_predictions", shown=len(instances), total=made.rows))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.documents.handouts import addressee, answer_sheet, file_name, handout, table_names
-from evaldsl.classroom.documents.solutions import key_document, key_text
+from evaldsl.classroom.documents.solutions import key_document, solution_text
 from evaldsl.classroom.lms.filenames import unique_names
 from evaldsl.classroom.lms.rosters import read_roster
 from evaldsl.classroom.lms.spreadsheets import csv_bytes
@@ -69,7 +69,8 @@ def _assign(
             pdfs[student] = start_pdf(handout(solved, recipient))
             key_page = html_page.render_page(key_document(solved, recipient), templates)
             save(stage / "keys" / f"{names[student.id]}.html", key_page.encode())
-            keys = (translate(key_text(key), language).replace("`", "") for key in solved.keys.values())
+            keyed = [each for each in solved.questions if each.computed_keys or each.model_answer]
+            keys = (translate(solution_text(each), language).replace("`", "") for each in keyed)
             key_rows.append([student.id, student.name, code or "", *keys])
         for student, pdf in pdfs.items():
             save(folders[student] / f"{file_name('handout', language)}.pdf", pdf.result())
@@ -80,7 +81,7 @@ def _assign(
         elif roster.system == "moodle":
             handouts = ((student, _read_files(own_folder)) for student, own_folder in folders.items())
             save(stage / "moodle-handouts.zip", handout_zip(handouts))
-        rows = [["student", "name", "variant", *solved.keys], *key_rows]
+        rows = [["student", "name", "variant", *(each.label for each in keyed)], *key_rows]
         table = ([spreadsheet_safe(cell) for cell in row] for row in rows)
         save(stage / "keys.csv", csv_bytes(table, separator_detection.for_language(language)))
     inputs = [*assignment.sample.inputs, Path(roster.spreadsheet.file)]

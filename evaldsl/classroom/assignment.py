@@ -14,7 +14,7 @@ from evaldsl.diagnostics import Diagnostic, EvaldslError, Location, Message, che
 from evaldsl.engine import interpreter
 from evaldsl.engine.caller_inputs import Environment
 from evaldsl.engine.checker import driver
-from evaldsl.engine.plan import FigureKey, Plan, Question
+from evaldsl.engine.plan import Plan, Question
 from evaldsl.engine.script_files import read_script
 from evaldsl.engine.table_cache import TableCache
 from evaldsl.engine.variant_sampler import VariantSampler
@@ -92,13 +92,17 @@ class Assignment:
         if any(kind_of(statement.node).is_random and len(own) > 1 for statement, own in pairs):
             return set().union(*draws)  # One draw sets the range of another, so none can be kept.
         asked = _asked_steps(self.sample)
-        return set().union(*(draws[asked[label]] for label in labels))
+        positions = {step.name: position for position, step in enumerate(self.sample.steps)}
+        # The variables in an expression reach the question without passing through a result.
+        steps = (step for label in labels for step in asked[label] or [positions[label]])
+        return set().union(*(draws[step] for step in steps))
 
     def solved_variant(self, sampler: VariantSampler) -> SolvedVariant:
         """Compute the questions and keys of the variant that the sampler draws."""
         plan = self._check(sampler) if self.varies else self.sample
         asked = _asked_steps(plan)
-        needed = set(asked.values()).union(*(plan.steps[step].compared_steps for step in asked.values()))
+        needed = set().union(*asked.values())
+        needed = needed.union(*(plan.steps[step].compared_steps for step in needed))
         cache_keys = {
             step: repr([(name, sampler.dealt[name]) for name in sorted(plan.dependencies[step].draws)])
             for step in needed
@@ -107,9 +111,19 @@ class Assignment:
         known = {position: step.entry for position, step in enumerate(plan.steps) if position not in needed}
         known |= {step: each.entry for step, each in cached.items()}
         keys = {label: key for each in cached.values() for label, key in each.keys.items()}
-        variant = SolvedVariant(plan, interpreter.run(plan, self._workers, known).entries, keys)
+        entries = interpreter.run(plan, self._workers, known).entries
+        # With no variants, everyone gets the options in the same order.
+        dealer = sampler if self.varies else VariantSampler(None, sampler.dealt)
+        try:
+            variant = SolvedVariant(plan, entries, keys, dealer)
+        except EvaldslError as error:
+            raise EvaldslError(error.faults, self.language) from None
+        sampler.dealt |= dealer.dealt
+        reusable = {
+            each.label: key for each in variant.questions if (key := each.value_key) and not key.is_stated
+        }
         for step in needed - cached.keys():
-            keys = {label: key for label, key in variant.keys.items() if asked[label] == step}
+            keys = {label: key for label, key in reusable.items() if asked[label][0] == step}
             self._store(step, cache_keys[step], _CachedStep(variant.entries[step], keys))
         return variant
 
@@ -126,12 +140,12 @@ class Assignment:
             del recent[next(iter(recent))]
 
 
-def _asked_steps(plan: Plan) -> dict[str, int]:
-    """Return the step that each question about a figure refers to, by the question's label."""
+def _asked_steps(plan: Plan) -> dict[str, list[int]]:
+    """Return the steps that each question's keys refer to, by the question's label."""
     return {
-        step.name: step.action.key.reference.address.step
+        step.name: [reference.address.step for reference in step.action.references]
         for step in plan.steps
-        if step.name and isinstance(step.action, Question) and isinstance(step.action.key, FigureKey)
+        if step.name and isinstance(step.action, Question)
     }
 
 

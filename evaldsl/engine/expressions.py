@@ -39,8 +39,9 @@ def evaluate_expression(
     """Return the value of an expression, or None if any part of it is undefined."""
     if isinstance(expression, plan.Call):
         operands = [evaluate_expression(each, value_of) for each in expression.operands]
+        function = OPERATORS.get(expression.function) or FUNCTIONS[expression.function]
         try:
-            value: object = None if None in operands else expression.function(*operands)
+            value: object = None if None in operands else function.apply(*operands)
         except (ArithmeticError, ValueError):
             return None
     else:

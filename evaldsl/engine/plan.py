@@ -1,6 +1,6 @@
 """A checked script, in which every name, option and default is resolved and nothing is computed yet."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -40,11 +40,20 @@ class Reference(NamedTuple):
 
 
 class Call(NamedTuple):
-    function: Callable[..., float]
+    function: str
+    """The operator's sign or the function's name."""
     operands: "tuple[Expression, ...]"
 
 
 Expression: TypeAlias = float | Reference | Call
+
+
+def references_in(expression: Expression) -> Iterator[Reference]:
+    if isinstance(expression, Reference):
+        yield expression
+    elif isinstance(expression, Call):
+        for operand in expression.operands:
+            yield from references_in(operand)
 
 
 class Test(NamedTuple):
@@ -129,6 +138,34 @@ class FigureKey(NamedTuple):
     within: float | None
 
 
+class ExpressionKey(NamedTuple):
+    text: str
+    expression: Expression
+    within: float | None
+
+
+class YesNoKey(NamedTuple):
+    value: bool
+
+
+ValueKey: TypeAlias = FigureKey | ExpressionKey | YesNoKey
+
+
+class ChoiceKey(NamedTuple):
+    """The options of a multiple-choice question, in the order of the script."""
+
+    options: dict[str, str]
+    """The text of each option in this variant, by its text in the script."""
+    right: tuple[frozenset[str], ...]
+    """Each set of options that is a right answer."""
+
+
+class SlipChoiceKey(NamedTuple):
+    """A multiple-choice question whose options are a figure and the results of its slips."""
+
+    reference: Reference
+
+
 class RulesKey(NamedTuple):
     """The student's rules must have an error below `bar` on the `hidden` table."""
 
@@ -142,7 +179,7 @@ class ScriptKey(NamedTuple):
     node: nodes.Test
 
 
-AnswerKey: TypeAlias = FigureKey | RulesKey | ScriptKey
+AnswerKey: TypeAlias = ValueKey | ChoiceKey | SlipChoiceKey | RulesKey | ScriptKey
 
 
 class Question(NamedTuple):
@@ -151,6 +188,17 @@ class Question(NamedTuple):
     key: AnswerKey | None
     """It is None for a question that is marked by hand."""
     credit: Credit
+    alternatives: tuple[ValueKey, ...] = ()
+    """The keys after `or`, which are right too."""
+    model_answer: str = ""
+
+    @property
+    def references(self) -> Iterator[Reference]:
+        for key in (self.key, *self.alternatives):
+            if isinstance(key, FigureKey | SlipChoiceKey):
+                yield key.reference
+            elif isinstance(key, ExpressionKey):
+                yield from references_in(key.expression)
 
 
 Action: TypeAlias = (

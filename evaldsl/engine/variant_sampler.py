@@ -35,6 +35,13 @@ class VariantSampler:
     def seed(self, name: str) -> int:
         return int(self._get_or_draw(name, lambda random: [random.randint(1, LARGEST_SEED)])[0])
 
+    def order(self, name: str, items: Callable[[], list[str]]) -> list[str]:
+        """Return the items as they were dealt. New ones are shuffled, unless the sampler only replays."""
+        if name not in self.dealt:
+            listed = items()
+            self.dealt[name] = self._random.sample(listed, len(listed)) if self._random else listed
+        return list(map(str, self.dealt[name]))
+
     def _get_or_draw(self, key: str, draw: Callable[[Random], Sequence[str | int]]) -> Sequence[str | int]:
         if key not in self.dealt:
             if self._random is None:

@@ -83,7 +83,7 @@ class NodeBuilder(Transformer_NonRecursive[Token, nodes.Node]):
             if fault := decimal_comma(self.tokens[at - 1], token, self.tokens[at + 1], self.script):
                 self.faults.append(fault)
 
-    def reference(self, *words: Word) -> nodes.Reference:
+    def _reference(self, *words: Word) -> nodes.Reference:
         parts = [part for word in words for part in _split_at_dots(word)]
         first, last = words[0].location, words[-1].location
         width = (last.column or 0) + last.width - (first.column or 0)
@@ -91,7 +91,7 @@ class NodeBuilder(Transformer_NonRecursive[Token, nodes.Node]):
         return nodes.Reference(tuple(parts), Word(typed, first._replace(width=width), words[0].form))
 
     def operand(self, *parts: Any) -> nodes.Reference:
-        reference = self.reference(*parts[:-1])
+        reference = self._reference(*parts[:-1])
         if len(parts) > 2 and all(word.form == "bare" for word in parts[:-1]):
             found = parts[1]
             hint = Message("expressions.spaces") if found.text[0] in "+-/" else None
@@ -294,8 +294,22 @@ class NodeBuilder(Transformer_NonRecursive[Token, nodes.Node]):
 
     # Assignments
 
-    def figure_key(self, reference: nodes.Reference, within: Word | None) -> nodes.AnswerKey:
-        return nodes.AnswerKey("figure", reference, amount=within)
+    def value_key(self, value: nodes.Expression, within: Word | None) -> nodes.AnswerKey:
+        return nodes.AnswerKey("value", value, amount=within)
+
+    def either_key(self, *alternatives: nodes.AnswerKey) -> nodes.AnswerKey:
+        return nodes.AnswerKey("either", alternatives=alternatives)
+
+    def choice_key(self, *parts: Any) -> nodes.AnswerKey:
+        return nodes.AnswerKey(
+            "choice", options=_of_type(Word, parts), right=tuple(map(tuple, _of_type(list, parts)))
+        )
+
+    def right(self, *numbers: Word) -> list[Word]:
+        return list(numbers)
+
+    def slips_key(self, reference: nodes.Reference) -> nodes.AnswerKey:
+        return nodes.AnswerKey("slips", reference)
 
     def rules_key(self, source: Word, *parts: Any) -> nodes.AnswerKey:
         return nodes.AnswerKey("rules", subject=source, amount=parts[-1], clauses=self._clauses(parts))
@@ -303,8 +317,8 @@ class NodeBuilder(Transformer_NonRecursive[Token, nodes.Node]):
     def script_key(self, test: Word) -> nodes.AnswerKey:
         return nodes.AnswerKey("script", subject=test)
 
-    def manual_key(self) -> nodes.AnswerKey:
-        return nodes.AnswerKey("manual")
+    def manual_key(self, model_answer: Word | None) -> nodes.AnswerKey:
+        return nodes.AnswerKey("manual", subject=model_answer)
 
 
 def _split_at_dots(word: Word) -> list[Word]:

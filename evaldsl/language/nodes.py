@@ -218,13 +218,17 @@ class VarySeed(NamedTuple):
 
 
 class AnswerKey(NamedTuple):
-    form: Literal["figure", "rules", "script", "manual"]
-    reference: Reference | None = None
+    form: Literal["value", "either", "choice", "slips", "rules", "script", "manual"]
+    value: Expression | None = None
     subject: Word | None = None
-    """The source of `rules on`, or the test of `script like`."""
+    """The source of `rules on`, the test of `script like`, or the model answer of `manual`."""
     amount: Word | None = None
     """The tolerance of `within`, or the bar of `error below`."""
     clauses: Clauses = {}
+    alternatives: "tuple[AnswerKey, ...]" = ()
+    options: tuple[Word, ...] = ()
+    right: tuple[tuple[Word, ...], ...] = ()
+    """Each set of options that is a right answer, by their numbers."""
 
 
 class Ask(NamedTuple):

@@ -52,6 +52,13 @@ def build_equations(working: Calculation, title: Text | None = None, upto: str |
     return Equations(title, tuple(_equation(step, values) for step in steps), legend=_legend(steps))
 
 
+def numeric_equation(caption: Text, working: Calculation) -> Equation:
+    """Return the one step of a calculation whose inputs have no symbols, in numbers only."""
+    (goal,), values = working.goals, working.values
+    result = _zero_if_negligible(goal.name, values[goal.name])
+    return Equation(caption, (_expression(goal.term, values)[0], _value(result)[0]))
+
+
 def step_values(working: Calculation) -> Iterator[tuple[Step, float]]:
     """Yield each step that has a scalar value, with that value."""
     values = ((step, working.values[step.name]) for step in working.steps)

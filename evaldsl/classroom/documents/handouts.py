@@ -7,6 +7,7 @@ from typing import Literal
 from unicodedata import east_asian_width
 
 from evaldsl.classroom.documents import questions
+from evaldsl.classroom.documents.options import lettered_options
 from evaldsl.classroom.documents.questions import answer_format, conditions, title_of
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
@@ -72,7 +73,9 @@ def answer_sheet(solved: SolvedVariant, recipient: Text, code: str | None) -> st
     if code:
         lines.append(translate(Message("sheets.variant_line", code=code), language))
     for question in solved.questions:
-        wording = comment(question.text, *conditions(question), answer_format(question))
+        wording = comment(
+            question.text, *lettered_options(question), *conditions(question), answer_format(question)
+        )
         lines += ["", *wording, f"{question.label}: "]
     return "\n".join(lines) + "\n"
 

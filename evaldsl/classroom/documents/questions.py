@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from evaldsl.classroom.documents.learner_conditions import prediction_conditions
+from evaldsl.classroom.documents.options import lettered_options
+from evaldsl.classroom.documents.values import join_all
 from evaldsl.classroom.grading.asked_figure import OF_POSITIVE_CLASS, AskedFigure
+from evaldsl.classroom.grading.choice_keys import Choice
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.mark_scripts import seed_matters
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion
@@ -40,6 +43,8 @@ def wording_blocks(part: Entry | SolvedQuestion, language: str) -> Iterator[Bloc
     if isinstance(part, Entry) and part.passage and part.passage.kind == "section":
         yield Heading(part.passage.text)
     yield from content_blocks(part.content, language, prose)
+    if isinstance(part, SolvedQuestion):
+        yield from map(paragraph, lettered_options(part))
 
 
 def question_heading(question: SolvedQuestion) -> Heading:
@@ -47,6 +52,8 @@ def question_heading(question: SolvedQuestion) -> Heading:
 
 
 def answer_format(question: SolvedQuestion) -> Message:
+    if isinstance(question.key, Choice):
+        return form_message(question.form, question.key.letters)
     names = question.key.figure.names if isinstance(question.key, Key) else ()
     needs_margin = isinstance(question.key, Key) and question.key.needs_margin
     return form_message("around" if needs_margin else question.form, names)
@@ -59,18 +66,12 @@ def form_message(form: str, names: Sequence[str], earlier: bool = False) -> Mess
     return Message("sheets.answer_with", form=Message(key, names=listed))
 
 
-def join_all(parts: Sequence[object], link: str) -> Message:
-    """Join a list without abbreviating it. It is joined by halves, to limit the nesting of messages."""
-    if len(parts) == 1:
-        return Message("sheets.value.plain", value=parts[0])
-    first, rest = join_all(parts[: len(parts) // 2], link), join_all(parts[len(parts) // 2 :], link)
-    return Message(f"sheets.value.{link}", first=first, rest=rest)
-
-
 def conditions(question: SolvedQuestion) -> Iterator[Message]:
     """Yield the assumptions behind the key that the question's text may have left out."""
-    if isinstance(question.key, Key):
-        yield from _figure_conditions(question.key.figure)
+    if key := question.value_key:
+        yield from dict.fromkeys(each for figure in key.result_figures for each in _figure_conditions(figure))
+        if key.figure.within is not None:
+            yield Message("sheets.given.within", tolerance=key.figure.within)
         if (threshold := tied_threshold(question)) is not None:
             yield Message("sheets.given.threshold", threshold=threshold)
         if rests_on_chosen_threshold(question):
@@ -105,5 +106,3 @@ def _figure_conditions(figure: AskedFigure) -> Iterator[Message]:
         yield Message("workings.given.entropy")
     if isinstance(result, Prediction):
         yield from prediction_conditions(result, figure.keys)
-    if figure.within is not None:
-        yield Message("sheets.given.within", tolerance=figure.within)

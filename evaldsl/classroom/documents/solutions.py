@@ -4,17 +4,21 @@ import re
 from collections.abc import Iterator
 
 from evaldsl.classroom.documents import questions
-from evaldsl.classroom.documents.questions import conditions, join_all, title_of
+from evaldsl.classroom.documents.options import lettered_options
+from evaldsl.classroom.documents.questions import conditions, title_of
+from evaldsl.classroom.documents.values import join_all, value_text
 from evaldsl.classroom.grading.asked_figure import AskedFigure
+from evaldsl.classroom.grading.choice_keys import Choice, SlipChoice
+from evaldsl.classroom.grading.expression_figure import ExpressionFigure
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.slips import slip_name
 from evaldsl.classroom.grading.solution_paths import SolutionPath
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
 from evaldsl.diagnostics import Message, Text
-from evaldsl.engine.plan import RulesKey, ScriptKey
+from evaldsl.engine.plan import Call, RulesKey, ScriptKey
 from evaldsl.formula import Calculation
 from evaldsl.report.document import Block, Code, Document, Equations, Heading, Matrix, Table, paragraph
-from evaldsl.report.equation_builder import build_equations, step_values
+from evaldsl.report.equation_builder import build_equations, numeric_equation, step_values
 from evaldsl.report.sections.confusion_matrices import ACTUAL, PREDICTED
 from evaldsl.results.records import Estimate
 
@@ -31,15 +35,30 @@ class SolutionWriter:
         if isinstance(key, ScriptKey):
             yield paragraph(Message("sheets.key.script"))
             yield Code(tuple(_model_script(key, self._solved)), is_script=True)
-        elif isinstance(key, Key) and key.figure.is_defined:
-            figure = key.figure
+        elif isinstance(key, Choice):
+            yield paragraph(Message("sheets.key.is", value=solution_text(question)))
+            if isinstance(key, SlipChoice):
+                yield from self._steps(key.key)
+        elif isinstance(key, Key):
+            yield from self._value_blocks(key, "sheets.key.is")
+            for other in question.alternatives:
+                yield from self._value_blocks(other, "keys.also")
+
+    def _value_blocks(self, key: Key, opening: str) -> Iterator[Block]:
+        if (figure := key.figure).is_defined:
             if figure.form == "matrix":
                 caption = Message("sheets.key.matrix")
                 yield Matrix(caption, ACTUAL, PREDICTED, tuple(figure.names), figure.value)
             else:
-                yield paragraph(*_key_sentences(key))
+                yield paragraph(*_key_sentences(key, opening))
+            yield from self._steps(key)
+
+    def _steps(self, key: Key) -> Iterator[Equations]:
+        for figure in key.result_figures:
             if figure.solution:
                 yield from self.calculation(figure, figure.solution)
+        if isinstance(key.figure, ExpressionFigure) and isinstance(key.figure.expression, Call):
+            yield Equations(None, (numeric_equation(Message("keys.result"), key.figure.calculation),))
 
     def calculation(
         self, figure: AskedFigure, calculation: Calculation, title: Text | None = None
@@ -54,9 +73,12 @@ class SolutionWriter:
 
 def brief_solution(question: SolvedQuestion) -> Iterator[Block]:
     """Yield the key and the value of each step, for a student whose answer is right."""
-    if not (isinstance(key := question.key, Key) and key.figure.is_defined):
+    if not ((key := question.value_key) and key.figure.is_defined):
         return
     sentences = list(_key_sentences(key))
+    sentences += [
+        Message("keys.also", value=key_text(each)) for each in question.alternatives if each.figure.is_defined
+    ]
     if key.is_numeric and (calculation := key.figure.solution):
         goals = {goal.name for goal in calculation.goals}
         sentences += [
@@ -65,6 +87,18 @@ def brief_solution(question: SolvedQuestion) -> Iterator[Block]:
             if step.name not in goals
         ]
     yield paragraph(*sentences, tone="aside")
+
+
+def solution_text(question: SolvedQuestion) -> Text:
+    """Return every right answer on one line. It is empty for rules, a script, or no model answer."""
+    if isinstance(choice := question.key, Choice):
+        options = lettered_options(question)
+        answers: list[Text] = [
+            join_all([options[at] for at in sorted(each)], "options") for each in choice.right
+        ]
+    else:
+        answers = [key_text(key) for key in question.computed_keys if isinstance(key, Key)]
+    return join_all(answers, "either") if answers else question.model_answer
 
 
 def key_text(key: Key) -> Text:
@@ -80,17 +114,7 @@ def key_text(key: Key) -> Text:
 
 def value_of(path: SolutionPath) -> Text:
     """Return the answer that a solution path leads to, as text."""
-    figure, parts = path.figure, path.clip(path.exact).tolist()
-    if figure.form == "interval":
-        is_symmetric = figure.solution and figure.interval and figure.interval.method != "wilson"
-        names = dict(zip(("low", "high", "centre", "margin"), parts, strict=True))
-        return Message("sheets.value.around" if is_symmetric else "sheets.value.ends", **names)
-    if figure.form == "bound":
-        return Message(f"sheets.value.{figure.side}", value=parts[0])
-    if width := len(figure.names):
-        rows = [join_all(parts[at : at + width], "names") for at in range(0, len(parts), width)]
-        return join_all(rows, "rows")
-    return join_all(parts, "list")
+    return value_text(path.figure, path.clip(path.exact).tolist())
 
 
 def key_blocks(solved: SolvedVariant) -> Iterator[Block]:
@@ -103,7 +127,10 @@ def key_blocks(solved: SolvedVariant) -> Iterator[Block]:
         yield questions.question_heading(question)
         yield from questions.wording_blocks(question, solved.plan.language)
         if question.key is None:
-            yield paragraph(Message("sheets.key.manual"), tone="aside")
+            yield paragraph(
+                Message("keys.model_answer" if question.model_answer else "sheets.key.manual"), tone="aside"
+            )
+            yield from questions.prose(question.model_answer)
         elif given := list(conditions(question)):
             yield paragraph(*given, tone="aside")
         if isinstance(question.key, RulesKey):
@@ -111,6 +138,8 @@ def key_blocks(solved: SolvedVariant) -> Iterator[Block]:
         yield from writer.blocks(question)
         if isinstance(question.key, Key):
             yield from _slip_table(question.key)
+        elif isinstance(question.key, SlipChoice):
+            yield from _distractor_table(question.key, lettered_options(question))
 
 
 def key_document(solved: SolvedVariant, recipient: Text) -> Document:
@@ -134,10 +163,19 @@ def _slip_table(key: Key) -> Iterator[Block]:
         yield Table(None, (Message("sheets.key.slip"), Message("sheets.key.gives")), rows)
 
 
-def _key_sentences(key: Key) -> Iterator[Message]:
+def _distractor_table(choice: SlipChoice, options: list[Message]) -> Iterator[Block]:
+    wrong = (at for at in range(len(options)) if {at} not in choice.right)
+    slips = ((choice.slip(at), options[at]) for at in wrong)
+    if rows := [
+        (Message("sheets.value.slip", name=slip_name(slip)), option) for slip, option in slips if slip
+    ]:
+        yield Table(None, (Message("sheets.key.slip"), Message("sheets.key.gives")), rows)
+
+
+def _key_sentences(key: Key, opening: str = "sheets.key.is") -> Iterator[Message]:
     """Yield the key, and its justification if no calculation gives one."""
     figure, result, interval = key.figure, key.figure.result, key.figure.interval
-    yield Message("sheets.key.is", value=key_text(key))
+    yield Message(opening, value=key_text(key))
     if isinstance(result, Estimate) and interval and figure.is_binomial:
         figures = {"level": interval.confidence, "error": result.error, "rows": result.rows}
         yield Message("sheets.key.binomial", method=Message(f"methods.{interval.method}"), **figures)

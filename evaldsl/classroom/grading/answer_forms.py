@@ -5,11 +5,13 @@ from typing import Any
 
 from evaldsl.classroom.answers.choices import read_winner, read_yes_no
 from evaldsl.classroom.answers.intervals import WrittenInterval, read_interval
+from evaldsl.classroom.answers.letters import read_letters
 from evaldsl.classroom.answers.matrices import read_matrix
 from evaldsl.classroom.answers.numbers import read_number, read_numbers
 from evaldsl.classroom.answers.readings import Reading
 from evaldsl.classroom.answers.tokens import WrittenNumber
 from evaldsl.classroom.grading.asked_figure import AskedFigure
+from evaldsl.classroom.grading.expression_figure import ExpressionFigure
 from evaldsl.classroom.grading.solution_paths import AnswerParts
 from evaldsl.diagnostics import Message
 
@@ -31,6 +33,8 @@ def read_form(
         return number if number and not number.doubt else interval
     if form == "matrix":
         return read_matrix(text, names, positive)
+    if form in ("letter", "letters"):
+        return read_letters(text, [""] * len(names))
     if form == "winner":
         winner, yes_no = read_winner(text, names), read_yes_no(text)
         return yes_no if winner.doubt and not yes_no.doubt else winner
@@ -73,6 +77,14 @@ def _ends(interval: WrittenInterval, side: str) -> AnswerParts:
 def _as_fractions(typed: AnswerParts, figure: AskedFigure) -> AnswerParts:
     """Convert percentages written with no sign: `76.7` for a rate, or `317` for a variance of rates."""
     numbers = typed.values()
+    if isinstance(figure, ExpressionFigure) and abs(figure.value) > 1 and 0 in typed:
+        # The key may itself be a percentage, as in `100 * cv.error`.
+        scaled = {
+            part: n._replace(value=n.value * 100, half_unit=n.half_unit * 100)
+            for part, n in typed.items()
+            if n.percent
+        }
+        return min(typed, scaled or typed, key=lambda parts: abs(parts[0].value - figure.value))
     most = LARGEST_UNCUT_END if figure.interval else 1
     if all(abs(number.value) <= most for number in numbers) or any(n.digits is None for n in numbers):
         return typed

@@ -28,7 +28,18 @@ from evaldsl.stats.measures import MEASURES
 from evaldsl.stats.prediction_stats import MatrixStats
 
 AnswerForm: TypeAlias = Literal[
-    "number", "count", "numbers", "counts", "interval", "bound", "matrix", "yes_no", "winner", "word"
+    "number",
+    "count",
+    "numbers",
+    "counts",
+    "interval",
+    "bound",
+    "matrix",
+    "yes_no",
+    "winner",
+    "word",
+    "letter",
+    "letters",
 ]
 CHOICES = ("yes_no", "winner", "word")
 ENDS = ("low", "high")

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.documents.feedback import feedback
-from evaldsl.classroom.documents.solutions import key_text
+from evaldsl.classroom.documents.options import lettered_options
+from evaldsl.classroom.documents.solutions import solution_text
 from evaldsl.classroom.grading.copy_detection import VariantIndex, normalize_code
 from evaldsl.classroom.grading.grades import AnswerGrade, StudentGrade
 from evaldsl.classroom.grading.history import MergedClass
@@ -18,7 +19,7 @@ from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.variants.corrections import ChangedKeys, Corrections
 from evaldsl.classroom.variants.solved_variant import SolvedVariant
 from evaldsl.classroom.variants.store import StoredVariant, VariantStore
-from evaldsl.diagnostics import Message, Text
+from evaldsl.diagnostics import Message, Text, translate
 from evaldsl.engine.variant_sampler import VariantSampler
 from evaldsl.report.document import Document
 
@@ -66,11 +67,11 @@ class Grader:
         counted = submission and with_chosen_file(submission, self._chosen_files.get(submission.files, ""))
         sheet = submitted_answers(counted, list(maxima))
         variant, doubt = self._find_variant(student.id, sheet.variant)
-        solved = None
+        solved, dealt = None, variant or self._common
         if variant or not self._assignment.varies:
-            solved = self._assignment.solved_variant(VariantSampler(None, variant.dealt if variant else {}))
+            solved = self._assignment.solved_variant(VariantSampler(None, dealt.dealt if dealt else {}))
         texts = {label: answer.text for label, answer in sheet.answers.items()}
-        changed, dealt = ChangedKeys(self._corrections.corrected, set()), variant or self._common
+        changed = ChangedKeys(self._corrections.corrected, set())
         if dealt and solved:
             changed = self._corrections.compare(dealt, solved)
         earlier_result = self._merged.results_only.get(student.id)
@@ -137,9 +138,11 @@ class Grader:
     def _question_and_key(self, label: str, solved: SolvedVariant | None) -> tuple[str, Text]:
         if solved is None:
             return "", ""
-        text = next(question.text for question in solved.questions if question.label == label)
-        if key := solved.keys.get(label):
-            return text, key_text(key)
+        question = next(question for question in solved.questions if question.label == label)
+        options = (translate(each, solved.plan.language) for each in lettered_options(question))
+        text = "\n".join([question.text, *options])
+        if solution := solution_text(question):
+            return text, solution
         written = self._corrections.written.get(label)
         return text, written.key if written and written.key.lower() != "manual" else ""
 

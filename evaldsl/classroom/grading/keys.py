@@ -1,10 +1,11 @@
-"""The answer key of a question that asks for a value in the results."""
+"""The answer key of a question that asks for a value."""
 
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
 from evaldsl.classroom.grading.asked_figure import CHOICES, AskedFigure
+from evaldsl.classroom.grading.expression_figure import ExpressionFigure, StatedFigure
 from evaldsl.classroom.grading.hand_rounding import AS_ASKED
 from evaldsl.classroom.grading.slips import MILD, right_paths, slip_paths
 from evaldsl.classroom.grading.solution_paths import FEWEST_DIGITS, SolutionPath
@@ -25,6 +26,14 @@ class Key:
         self.compared = compared
         """The two estimates of a comparison."""
         self.is_numeric = figure.form not in CHOICES and figure.is_defined
+        self.is_stated = isinstance(figure, StatedFigure)
+
+    @property
+    def result_figures(self) -> list[AskedFigure]:
+        """The figures in the results that the key is, or is calculated from."""
+        if isinstance(self.figure, ExpressionFigure):
+            return list(self.figure.operands.values())
+        return [] if self.is_stated else [self.figure]
 
     @cached_property
     def right(self) -> list[SolutionPath]:
@@ -32,7 +41,7 @@ class Key:
 
     @cached_property
     def slips(self) -> list[SolutionPath]:
-        return slip_paths(self.figure) if self.is_numeric else []
+        return slip_paths(self.figure) if self.is_numeric and not self.is_stated else []
 
     @property
     def stored(self) -> Any:

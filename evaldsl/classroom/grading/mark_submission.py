@@ -8,6 +8,7 @@ from evaldsl.classroom.grading.follow_through import EarlierAnswer
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.mark_choices import mark_choice
 from evaldsl.classroom.grading.mark_numbers import mark_numbers
+from evaldsl.classroom.grading.mark_options import mark_options
 from evaldsl.classroom.grading.mark_rules import mark_rules
 from evaldsl.classroom.grading.mark_scripts import mark_script
 from evaldsl.classroom.grading.marks import Mark, to_review
@@ -47,19 +48,40 @@ def _mark(answer: Answer | None, question: SolvedQuestion, earlier: list[Earlier
         return Mark("missing")
     if len(answer.text) > LONGEST_MARKED:
         return to_review(Message("marking.doubt.too_long", limit=LONGEST_MARKED))
-    if isinstance(key, Key) and key.is_numeric:
-        reading = read_parts(answer.text, key.figure)
-        mark = (
-            to_review(answer.doubt) if answer.doubt else mark_numbers(reading, key, earlier, question.credit)
-        )
-        earlier.append(EarlierAnswer(question.label, key, reading.options, mark))
-        return mark
+    if isinstance(key, Key):
+        marked = _mark_value(answer, question, key, earlier)
+        if question.alternatives:
+            others = (_mark_value(answer, question, each, earlier) for each in question.alternatives)
+            marked = max(marked, *others, key=lambda each: _merit(each.mark._replace(credit=question.credit)))
+        if marked.key.is_numeric and not marked.key.is_stated:
+            earlier.append(marked)
+        return marked.mark
     if answer.doubt or key is None:
         return to_review(answer.doubt or Message("marking.doubt.manual"))
     if isinstance(key, RulesKey):
         return mark_rules(answer.text, key)
     if isinstance(key, ScriptKey):
         return mark_script(answer.text, key)
-    if not key.figure.is_defined:
-        return to_review(Message("marking.doubt.undefined"))
-    return mark_choice(answer.text, key, earlier)
+    return mark_options(answer.text, key)
+
+
+def _mark_value(
+    answer: Answer, question: SolvedQuestion, key: Key, earlier: list[EarlierAnswer]
+) -> EarlierAnswer:
+    earlier = [] if key.is_stated else earlier
+    if key.is_numeric:
+        reading = read_parts(answer.text, key.figure)
+        mark = (
+            to_review(answer.doubt) if answer.doubt else mark_numbers(reading, key, earlier, question.credit)
+        )
+        return EarlierAnswer(question.label, key, reading.options, mark)
+    if answer.doubt or not key.figure.is_defined:
+        mark = to_review(answer.doubt or Message("marking.doubt.undefined"))
+    else:
+        mark = mark_choice(answer.text, key, earlier)
+    return EarlierAnswer(question.label, key, (), mark)
+
+
+def _merit(mark: Mark) -> tuple[bool, bool, bool, float]:
+    """Rank the marks under alternative keys. An open review may still earn more than part of the points."""
+    return mark.verdict == "right", mark.share == 1, mark.share is None, mark.share or 0

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaldsl.classroom.assignment import Assignment, table_digest
+from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.lms.filenames import fingerprint
+from evaldsl.classroom.variants.options import OPTIONS
 from evaldsl.classroom.variants.solved_variant import SolvedVariant
 from evaldsl.classroom.variants.store import StoredVariant, VariantStore, new_variants
 from evaldsl.diagnostics import EvaldslError, Location, Message, user_error
@@ -94,7 +96,7 @@ class Corrections:
             if digest not in (now.values() if is_content else [now.get(name, digest)]):
                 raise self._refusal(Message("regrading.changed.shown", name=name))
         changed = ChangedKeys(set(self._rewritten), set())
-        for label, key in solved.keys.items():
+        for label, key in ((each.label, key) for each in solved.questions for key in each.computed_keys):
             if key.reference not in variant.keys:
                 changed.corrected.add(label)
             elif not _agree(key.stored, variant.keys[key.reference]):
@@ -109,9 +111,11 @@ class Corrections:
 
     def key_digest(self, label: str, solved: SolvedVariant | None) -> str:
         """Identify the key and points under which an answer is marked. The question's wording has no part."""
-        key = solved.keys.get(label) if solved else None
-        identity = (_rounded(key.stored), key.figure.within) if key else self._written_key(label)
-        return fingerprint(repr((self._assignment.maxima[label], identity)))[:6]
+        questions = (each for each in solved.questions if each.label == label) if solved else ()
+        identity: tuple[object, ...] = ()
+        for key in (key for question in questions for key in question.computed_keys):
+            identity += (_rounded(key.stored), key.figure.within if isinstance(key, Key) else None)
+        return fingerprint(repr((self._assignment.maxima[label], identity or self._written_key(label))))[:6]
 
     def _written_key(self, label: str) -> str:
         written = self.written.get(label)
@@ -134,7 +138,9 @@ class Corrections:
         for variant in variants:
             sampler = _StrictSampler(variant, self._hint)
             self._assignment.solved_variant(sampler)
-            if unused := sorted(variant.dealt.keys() - sampler.used):
+            if unused := sorted(
+                name for name in variant.dealt.keys() - sampler.used if not name.startswith(OPTIONS)
+            ):
                 raise self._refusal(Message("regrading.changed.unused", name=unused[0]))
 
     def _check_samples(self, store: VariantStore, now: VariantStore) -> None:

@@ -6,9 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 
+from evaldsl.classroom.grading.choice_keys import Choice, SlipChoice
 from evaldsl.classroom.grading.hand_rounding import AS_ASKED
 from evaldsl.classroom.grading.slips import slip_name
 from evaldsl.classroom.variants.generator import VariantGenerator
+from evaldsl.classroom.variants.solved_variant import SolvedKey
 from evaldsl.classroom.variants.threshold_ties import TIE
 from evaldsl.classroom.variants.unshown_data import unshown_warnings
 from evaldsl.data.alignment import align
@@ -18,6 +20,7 @@ from evaldsl.learners.base import Learner
 from evaldsl.learners.majority import Majority
 from evaldsl.learners.tree.learner import DecisionTree
 
+FEWEST_OPTIONS = 3
 MAX_SAME_KEY_SHARE = 0.5
 MAX_CHANCE_OVERLAP = 0.01
 
@@ -38,6 +41,14 @@ def fairness_warnings(generator: VariantGenerator) -> Iterator[Message]:
 def _unavoidable_collisions(generator: VariantGenerator) -> Iterator[Message]:
     for label in generator.assignment.maxima:
         key = generator.trials[0].solved.keys.get(label)
+        if choices := [each for each in _keys_of(generator, label) if isinstance(each, Choice)]:
+            # Options that look alike are left out, so the only harm is that few may remain.
+            if (
+                isinstance(choices[0], SlipChoice)
+                and min(len(each.options) for each in choices) < FEWEST_OPTIONS
+            ):
+                yield Message("keys.few_options", label=label)
+            continue
         own = [collision for question, collision in generator.unavoidable if question == label]
         own = [collision for collision in own if collision != TIE]  # The handout states the rule.
         if key and key.needs_margin:  # The handout asks for the margin, not the ends.
@@ -46,6 +57,10 @@ def _unavoidable_collisions(generator: VariantGenerator) -> Iterator[Message]:
             yield Message("assign.fair.clash", label=label, slips=[slip_name(slip) for slip in always])
         if rounded := sorted({collision.slip for collision in own} - {*always}):
             yield Message("assign.fair.near", label=label, slips=[slip_name(slip) for slip in rounded])
+
+
+def _keys_of(generator: VariantGenerator, label: str) -> list[SolvedKey | None]:
+    return [each.key for draw in generator.trials for each in draw.solved.questions if each.label == label]
 
 
 def _rule_threshold_warnings(label: str, keys: Sequence[RulesKey]) -> Iterator[Message]:

@@ -14,6 +14,7 @@ from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.grading.keys import Collision, Key
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.variants.corrections import shown_digests
+from evaldsl.classroom.variants.options import OPTIONS
 from evaldsl.classroom.variants.solved_variant import SolvedVariant
 from evaldsl.classroom.variants.store import StoredVariant, VariantStore, new_variants
 from evaldsl.classroom.variants.threshold_ties import TIE, tied_threshold
@@ -82,6 +83,7 @@ class VariantGenerator:
                 return draw
             # The drawn values that have no part in these collisions are kept.
             redrawn = self.assignment.draws_behind(label for label, _ in avoidable)
+            redrawn |= {OPTIONS + label for label in self.assignment.maxima}
             kept = {name: values for name, values in draw.sampler.dealt.items() if name not in redrawn}
             draw = self._draw_valid(random, kept)
             best = min(best, draw, key=lambda each: sum(collision.digits for _, collision in each.collisions))
@@ -97,13 +99,16 @@ class VariantGenerator:
     def _solve(self, sampler: VariantSampler) -> Draw:
         solved = self.assignment.solved_variant(sampler)
         for question in solved.questions:
-            if isinstance(key := question.key, Key) and not key.figure.is_defined:
-                cause = Message("assign.undefined", text=key.reference)
-                raise user_error(cause, Message("assign.ask_other"), question.location)
+            for key in question.computed_keys:
+                if isinstance(key, Key) and not key.figure.is_defined:
+                    cause = Message("assign.undefined", text=key.reference)
+                    raise user_error(cause, Message("assign.ask_other"), question.location)
         counted = [question for question in solved.questions if question.points]
         collisions = [(each.label, TIE) for each in counted if tied_threshold(each) is not None]
-        for label in (question.label for question in counted if question.label in solved.keys):
-            collisions += [(label, each) for each in solved.keys[label].collisions]
+        for question in counted:
+            collisions += [
+                (question.label, each) for key in question.computed_keys for each in key.collisions
+            ]
         return Draw(sampler, solved, frozenset(collisions))
 
 
@@ -124,15 +129,19 @@ def assign_variants(
     for student in students:
         variant = teams.get(student.team) if student.team else assigned.get(student.id)
         dealt = variant.dealt if variant else next(draws)
-        solved = generator.assignment.solved_variant(VariantSampler(None, dealt))
+        if store.variants and not generator.assignment.varies:
+            dealt = store.variants[0].dealt  # It holds the options that the whole class has.
+        sampler = VariantSampler(None, dealt)
+        solved = generator.assignment.solved_variant(sampler)
         if variant is None:
-            keys = {key.reference: key.stored for key in solved.keys.values()}
+            keys = {key.reference: key.stored for each in solved.questions for key in each.computed_keys}
             code = _new_code(store.secret, _seed_label(student), codes)
             codes.add(code)
             shown = shown_digests(solved)
             variant = StoredVariant(
                 student.id, student.name, [], student.team, code, dealt, keys, script, shown
             )
+        variant = variant._replace(dealt=sampler.dealt)  # A question that was added since may have options.
         if student.team:
             teams.setdefault(student.team, variant)
         if own := assigned.get(student.id):

@@ -1,7 +1,8 @@
 """Finds a score that equals its model's threshold, which textbooks classify in different ways."""
 
+from evaldsl.classroom.grading.asked_figure import AskedFigure
 from evaldsl.classroom.grading.hand_rounding import AS_ASKED
-from evaldsl.classroom.grading.keys import Collision, Key
+from evaldsl.classroom.grading.keys import Collision
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion
 from evaldsl.results.estimates.threshold import scored_predictions
 from evaldsl.results.records import Estimate
@@ -29,10 +30,13 @@ def rests_on_chosen_threshold(question: SolvedQuestion) -> bool:
 
 def _thresholded_estimates(question: SolvedQuestion) -> list[Estimate]:
     """Return the estimates behind the key, unless its measure is one that no threshold affects."""
-    key = question.key
-    if not isinstance(key, Key):
+    key = question.value_key
+    if key is None:
         return []
-    names = (*key.figure.keys, getattr(key.figure.result, "measure", None))
-    if any(MEASURES[name].uses_scores for name in names if name in MEASURES):
-        return []
-    return [each for each in (key.figure.result, *key.compared) if isinstance(each, Estimate)]
+    results = [figure.result for figure in key.result_figures if not _uses_scores(figure)]
+    return [each for each in (*results, *key.compared) if results and isinstance(each, Estimate)]
+
+
+def _uses_scores(figure: AskedFigure) -> bool:
+    names = (*figure.keys, getattr(figure.result, "measure", None))
+    return any(MEASURES[name].uses_scores for name in names if name in MEASURES)

@@ -25,22 +25,32 @@ def _call(scope: Scope, node: nodes.Call) -> plan.Call:
         raise user_error(Message("expressions.unknown_function", name=node.function.text), hint)
     if not function.fewest <= len(operands) <= function.most:
         raise user_error(Message("expressions.operands", name=name, count=function.fewest))
-    return plan.Call(function.apply, operands)
+    return plan.Call(name, operands)
 
 
-def _operand(scope: Scope, node: nodes.Reference) -> float | plan.Reference:
-    word = node.whole
+def is_number(scope: Scope, word: nodes.Word) -> bool:
+    """Tell whether an operand is a number or a variable, and so not a reference."""
     is_variable = word.form == "placeholder" or word.text in scope.variables
-    if is_variable or word.percent or parse_fraction(word.text) is not None:
-        return float(literals.number(scope, word))
+    return is_variable or word.percent or parse_fraction(word.text) is not None
+
+
+def resolve_operand(scope: Scope, node: nodes.Reference) -> plan.Reference:
+    """Resolve a reference. If it fails and holds an operator, the hint is to put spaces around that."""
     try:
-        reference = resolve(scope, node)
+        return resolve(scope, node)
     except EvaldslError as error:
-        if word.form == "bare" and any(sign in part.text for part in node.parts[-2:] for sign in "+-/"):
+        if node.whole.form == "bare" and any(sign in part.text for part in node.parts[-2:] for sign in "+-/"):
             raise EvaldslError(
                 each._replace(hint=Message("expressions.spaces")) for each in error.faults
             ) from None
         raise
+
+
+def _operand(scope: Scope, node: nodes.Reference) -> float | plan.Reference:
+    word = node.whole
+    if is_number(scope, word):
+        return float(literals.number(scope, word))
+    reference = resolve_operand(scope, node)
     if reference.kind not in (int, float):
         hint = None
         if hasattr(reference.kind, "__dataclass_fields__") and "high" in keys_of(reference.kind):

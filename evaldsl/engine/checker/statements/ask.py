@@ -1,7 +1,7 @@
 """Checks `ask`, which sets a question and names its key, and `credit`."""
 
 from fractions import Fraction
-from typing import get_args, get_origin
+from string import ascii_lowercase
 
 from evaldsl.data.dataset import ColumnRoles, Dataset
 from evaldsl.data.name_matching import match_name
@@ -9,15 +9,14 @@ from evaldsl.diagnostics import Message, suggestion, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals, table_sources
 from evaldsl.engine.checker.content import show_text
+from evaldsl.engine.checker.expressions import is_number
 from evaldsl.engine.checker.external_tables import build_test_set, external_read_options
-from evaldsl.engine.checker.references import resolve
 from evaldsl.engine.checker.scope import Scope, error_location
 from evaldsl.engine.checker.statements.data import current_datasets, dataset_with_target
+from evaldsl.engine.checker.value_keys import check_alternatives, check_value_key
 from evaldsl.language import nodes
-from evaldsl.results.comparisons.swapping import SWAPPED
-from evaldsl.results.records import Bounds, Interval
 
-_MACHINE_DEPENDENT = ("learn_seconds", "classify_seconds", "learn_bytes", "classify_bytes")
+MAX_OPTIONS = 10
 
 
 def check_ask(scope: Scope, node: nodes.Ask) -> plan.Question:
@@ -29,8 +28,14 @@ def check_ask(scope: Scope, node: nodes.Ask) -> plan.Question:
             raise user_error(Message("engine.ask.points"))
     with scope.collect_errors(node.text.location):
         text = show_text(scope, node.text)
-    check_key = {"figure": _figure_key, "rules": _rules_key, "script": _script_key}.get(node.key.form)
-    return plan.Question(text, points, check_key(scope, node.key) if check_key else None, scope.credit)
+    question, key = plan.Question(text, points, None, scope.credit), node.key
+    if key.form == "manual":
+        return question._replace(model_answer=literals.text(scope, key.subject) if key.subject else "")
+    if key.form in ("value", "either"):
+        first, *others = check_alternatives(scope, key.alternatives or (key,))
+        return question._replace(key=first, alternatives=tuple(others))
+    checks = {"choice": _choice_key, "slips": _slip_choice_key, "rules": _rules_key, "script": _script_key}
+    return question._replace(key=checks[key.form](scope, key))
 
 
 def check_credit(scope: Scope, node: nodes.Credit) -> None:
@@ -38,45 +43,35 @@ def check_credit(scope: Scope, node: nodes.Credit) -> None:
     scope.credit = scope.credit._replace(**shares)
 
 
-def _figure_key(scope: Scope, key: nodes.AnswerKey) -> plan.AnswerKey:
-    assert key.reference is not None
-    reference, location = _resolve_figure(scope, key.reference), key.reference.whole.location
-    if reference.keys[-1] in _MACHINE_DEPENDENT:
-        cause = Message("assign.of_machine", text=reference.text)
-        raise user_error(cause, Message("assign.ask_other"), location)
-    if not _is_answerable(reference.kind):
-        cause = Message("engine.ask.not_figure", text=reference.text)
-        raise user_error(cause, Message("engine.reference.example"), location)
-    statement = scope.script.statements[reference.address.step].node
-    is_interval = reference.keys[0] == "interval" or reference.keys[:2] == (SWAPPED, "interval")
-    if is_interval and "method" not in getattr(statement, "clauses", ()):
-        if isinstance(statement, nodes.Test | nodes.Given):
-            raise user_error(Message("engine.ask.no_method"), Message("engine.ask.add_method"), location)
-        if isinstance(scope.actions.get(reference.address.step), plan.ComparePairs):
-            raise user_error(Message("engine.ask.no_method"), Message("assign.add_method"), location)
-    within = None if key.amount is None else float(literals.number(scope, key.amount))
-    if key.amount and within is not None and within < 0:
-        raise user_error(Message("engine.ask.within"), None, key.amount.location)
-    return plan.FigureKey(reference, within)
+def _choice_key(scope: Scope, key: nodes.AnswerKey) -> plan.AnswerKey:
+    if not 2 <= len(key.options) <= MAX_OPTIONS:
+        raise user_error(Message("keys.option_count", most=MAX_OPTIONS), None, key.options[-1].location)
+    options: dict[str, str] = {}
+    for word in key.options:
+        written, shown = (" ".join(text.split()) for text in (word.text, literals.text(scope, word)))
+        if not shown:
+            raise user_error(Message("keys.empty_option"), None, word.location)
+        if shown in options.values():
+            raise user_error(Message("keys.same_option", text=shown), None, word.location)
+        options[written] = shown
+    listed = list(options)
+
+    def option(number: nodes.Word) -> str:
+        if number.keyword in ascii_lowercase[: len(listed)] and not is_number(scope, number):
+            hint = Message("keys.by_number", number=ascii_lowercase.find(number.keyword) + 1)
+            raise user_error(Message("engine.number.not_one", word=number.text), hint, number.location)
+        return listed[literals.integer(scope, number, 1, len(listed)) - 1]
+
+    return plan.ChoiceKey(options, tuple(frozenset(map(option, numbers)) for numbers in key.right))
 
 
-def _resolve_figure(scope: Scope, node: nodes.Reference) -> plan.Reference:
-    """Resolve the key. A comparison's `significant` is a yes or a no, according to its `better`."""
-    if len(node.parts) < 2 or node.parts[-1].keyword != "significant":
-        reference = resolve(scope, node)
-    else:
-        better = node.parts[-1]._replace(text="better")
-        reference = resolve(scope, node._replace(parts=(*node.parts[:-1], better)))._replace(kind=bool)
-    if reference.stored:
-        raise user_error(Message("expressions.stored.not_key"), None, node.whole.location)
-    return reference
-
-
-def _is_answerable(kind: object) -> bool:
-    """Tell whether a student can type a value of this type as an answer."""
-    if get_origin(kind) is tuple:
-        return get_args(kind)[0] in (int, float) or get_origin(get_args(kind)[0]) is tuple
-    return kind in (int, float, str, bool, Interval, Bounds)
+def _slip_choice_key(scope: Scope, key: nodes.AnswerKey) -> plan.AnswerKey:
+    assert isinstance(key.value, nodes.Reference)
+    figure = check_value_key(scope, key)
+    if not isinstance(figure, plan.FigureKey) or figure.reference.kind in (bool, str):
+        cause = Message("keys.no_slips", text=key.value.whole.typed)
+        raise user_error(cause, Message("keys.list_options"), key.value.whole.location)
+    return plan.SlipChoiceKey(figure.reference)
 
 
 def _rules_key(scope: Scope, key: nodes.AnswerKey) -> plan.AnswerKey:

@@ -30,19 +30,13 @@ def check_require(scope: Scope, node: nodes.Require) -> plan.Require:
             if number > 1 and not word.percent and _is_fraction(scope, reference):
                 cause = Message("engine.reference.is_fraction", text=reference.text, word=word.text)
                 raise user_error(cause, Message("engine.number.percent", word=word.text), word.location)
-    if not (_has_reference(value) or _has_reference(bound)):
+    if not [*plan.references_in(value), *plan.references_in(bound)]:
         cause = Message("engine.reference.not_one", text=node.texts[0])
         raise user_error(cause, Message("engine.reference.example"))
     value_text, bound_text = (" ".join(text.split()) for text in node.texts)
     return plan.Require(
         value, node.relation, bound, value_text, None if isinstance(bound, float) else bound_text
     )
-
-
-def _has_reference(expression: plan.Expression) -> bool:
-    if isinstance(expression, plan.Call):
-        return any(map(_has_reference, expression.operands))
-    return isinstance(expression, plan.Reference)
 
 
 def _is_fraction(scope: Scope, reference: plan.Reference) -> bool:

@@ -282,7 +282,7 @@ def test_odd_submissions_stop_nobody_and_their_text_stays_text(call):
 def test_feedback_does_not_quote_files_that_were_not_read_as_answers(call):
     Path("task.eval").write_text('given g = 12 errors in 40; ask q1 "?" 1 point = g.error')
     own = "Ana_7_assignsubmission_file"
-    write_zip(Path("in.zip"), {f"{own}/a.txt": "q1: 0.111", f"{own}/b.txt": "q1: 0.222"})
+    write_zip(Path("in.zip"), {f"{own}/a.txt": "q1: 0.111", f"{own}/b.docx": "damaged"})
     call("grade task.eval in.zip -o out")
     assert "0.111" in Path("out/review.csv").read_text("utf-8")
     assert "0.111" not in text_of(next(Path("out/feedback").glob("*.pdf")).read_bytes())

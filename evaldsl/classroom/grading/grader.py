@@ -64,8 +64,8 @@ class Grader:
 
     def grade(self, student: Student) -> StudentResult:
         maxima, submission = self._assignment.maxima, self._submissions.get(student.id)
-        counted = submission and with_chosen_file(submission, self._chosen_files.get(submission.files, ""))
-        sheet = submitted_answers(counted, list(maxima))
+        submission = submission and with_chosen_file(submission, self._chosen_files.get(submission.files, ""))
+        sheet = submitted_answers(submission, list(maxima))
         variant, doubt = self._find_variant(student.id, sheet.variant)
         solved, dealt = None, variant or self._common
         if variant or not self._assignment.varies:
@@ -79,9 +79,9 @@ class Grader:
             marks = _earlier_marks(earlier_result["answers"], maxima, changed.corrected)
             for question in solved.questions if solved else ():
                 marks[question.label] = marks[question.label]._replace(credit=question.credit)
-        elif counted and counted.doubt:
-            texts = dict.fromkeys(maxima, counted.text)
-            marks = dict.fromkeys(maxima, to_review(counted.doubt))
+        elif submission and submission.doubt:
+            texts = dict.fromkeys(maxima, submission.text)
+            marks = dict.fromkeys(maxima, to_review(submission.doubt))
         elif doubt or solved is None:
             marks = {label: to_review(doubt) if label in texts else Mark("missing") for label in maxima}
         else:

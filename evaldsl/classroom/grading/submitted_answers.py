@@ -16,7 +16,7 @@ def with_chosen_file(submission: Submission, name: str) -> Submission:
     """Return the submission as if the named file were its only one. Any other name changes nothing."""
     for fold in (str, normalize_name):
         if len(texts := [text for each, text in submission.sheets if fold(each) == fold(name)]) == 1:
-            return submission._replace(text=texts[0], doubt=None, sheets=(), unread="")
+            return submission._replace(text=texts[0], doubt=None, unread="")
     return submission
 
 
@@ -24,7 +24,8 @@ def submitted_answers(submission: Submission | None, labels: Sequence[str]) -> A
     """Return the answers. One has a doubt if the files disagree on it, or if it may be in an unread part."""
     if submission is None:
         return split_answers("", labels)
-    texts = dict(submission.sheets) or {"": submission.text}
+    is_one_file = not submission.sheets or any(text == submission.text for _, text in submission.sheets)
+    texts = {"": submission.text} if is_one_file else dict(submission.sheets)
     sheets = {name: _sheet(text, labels) for name, text in texts.items()}
     has_unread = submission.unread or any(UNREAD in text for text in texts.values())
     answers = {}

@@ -22,7 +22,7 @@ from evaldsl.classroom.variants.fairness import fairness_warnings
 from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.classroom.variants.store import FILE_NAME as VARIANTS_FILE
 from evaldsl.data.io.atomic_write import save
-from evaldsl.diagnostics import Message, error_language, translate
+from evaldsl.diagnostics import Message, error_language, translate, user_error
 from evaldsl.engine.caller_inputs import Environment
 from evaldsl.engine.plan import Plan
 from evaldsl.evaluation.thread_executor import ProgressCallback
@@ -32,9 +32,10 @@ from evaldsl.report.renderers.pdf import PdfEngine
 
 def assign(
     script: PathLike,
-    roster: PathLike,
-    output: PathLike,
+    roster: PathLike | None = None,
+    output: PathLike | None = None,
     *,
+    versions: int | None = None,
     language: str | None = None,
     jobs: int | None = None,
     templates: PathLike | None = None,
@@ -47,6 +48,7 @@ def assign(
         script: The path of a script with `ask` statements.
         roster: The path of the class list.
         output: The folder to write to. Students who already have a variant there keep it.
+        versions: The number of versions of a paper exam, which is written in place of a roster's handouts.
         language: `"en"` or `"es"`, to override the script's language.
         jobs: The number of cores to use. The default is all of them.
         templates: A folder of templates that replace the shipped ones of the same name.
@@ -61,9 +63,12 @@ def assign(
         >>> Path("homework/variants.json").exists()
         True
     """
+    recipients = versions if roster is None else roster
+    if output is None or recipients is None or (roster is not None and versions is not None):
+        raise user_error(Message("paper.roster_or_versions"))
     with cancellable(cancel):
         session = AssignmentSession(script, language, jobs, templates, pdf_engine)
-        outcome = session.assign(roster, output)
+        outcome = session.assign(recipients, output)
     return [translate(warning, session.language) for warning in outcome.warnings]
 
 
@@ -85,7 +90,7 @@ def grade(
 
     Args:
         script: The path of the assignment's script.
-        submissions: The zip file or folder of submissions.
+        submissions: The zip file or folder of submissions, or the table of answers to a paper exam.
         output: The folder to write to.
         roster: The path of the class list, which is written back with the grades filled in.
         variants: The path of the `variants.json` that `assign` wrote. The default is the one in `output`.
@@ -129,12 +134,16 @@ class AssignmentSession:
             self._options = OutputOptions(_optional_path(templates), jobs, None, pdf_engine).checked()
 
     def assign(
-        self, roster: PathLike, output: PathLike, progress: ProgressCallback | None = None
+        self, recipients: PathLike | int, output: PathLike, progress: ProgressCallback | None = None
     ) -> AssignOutcome:
-        run = self._start_run({"roster": Path(roster)})
+        """Write the handouts of a roster's students or, given a number, so many versions of a paper exam."""
+        whom = recipients if isinstance(recipients, int) else Path(recipients)
+        run = (
+            self._start_run({}, versions=whom) if isinstance(whom, int) else self._start_run({"roster": whom})
+        )
         with error_language(self.language):
             outcome = assign_variants(
-                self._assignment, Path(roster), Path(output), self._options._replace(progress=progress)
+                self._assignment, whom, Path(output), self._options._replace(progress=progress)
             )
             run.with_warnings(outcome.warnings).save(Path(output), "assign")
         return outcome

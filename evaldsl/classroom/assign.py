@@ -1,5 +1,6 @@
 """The `assign` command: draws the variants, and writes the students' handouts and the instructor's keys."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -7,21 +8,24 @@ from typing import NamedTuple
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.documents.handouts import addressee, answer_sheet, file_name, handout, table_names
 from evaldsl.classroom.documents.solutions import key_document, solution_text
+from evaldsl.classroom.lms.answer_tables import write_empty_table
 from evaldsl.classroom.lms.filenames import unique_names
 from evaldsl.classroom.lms.rosters import read_roster
 from evaldsl.classroom.lms.spreadsheets import csv_bytes
-from evaldsl.classroom.lms.students import Roster
+from evaldsl.classroom.lms.students import Roster, Student
 from evaldsl.classroom.lms.upload_zips import Files, handout_zip
 from evaldsl.classroom.output_folder import OutputOptions, StagedOutput, locked
+from evaldsl.classroom.paper_exam import versions, write_exam
 from evaldsl.classroom.variants.corrections import Corrections
 from evaldsl.classroom.variants.earlier_defaults import as_dealt
 from evaldsl.classroom.variants.fairness import fairness_warnings
 from evaldsl.classroom.variants.generator import VariantGenerator, assign_variants
+from evaldsl.classroom.variants.solved_variant import SolvedVariant
 from evaldsl.classroom.variants.store import FILE_NAME, new_variants, read_variants
 from evaldsl.data.io import separator_detection
 from evaldsl.data.io.atomic_write import save
 from evaldsl.data.io.writers import spreadsheet_safe, write_table
-from evaldsl.diagnostics import Message, translate
+from evaldsl.diagnostics import Message, translate, user_error
 from evaldsl.report.renderers import html_page
 from evaldsl.report.renderers.templates import Templates
 
@@ -34,33 +38,96 @@ class AssignOutcome(NamedTuple):
     warnings: list[Message]
 
 
-def assign(assignment: Assignment, roster_path: Path, folder: Path, options: OutputOptions) -> AssignOutcome:
-    """Write every student's files and key to `folder`. Students in its variants.json keep their variant."""
-    roster = read_roster(roster_path)
+def assign(
+    assignment: Assignment, recipients: Path | int, folder: Path, options: OutputOptions
+) -> AssignOutcome:
+    """Write to `folder` the files and keys of a roster's students, or of so many versions of a paper exam.
+
+    Those that are in its variants.json keep their variant.
+    """
+    roster: Roster | None = None
+    if isinstance(recipients, int):
+        students: Sequence[Student] = versions(recipients)
+    else:
+        roster = read_roster(recipients)
+        students = roster.students
     with locked(folder), StagedOutput(folder, "assign", (folder / FILE_NAME).exists()) as output:
-        return _assign(assignment, roster, folder / FILE_NAME, output, options)
+        outcome = _assign(assignment, roster, students, folder / FILE_NAME, output, options)
+        if roster is None:
+            # The instructor types in this file, so it is not one of those that a later run replaces.
+            write_empty_table(folder / answer_table_name(assignment.language), list(assignment.maxima))
+    return outcome
+
+
+def answer_table_name(language: str) -> str:
+    return f"{file_name('answers', language)}.xlsx"
 
 
 def _assign(
-    assignment: Assignment, roster: Roster, store_path: Path, output: StagedOutput, options: OutputOptions
+    assignment: Assignment,
+    roster: Roster | None,
+    students: Sequence[Student],
+    store_path: Path,
+    output: StagedOutput,
+    options: OutputOptions,
 ) -> AssignOutcome:
-    language, stage = assignment.language, output.path
+    language, is_paper = assignment.language, roster is None
     store = read_variants(store_path) if store_path.exists() else new_variants(assignment)
+    if store.variants and store.is_paper != is_paper:
+        cause = Message("paper.has_students" if is_paper else "paper.has_versions", file=str(store_path))
+        raise user_error(cause, Message("assign.other_folder"))
     corrections = Corrections(assignment, store, store_path)
     assignment, warnings = as_dealt(assignment, store)
+    assignment = assignment.as_versions() if is_paper else assignment
     generator, stored_before = VariantGenerator(assignment), len(store.variants)
     warnings += fairness_warnings(generator)
-    names, templates = unique_names(student.id for student in roster.students), Templates(options.templates)
-    variants = assign_variants(generator, store, roster.students, options.jobs)
-    pdfs, key_rows, joined = {}, [], []
     earlier_codes = {variant.id: variant.code for variant in store.variants}
-    with options.pdf_queue() as start_pdf:
-        folders = {student: stage / "students" / names[student.id] for student in roster.students}
-        for student, variant, solved in options.with_progress(variants, len(roster.students)):
+    rows, joined = [["student", "name", "variant"]], []
+
+    def deal() -> Iterator[tuple[Student, str | None, SolvedVariant]]:
+        """Yield each student's code and variant, and record its keys."""
+        variants = assign_variants(generator, store, students, options.jobs, is_paper)
+        for student, variant, solved in options.with_progress(variants, len(students)):
             corrections.compare(variant, solved)
-            code = variant.code if assignment.varies else None
+            code = variant.code if assignment.varies or is_paper else None
             if code and earlier_codes.get(variant.id, code) != code:
                 joined.append(student.name or student.id)
+            keyed = [each for each in solved.questions if each.computed_keys or each.model_answer]
+            keys = (translate(solution_text(each), language).replace("`", "") for each in keyed)
+            rows[0][3:] = [each.label for each in keyed]
+            rows.append([student.id, student.name, code or "", *keys])
+            yield student, code, solved
+
+    if roster:
+        warnings += _write_handouts(deal(), roster, output.path, language, options)
+    else:
+        warnings += write_exam(((version.id, solved) for version, _, solved in deal()), output.path, options)
+        rows = [["version", *rows[0][3:]], *(row[2:] for row in rows[1:])]
+        warnings += [Message("paper.identical")] if len(students) > 1 and not assignment.varies else []
+    if joined:
+        warnings.append(Message("lms.upload.joined", who=joined))
+    table = ([spreadsheet_safe(cell) for cell in row] for row in rows)
+    save(output.path / "keys.csv", csv_bytes(table, separator_detection.for_language(language)))
+    inputs = [*assignment.sample.inputs, *([Path(roster.spreadsheet.file)] if roster else [])]
+    # The variants must be stored before any handout appears.
+    warnings = [*corrections.warnings, *warnings, *output.publish(inputs, lambda: store.save(store_path))]
+    new = len(store.variants) - stored_before
+    return AssignOutcome(new, len(students) - new, warnings)
+
+
+def _write_handouts(
+    dealt: Iterable[tuple[Student, str | None, SolvedVariant]],
+    roster: Roster,
+    stage: Path,
+    language: str,
+    options: OutputOptions,
+) -> list[Message]:
+    """Write each student's files and key, and return the warnings."""
+    names, templates = unique_names(student.id for student in roster.students), Templates(options.templates)
+    folders = {student: stage / "students" / names[student.id] for student in roster.students}
+    pdfs = {}
+    with options.pdf_queue() as start_pdf:
+        for student, code, solved in dealt:
             recipient = addressee(student, code)
             sheet = answer_sheet(solved, recipient, code).encode("utf-8-sig", errors="replace")
             save(folders[student] / f"{file_name('answers', language)}.txt", sheet)
@@ -69,26 +136,14 @@ def _assign(
             pdfs[student] = start_pdf(handout(solved, recipient))
             key_page = html_page.render_page(key_document(solved, recipient), templates)
             save(stage / "keys" / f"{names[student.id]}.html", key_page.encode())
-            keyed = [each for each in solved.questions if each.computed_keys or each.model_answer]
-            keys = (translate(solution_text(each), language).replace("`", "") for each in keyed)
-            key_rows.append([student.id, student.name, code or "", *keys])
         for student, pdf in pdfs.items():
             save(folders[student] / f"{file_name('handout', language)}.pdf", pdf.result())
-        if joined:
-            warnings.append(Message("lms.upload.joined", who=joined))
-        if roster.has_teams:
-            warnings.append(Message("lms.upload.teams"))
-        elif roster.system == "moodle":
-            handouts = ((student, _read_files(own_folder)) for student, own_folder in folders.items())
-            save(stage / "moodle-handouts.zip", handout_zip(handouts))
-        rows = [["student", "name", "variant", *(each.label for each in keyed)], *key_rows]
-        table = ([spreadsheet_safe(cell) for cell in row] for row in rows)
-        save(stage / "keys.csv", csv_bytes(table, separator_detection.for_language(language)))
-    inputs = [*assignment.sample.inputs, Path(roster.spreadsheet.file)]
-    # The variants must be stored before any handout appears.
-    warnings = [*corrections.warnings, *warnings, *output.publish(inputs, lambda: store.save(store_path))]
-    new = len(store.variants) - stored_before
-    return AssignOutcome(new, len(roster.students) - new, warnings)
+    if roster.has_teams:
+        return [Message("lms.upload.teams")]
+    if roster.system == "moodle":
+        handouts = ((student, _read_files(own_folder)) for student, own_folder in folders.items())
+        save(stage / "moodle-handouts.zip", handout_zip(handouts))
+    return []
 
 
 def _read_files(folder: Path) -> Files:

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from evaldsl.diagnostics import Diagnostic, EvaldslError, Location, Message, che
 from evaldsl.engine import interpreter
 from evaldsl.engine.caller_inputs import Environment
 from evaldsl.engine.checker import driver
-from evaldsl.engine.plan import Plan, Question
+from evaldsl.engine.plan import AnswerKey, ChoiceKey, Plan, Question, RulesKey, ScriptKey, SlipChoiceKey
 from evaldsl.engine.script_files import read_script
 from evaldsl.engine.table_cache import TableCache
 from evaldsl.engine.variant_sampler import VariantSampler
@@ -61,6 +62,24 @@ class Assignment:
     def read(cls, path: Path, language: str | None = None, jobs: int | None = None) -> "Assignment":
         check_language(language)
         return cls(read_script(path), Environment(path.parent, path, language), jobs)
+
+    def as_versions(self) -> "Assignment":
+        """Return the assignment as a paper exam, whose versions shuffle the options even with no `vary`."""
+        exam = copy(self)
+        exam.varies |= any(isinstance(key, ChoiceKey | SlipChoiceKey) for key in self._keys.values())
+        return exam
+
+    @property
+    def open_questions(self) -> list[str]:
+        """Return the labels of the questions that are answered at length, and not by a value or a letter."""
+        return [label for label, key in self._keys.items() if isinstance(key, RulesKey | ScriptKey | None)]
+
+    @property
+    def _keys(self) -> dict[str, AnswerKey | None]:
+        steps = self.sample.steps
+        return {
+            each.name: each.action.key for each in steps if each.name and isinstance(each.action, Question)
+        }
 
     @cached_property
     def maxima(self) -> dict[str, float]:

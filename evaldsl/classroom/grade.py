@@ -14,6 +14,7 @@ from evaldsl.classroom.grading.grades import StudentGrade, as_json, read_grades
 from evaldsl.classroom.grading.history import GradingHistory, MergedClass
 from evaldsl.classroom.grading.manual_review import ReviewFile
 from evaldsl.classroom.grading.review_rows import TOTAL
+from evaldsl.classroom.lms.answer_tables import is_answer_table, read_answer_table
 from evaldsl.classroom.lms.filenames import unique_names
 from evaldsl.classroom.lms.roster_export import RosterGrade, check_fillable, fill_roster, upload_warnings
 from evaldsl.classroom.lms.roster_matching import match_submissions
@@ -93,10 +94,17 @@ def _read_course(assignment: Assignment, inputs: GradeInputs, folder: Path) -> _
         raise user_error(Message("assign.variants.needed"), Message("assign.variants.name_it"))
     corrections = Corrections(assignment, store, store_path)
     assignment, warnings = as_dealt(assignment, store)
+    assignment = assignment.as_versions() if store and store.is_paper else assignment
     roster = read_roster(inputs.roster, inputs.column, assignment.sample.title) if inputs.roster else None
     if roster:
         check_fillable(roster)
-    download = read_submissions(inputs.submissions, list(assignment.maxima))
+    if is_answer_table(inputs.submissions):
+        download, ignored = read_answer_table(
+            inputs.submissions, assignment.maxima, assignment.open_questions
+        )
+        warnings += ignored
+    else:
+        download = read_submissions(inputs.submissions, list(assignment.maxima))
     matched = match_submissions(download, roster)
     if not matched.submissions:
         cause = Message("assign.nobody_matches", file=matched.unmatched[0].submission.files[0])
@@ -130,7 +138,7 @@ def _write_results(
                 feedback.append((result.grade, result.feedback, start_pdf(result.feedback)))
             if result.suspected_copy:
                 suspected_copies.append(result.suspected_copy)
-        warnings = [*course.corrections.warnings, *reviews.warnings, *course.warnings]
+        warnings = [*course.corrections.warnings, *grader.warnings, *reviews.warnings, *course.warnings]
         warnings += _write_feedback(feedback, stage / "feedback", language)
     for name in unique_names(merged.results_only).values():
         if (earlier := folder / "feedback" / f"{name}.pdf").is_file():

@@ -41,6 +41,7 @@ def _new_options(add: AddOption) -> None:
 def _assign_options(add: AddOption) -> None:
     add("assign.script", "script", type=Path, metavar="SCRIPT")
     add("assign.roster", "--roster", type=Path, metavar="FILE")
+    add("assign.versions", "--versions", type=int, metavar="N")
     add("assign.quiz", "--moodle-quiz", type=int, metavar="N")
     _classroom_options(add)
 

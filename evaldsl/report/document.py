@@ -169,6 +169,37 @@ class Undrawn(NamedTuple):
     blocks: "tuple[Block, ...]"
 
 
+class ExamHeader(NamedTuple):
+    """The version of a paper exam, beside fields for the student to fill in. Each page's foot repeats it."""
+
+    version: Message
+    fields: tuple[Text, ...]
+    page: Message
+    """The word before the page number."""
+
+
+class AnswerSpace(NamedTuple):
+    """Room on paper for an answer, `lines` lines high."""
+
+    lines: int
+    is_ruled: bool = False
+    result: Text | None = None
+    """The label of a box for the result."""
+    classes: tuple[str, ...] = ()
+    """The classes of an empty confusion matrix, whose first cell is `corner`."""
+    corner: Text = ""
+    axes: tuple[Text, ...] = ()
+    """The titles of the horizontal and vertical axes of an empty grid from 0 to 1."""
+
+
+class Unbroken(NamedTuple):
+    """Blocks that are kept on one page."""
+
+    blocks: "tuple[Block, ...]"
+
+
+PaperBlock: TypeAlias = ExamHeader | AnswerSpace | Unbroken
+"""The blocks of a paper exam, which is only ever a PDF."""
 Block: TypeAlias = (
     Heading
     | Paragraph
@@ -182,6 +213,7 @@ Block: TypeAlias = (
     | Beside
     | Stack
     | Undrawn
+    | PaperBlock
 )
 
 

@@ -48,7 +48,12 @@ class Grader:
         self._common = store.variants[0] if store and store.variants and not assignment.varies else None
         """The variant that stands for everyone's in an assignment that does not vary."""
         store = store if assignment.varies else None
-        self._assigned = store.by_student(merged.students, by_name=True) if store else {}
+        self._versions = [each.code for each in store.variants] if store and store.is_paper else []
+        """The versions of a paper exam, any of which a student may have had."""
+        self._without_version: list[str] = []
+        self._assigned = (
+            store.by_student(merged.students, by_name=True) if store and not self._versions else {}
+        )
         self._index = VariantIndex(store.variants if store else [])
         self._candidates: dict[tuple[str, ...], dict[str, StoredVariant]] = {}
         """For each submission's files, the variants of the students who share it, by code."""
@@ -62,11 +67,20 @@ class Grader:
         }
         """The file that counts among each submission's files, and so for a whole team."""
 
+    @property
+    def warnings(self) -> list[Message]:
+        names = self._without_version
+        return (
+            [Message("paper.answers.unknown_version", names=names, versions=self._versions)] if names else []
+        )
+
     def grade(self, student: Student) -> StudentResult:
         maxima, submission = self._assignment.maxima, self._submissions.get(student.id)
         submission = submission and with_chosen_file(submission, self._chosen_files.get(submission.files, ""))
         sheet = submitted_answers(submission, list(maxima))
         variant, doubt = self._find_variant(student.id, sheet.variant)
+        if doubt and self._versions:
+            self._without_version.append(student.name or student.id)
         solved, dealt = None, variant or self._common
         if variant or not self._assignment.varies:
             solved = self._assignment.solved_variant(VariantSampler(None, dealt.dealt if dealt else {}))
@@ -121,7 +135,7 @@ class Grader:
         A better one may come from feedback, which prints the keys, and a worse one from an older download.
         """
         replaced = self._merged.replaced.get(student_id, [])
-        if not replaced and student_id in self._merged.resubmitted:
+        if not replaced and student_id in self._merged.resubmitted and not self._versions:
             held = to_review(Message("regrading.resubmitted.status"))
             return {label: held for label, mark in marks.items() if mark.share}
         changed = {}
@@ -151,6 +165,9 @@ class Grader:
         own, submission = self._assigned.get(student_id), self._submissions.get(student_id)
         if not self._assignment.varies or submission is None:
             return own, None
+        if self._versions:
+            version = self._index.by_code(code or (self._versions[0] if len(self._versions) == 1 else ""))
+            return version, None if version else Message("paper.answers.no_version")
         candidates = self._candidates.get(submission.files, {})
         if not candidates:
             return None, Message("marking.doubt.no_variant")

@@ -10,7 +10,7 @@ from evaldsl.classroom.grading.grades import read_grades
 from evaldsl.classroom.lms.file_owners import Owner
 from evaldsl.classroom.lms.roster_matching import MatchedSubmissions, match_submissions
 from evaldsl.classroom.lms.students import Roster, Student, StudentIndex
-from evaldsl.classroom.lms.submissions import Submission
+from evaldsl.classroom.lms.submissions import Submission, TableRow
 from evaldsl.data.io.atomic_write import save
 from evaldsl.data.io.files import read_bytes
 from evaldsl.diagnostics import Location, Message, translate, user_error
@@ -56,7 +56,10 @@ class GradingHistory:
         self, download: Sequence[Submission], matched: MatchedSubmissions, roster: Roster | None
     ) -> MergedClass:
         """Add a download, whose matching is `matched`. Its submissions replace those of the same students."""
-        if (latest := self._latest_versions(download)) != download:
+        retyped: list[str] = []
+        if any(each.row for each in download):
+            retyped = self._forget_rows_of(matched, roster)
+        elif (latest := self._latest_versions(download)) != download:
             download, matched = latest, match_submissions(latest, roster)
         repeated = {(each.owner, each.text) for each in download}
         earlier = (
@@ -82,9 +85,27 @@ class GradingHistory:
             if keys:
                 names = [students[key].name or key for key in students if key in keys]
                 merged.warnings.append(Message(f"regrading.merge.{kind}", names=names))
+        if retyped:
+            merged.warnings.append(Message("paper.answers.changed", names=retyped))
         if absent:
             merged.warnings.append(Message("regrading.merge.absent", names=list(dict.fromkeys(absent))))
         return merged
+
+    def _forget_rows_of(self, matched: MatchedSubmissions, roster: Roster | None) -> list[str]:
+        """Drop the earlier rows of the students in a table of answers, and name those whose row has changed.
+
+        The instructor types a table, so a changed row is a correction and not a second attempt.
+        """
+        students, changed = StudentIndex(matched.students), {}
+        for old in self._downloads:
+            for key, before in match_submissions(
+                [each for each in old if each.row], roster
+            ).submissions.items():
+                if (student := students.by_id(key)) and (now := matched.submissions.get(student.id)):
+                    old[:] = [each for each in old if not each.row or each.files[0] not in before.files]
+                    if before.text != now.text:
+                        changed[student.id] = student.name or student.id
+        return list(changed.values())
 
     def _latest_versions(self, download: Sequence[Submission]) -> Sequence[Submission]:
         """Return the download or, if it holds nothing new, what has replaced its submissions since."""
@@ -144,8 +165,13 @@ def _sender(submission: Submission) -> tuple[str, str] | None:
 
 def _submission(stored: dict[str, Any]) -> Submission:
     doubt = stored["doubt"] and Message("sheets.value.plain", value=stored["doubt"])
+    row = TableRow(*stored["row"]) if stored.get("row") else None
     return Submission(**stored)._replace(
-        owner=Owner(*stored["owner"]), files=tuple(stored["files"]), text=str(stored["text"]), doubt=doubt
+        owner=Owner(*stored["owner"]),
+        files=tuple(stored["files"]),
+        text=str(stored["text"]),
+        doubt=doubt,
+        row=row,
     )
 
 

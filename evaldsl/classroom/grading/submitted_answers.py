@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from evaldsl.classroom.answers.answer_sheet import Answer, AnswerSheet, split_answers
+from evaldsl.classroom.lms.answer_tables import sheet_of
 from evaldsl.classroom.lms.readers.notation import UNREAD
 from evaldsl.classroom.lms.submissions import Submission
 from evaldsl.diagnostics import Message, normalize_name
@@ -24,6 +25,8 @@ def submitted_answers(submission: Submission | None, labels: Sequence[str]) -> A
     """Return the answers. One has a doubt if the files disagree on it, or if it may be in an unread part."""
     if submission is None:
         return split_answers("", labels)
+    if submission.row:
+        return sheet_of(submission.row)
     is_one_file = not submission.sheets or any(text == submission.text for _, text in submission.sheets)
     texts = {"": submission.text} if is_one_file else dict(submission.sheets)
     sheets = {name: _sheet(text, labels) for name, text in texts.items()}

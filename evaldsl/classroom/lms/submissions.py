@@ -16,6 +16,14 @@ _ATTACHMENTS = ("lms.problem.picture", "lms.problem.no_text", "lms.problem.other
 """The problems of files that hold working, such as photos, and so do not block the answers beside them."""
 
 
+class TableRow(NamedTuple):
+    """A student's row in the table of answers to a paper exam."""
+
+    version: str
+    cells: dict[str, str]
+    """The answers by label. An empty one is that of an open question, and is on the student's paper."""
+
+
 class Submission(NamedTuple):
     """All that one student or team handed in."""
 
@@ -32,6 +40,8 @@ class Submission(NamedTuple):
     """The name and text of each file with answers. It is empty if `text` is that of the only file."""
     unread: str = ""
     """The files that were not read, with their sizes."""
+    row: TableRow | None = None
+    """The answers, if they come from a table and not from files."""
 
 
 def read_submissions(path: Path, labels: Sequence[str] = ()) -> list[Submission]:

@@ -26,6 +26,7 @@ from evaldsl.language.nodes import Script
 
 TRIAL_DRAWS = 30
 MAX_DRAWS = 100
+VERSION_DRAWS = 10
 MIN_CLEAR_SHARE = 0.1
 STUDENTS_PER_PROCESS = 40
 """With fewer students than this, starting a process costs more than it saves."""
@@ -113,9 +114,16 @@ class VariantGenerator:
 
 
 def assign_variants(
-    generator: VariantGenerator, store: VariantStore, students: Sequence[Student], jobs: int | None = None
+    generator: VariantGenerator,
+    store: VariantStore,
+    students: Sequence[Student],
+    jobs: int | None = None,
+    are_versions: bool = False,
 ) -> Iterator[tuple[Student, StoredVariant, SolvedVariant]]:
-    """Yield each student's variant, and add the new ones to `store`. A team shares one variant."""
+    """Yield each student's variant, and add the new ones to `store`. A team shares one variant.
+
+    The versions of a paper exam are made to differ from one another, and their ids are their codes.
+    """
     assigned = store.by_student(students)
     positions = {variant.id: index for index, variant in enumerate(store.variants)}
     teams = _team_variants(students, assigned)
@@ -125,7 +133,10 @@ def assign_variants(
         each for each in students if (each.team not in teams if each.team else each.id not in assigned)
     )
     randoms = [_seeded_random(store.secret, label) for label in _distinct(map(_seed_label, newcomers))]
-    draws = _draw_all(generator, randoms, jobs or available_cores())
+    if are_versions:
+        draws: Iterator[dict[str, Any]] = (_draw_unlike(generator, each, store.variants) for each in randoms)
+    else:
+        draws = _draw_all(generator, randoms, jobs or available_cores())
     for student in students:
         variant = teams.get(student.team) if student.team else assigned.get(student.id)
         dealt = variant.dealt if variant else next(draws)
@@ -135,7 +146,7 @@ def assign_variants(
         solved = generator.assignment.solved_variant(sampler)
         if variant is None:
             keys = {key.reference: key.stored for each in solved.questions for key in each.computed_keys}
-            code = _new_code(store.secret, _seed_label(student), codes)
+            code = student.id if are_versions else _new_code(store.secret, _seed_label(student), codes)
             codes.add(code)
             shown = shown_digests(solved)
             variant = StoredVariant(
@@ -155,6 +166,22 @@ def assign_variants(
             variant = variant._replace(id=student.id, name=student.name, aliases=aliases, team=student.team)
             store.variants.append(variant)
         yield student, variant, solved
+
+
+def _draw_unlike(
+    generator: VariantGenerator, random: Random, others: Sequence[StoredVariant]
+) -> dict[str, Any]:
+    """Return the values of the draw, among a few, that has the fewest keys in common with the others."""
+
+    def shared_keys(draw: Draw) -> int:
+        keys = [key for question in draw.solved.questions for key in question.computed_keys]
+        return sum(other.keys.get(key.reference) == key.stored for other in others for key in keys)
+
+    best = generator.draw(random)
+    for _ in range(VERSION_DRAWS if generator.assignment.varies else 0):
+        if shared_keys(best):
+            best = min(best, generator.draw(random), key=shared_keys)
+    return best.sampler.dealt
 
 
 def _team_variants(

@@ -53,6 +53,11 @@ class VariantStore(NamedTuple):
     def script_digest(self) -> str:
         return _script_digest(self.setup, self.tables)
 
+    @property
+    def is_paper(self) -> bool:
+        """Whether the variants are the versions of a paper exam, whose letters are also their codes."""
+        return any(variant.code == variant.id for variant in self.variants)
+
     def by_student(self, students: Iterable[Student], by_name: bool = False) -> dict[str, StoredVariant]:
         """Map student ids to variants, matching by id and then by an alias or name that is unclaimed."""
         unclaimed = {variant.id: variant for variant in self.variants}

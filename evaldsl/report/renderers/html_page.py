@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.document import (
+    AnswerSpace,
     Beside,
     Block,
     Bullets,
@@ -23,6 +24,7 @@ from evaldsl.report.document import (
     Picture,
     Stack,
     Table,
+    Unbroken,
     Undrawn,
 )
 from evaldsl.report.renderers import html_inline
@@ -144,7 +146,9 @@ class _HtmlWriter:
                 return {**self.label("figure", block.caption), **drawings}
             case Image():
                 return {"source": block.data_url()}
-            case Beside():
+            case AnswerSpace():
+                return {"number": Number}
+            case Beside() | Unbroken():
                 return {"parts": [self.block(part) for part in block.blocks]}
         return {}
 

@@ -190,6 +190,8 @@ class AnswerSpace(NamedTuple):
     corner: Text = ""
     axes: tuple[Text, ...] = ()
     """The titles of the horizontal and vertical axes of an empty grid from 0 to 1."""
+    curve: tuple[tuple[float, float], ...] = ()
+    """The points of a solution that is drawn on the grid."""
 
 
 class Unbroken(NamedTuple):

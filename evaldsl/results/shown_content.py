@@ -1,11 +1,17 @@
 """The tables and pictures that a script shows to its reader, among the text of its notes and questions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from evaldsl.diagnostics import Message, Text, format_number, translate
 
 MAX_DECIMALS = 6
+
+
+def shared_decimals(values: Sequence[float]) -> str:
+    """Return a style that writes all the numbers in full, and small ones with as many decimals each."""
+    exact = (count for count in range(MAX_DECIMALS + 1) if all(round(v, count) == v for v in values))
+    return str(next(exact, "plain")) if all(abs(value) < 1000 for value in values) else "plain"
 
 
 class ShownTable(NamedTuple):
@@ -21,9 +27,7 @@ class ShownTable(NamedTuple):
 
     def texts(self, language: str) -> list[list[str]]:
         """Return the cells as text. Rates all get the same number of decimals."""
-        rates = [cell for row in self.rows for cell in row if isinstance(cell, float)]
-        exact = (count for count in range(MAX_DECIMALS) if all(round(r, count) == r for r in rates))
-        style = str(next(exact, MAX_DECIMALS))
+        style = shared_decimals([cell for row in self.rows for cell in row if isinstance(cell, float)])
 
         def text(cell: Text | float) -> str:
             if isinstance(cell, int | float):

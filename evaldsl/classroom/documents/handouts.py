@@ -15,6 +15,7 @@ from evaldsl.data import table as tables
 from evaldsl.diagnostics import Message, Text, format_number, translate
 from evaldsl.report.document import Block, Document, Heading, paragraph
 from evaldsl.report.sections.content import table_of_texts
+from evaldsl.results.shown_content import shared_decimals
 
 MAX_PRINTED_ROWS, MAX_PRINTED_WIDTH = 100, 84
 """A table within these limits is printed in the handout as well as given in a file."""
@@ -97,6 +98,7 @@ def _table_blocks(stem: str, table: tables.Table, language: str) -> Iterator[Blo
 def _cells(column: tables.Column, language: str) -> list[str]:
     values = column.values.tolist()
     if column.labels is None:
-        return ["?" if isnan(value) else format_number(value, "plain", language) for value in values]
+        style = shared_decimals([value for value in values if not isnan(value)])
+        return ["?" if isnan(value) else format_number(value, style, language) for value in values]
     labels = (*column.labels, "?")
     return [labels[code] for code in values]

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from evaldsl.classroom.documents.handouts import addressee
 from evaldsl.classroom.documents.questions import title_of, wording_blocks
-from evaldsl.classroom.documents.solutions import SolutionWriter, brief_solution, key_text
+from evaldsl.classroom.documents.solutions import SolutionWriter, brief_solution, solution_text
+from evaldsl.classroom.grading.choice_keys import Choice
 from evaldsl.classroom.grading.grades import AnswerGrade, StudentGrade
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.manual_review import truncate
@@ -35,17 +36,25 @@ def feedback(grade: StudentGrade, solved: SolvedVariant | None, sample: Plan) ->
             answer = answer._replace(text="")  # The text is the whole submission, not an answer.
         key = "feedback.open" if answer.points is None else "feedback.points"
         heading = Message(key, label=label, points=answer.points, count=answer.maximum)
-        if writer and answer.verdict not in ("right", "review", "void"):
-            blocks += [
-                Heading(heading, 2),
-                *wording_blocks(questions[label], sample.language),
-                *_verdict(answer),
-            ]
-            blocks += _solution(questions[label], answer, writer)
-        else:
+        if writer is None:
             blocks += _verdict(answer, Message("feedback.brief", heading=heading))
-            blocks += brief_solution(questions[label]) if writer and answer.verdict == "right" else ()
+            continue
+        question, is_brief = questions[label], answer.verdict in ("right", "review", "void")
+        if is_brief and _is_one_line(question):
+            blocks += _verdict(answer, Message("feedback.with_question", heading=heading, text=question.text))
+        else:
+            blocks += [Heading(heading, 2), *wording_blocks(question, sample.language), *_verdict(answer)]
+        if not is_brief:
+            blocks += _solution(question, answer, writer)
+        elif answer.verdict == "right":
+            blocks += brief_solution(question)
     return Document(title_of(sample), None, sample.language, tuple(blocks))
+
+
+def _is_one_line(question: SolvedQuestion) -> bool:
+    """Tell whether the question fits in the paragraph of its verdict, which is quicker to lay out."""
+    is_plain = all(isinstance(part, str) for part in question.content)
+    return is_plain and "\n" not in question.text and not isinstance(question.key, Choice)
 
 
 def _verdict(answer: AnswerGrade, *opening: Message) -> Iterator[Block]:
@@ -79,6 +88,6 @@ def _solution(question: SolvedQuestion, answer: AnswerGrade, writer: SolutionWri
     if answer.verdict == "follows" and isinstance(key := question.key, Key):
         if answer.mark.carried and key.figure.solution:
             yield from writer.calculation(key.figure, answer.mark.carried, Message("feedback.carried"))
-        yield paragraph(Message("sheets.key.true", value=key_text(key)))
+        yield paragraph(Message("sheets.key.true", value=solution_text(question)))
     else:
         yield from writer.blocks(question)

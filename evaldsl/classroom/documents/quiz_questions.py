@@ -1,15 +1,18 @@
 """Builds the bank for `--moodle-quiz`: one cloze question per variant, with the slips as feedback."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import takewhile
+from itertools import combinations, takewhile
 from math import lcm
 from random import Random
 
 from evaldsl.classroom.answers.tokens import WrittenNumber
 from evaldsl.classroom.documents.handouts import rows_of
+from evaldsl.classroom.documents.options import lettered_options
 from evaldsl.classroom.documents.questions import conditions, title_of
 from evaldsl.classroom.documents.solutions import SolutionWriter
+from evaldsl.classroom.grading.choice_keys import Choice
 from evaldsl.classroom.grading.hand_rounding import AS_ASKED, last_place, to_digits
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.solution_paths import FEWEST_DIGITS, HALF_OF_SECOND_DECIMAL, SolutionPath
@@ -17,6 +20,7 @@ from evaldsl.classroom.lms.moodle_xml import (
     Cloze,
     ClozeImage,
     ClozeTable,
+    Essay,
     Gap,
     GapOption,
     Paragraph,
@@ -33,6 +37,8 @@ from evaldsl.results.shown_content import ShownPicture, ShownTable
 
 MAX_VARIANTS = 10_000
 MAX_ROWS = 500
+MAX_COMBINED_OPTIONS = 6
+"""A choice with several right options lists every set of them, which makes 63 entries at most."""
 Part = Paragraph | ClozeTable | ClozeImage
 
 
@@ -41,10 +47,9 @@ def quiz_bank(generator: VariantGenerator, size: int, random: Random) -> tuple[b
     first = generator.trials[0].solved
     if not 1 <= size <= MAX_VARIANTS:
         raise user_error(Message("assign.quiz.size", limit=MAX_VARIANTS))
-    left_out = [
-        question.label for question in first.questions if question.points and not _is_supported(question)
-    ]
-    if not any(map(_is_supported, first.questions)):
+    counted = [question for question in first.questions if question.points]
+    left_out = [each.label for each in counted if not (_is_supported(each) or each.model_answer)]
+    if len(left_out) == len(counted):
         raise user_error(Message("assign.quiz.nothing"), Message("assign.quiz.use_roster"))
     if any(len(table) > MAX_ROWS for table in _tables(first)):
         raise user_error(
@@ -52,15 +57,30 @@ def quiz_bank(generator: VariantGenerator, size: int, random: Random) -> tuple[b
         )
     size = size if generator.assignment.varies else 1
     title = text_formatting.format_text(title_of(first.plan), first.plan.language)
-    questions = [
-        _ClozeBuilder(generator.draw(random).solved).cloze(f"{title} {n}") for n in range(1, size + 1)
-    ]
     warnings = [Message("assign.quiz.left_out", labels=left_out)] if left_out else []
-    return question_bank(title, questions), warnings
+    # A cloze question cannot hold an essay, so each open question has a category of its own.
+    essays = {each.label: f"{title} ({each.label})" for each in counted if each.model_answer}
+    if essays:
+        warnings.append(Message("keys.quiz.essays", labels=list(essays)))
+    bank: defaultdict[str, list[Cloze | Essay]] = defaultdict(list)
+    for number in range(1, size + 1):
+        builder = _QuestionBuilder(generator.draw(random).solved)
+        if any(map(_is_supported, counted)):
+            bank[title].append(builder.cloze(f"{title} {number}"))
+        for label, category in essays.items():
+            essay = builder.essay(f"{category} {number}", label)
+            if not bank[category] or essay[1:] != bank[category][0][1:]:
+                bank[category].append(essay)
+    return question_bank(bank), warnings
 
 
 def _is_supported(question: SolvedQuestion) -> bool:
-    return isinstance(question.key, Key) and question.form != "word" and question.points > 0
+    """Tell whether the question has answer fields in the cloze question."""
+    if not question.points:
+        return False
+    if isinstance(choice := question.key, Choice):
+        return not choice.has_several_right or len(choice.options) <= MAX_COMBINED_OPTIONS
+    return question.form != "word" and len(set(map(_gap_count, question.computed_keys))) == 1
 
 
 def _has_table_or_picture(part: Entry | SolvedQuestion) -> bool:
@@ -69,40 +89,58 @@ def _has_table_or_picture(part: Entry | SolvedQuestion) -> bool:
 
 def _tables(solved: SolvedVariant) -> tuple[Table, ...]:
     """Return the student's own tables if any question is about data."""
-    is_needed = any(getattr(key.figure.result, "data", None) for key in solved.keys.values())
+    keys = filter(None, (question.value_key for question in solved.questions))
+    is_needed = any(getattr(figure.result, "data", None) for key in keys for figure in key.result_figures)
     return solved.plan.samples if is_needed else ()
 
 
-def _gap_count(key: Key) -> int:
-    if not key.is_numeric:
+def _gap_count(key: Key | Choice) -> int:
+    if isinstance(key, Choice) or not key.is_numeric:
         return 1
     return 2 if key.figure.form == "interval" else len(key.right[0].exact)
 
 
-class _ClozeBuilder:
+class _QuestionBuilder:
     def __init__(self, solved: SolvedVariant) -> None:
         self._solved, self._language = solved, solved.plan.language
         self._questions = [question for question in solved.questions if _is_supported(question)]
         # Moodle's weights are whole numbers, and a quiz scales their sum.
         shares = {
             question.label: Fraction(question.points).limit_denominator(1000)
-            / _gap_count(solved.keys[question.label])
+            / _gap_count(question.computed_keys[0])
             for question in self._questions
         }
         scale = lcm(*(share.denominator for share in shares.values()))
         self._weights = {label: int(share * scale) for label, share in shares.items()}
 
     def cloze(self, name: str) -> Cloze:
-        body: list[Part] = [self._text(Message("sheets.quiz_digits"))]
+        has_numbers = any(
+            question.value_key and question.value_key.is_numeric for question in self._questions
+        )
+        body: list[Part] = [self._text(Message("sheets.quiz_digits"))] if has_numbers else []
         parts = self._solved.parts
         end = parts.index(self._questions[-1]) + 1
         for part in (*parts[:end], *takewhile(_has_table_or_picture, parts[end:])):
             if not isinstance(part, SolvedQuestion):
                 body += self._wording(part)
             elif _is_supported(part):
-                body += [*self._wording(part), *map(self._text, conditions(part)), self._answer_fields(part)]
+                body += [*self._wording(part), *map(self._text, conditions(part))]
+                body += (
+                    self._choice_fields(part, part.key)
+                    if isinstance(part.key, Choice)
+                    else [self._answer_fields(part)]
+                )
         body += [ClozeTable(rows_of(table, self._language)) for table in _tables(self._solved)]
         return Cloze(name, body, list(self._solutions()))
+
+    def essay(self, name: str, label: str) -> Essay:
+        """Return an open question with the text before it, since a quiz draws it apart from the others."""
+        parts = self._solved.parts
+        question = next(each for each in self._solved.questions if each.label == label)
+        passages = (each for each in parts[: parts.index(question)] if isinstance(each, Entry))
+        body = [block for part in passages for block in self._wording(part)]
+        body += self._wording(question)
+        return Essay(name, body, question.points, question.model_answer)
 
     def _wording(self, part: Entry | SolvedQuestion) -> Iterator[str | ClozeTable | ClozeImage]:
         if isinstance(part, Entry) and part.passage and part.passage.kind == "section":
@@ -119,12 +157,36 @@ class _ClozeBuilder:
     def _text(self, text: Text | document.Cell) -> str:
         return text_formatting.format_text(text, self._language)
 
+    def _choice_fields(self, question: SolvedQuestion, choice: Choice) -> list[Part]:
+        texts, weight = list(map(self._text, lettered_options(question))), self._weights[question.label]
+        positions = range(len(texts))
+        if not choice.has_several_right:
+            slips = (None if {at} in choice.right else choice.slip(at) for at in positions)
+            remarks = [self._text(Message(f"slips.{slip}")) if slip else "" for slip in slips]
+            options = [
+                GapOption(texts[at], float({at} in choice.right), 0.0, remarks[at]) for at in positions
+            ]
+            return [[Gap(options, weight, as_buttons=True)]]
+        # Moodle's check boxes would give marks for part of the right set.
+        sets = (some for size in positions for some in combinations(positions, size + 1))
+        options = [
+            GapOption(", ".join(choice.letters[at] for at in some), float({*some} in choice.right))
+            for some in sets
+        ]
+        return [*texts, [self._text(Message("keys.quiz.pick_set")) + " ", Gap(options, weight)]]
+
     def _answer_fields(self, question: SolvedQuestion) -> Part:
         key, weight = self._solved.keys[question.label], self._weights[question.label]
+        keys, slip_credit = (key, *question.alternatives), question.credit.slip
         if not key.is_numeric:
-            return [Gap(self._choices(key), weight)]
+            right = {option.value for each in keys for option in self._choices(each) if option.credit}
+            texts = dict.fromkeys(option.value for each in keys for option in self._choices(each))
+            return [Gap([GapOption(text, float(text in right)) for text in texts], weight)]
         parts = (2, 3) if key.needs_margin else range(_gap_count(key))  # 2 and 3: centre and margin.
-        gaps = [Gap(list(self._options(key, part, question.credit.slip)), weight) for part in parts]
+        gaps = [
+            Gap([option for each in keys for option in self._options(each, part, slip_credit)], weight)
+            for part in parts
+        ]
         if key.needs_margin:
             return [gaps[0], " ± ", gaps[1]]
         if names := list(key.figure.names):

@@ -45,7 +45,11 @@ class AnswerGrade(NamedTuple):
 
     @property
     def slip(self) -> str | None:
-        return self.mark.slip if self.verdict == "slip" else None
+        return (
+            self.mark.slip
+            if self.verdict == "slip" or (self.verdict == "wrong" and not self.by_hand)
+            else None
+        )
 
     @property
     def comment(self) -> str:

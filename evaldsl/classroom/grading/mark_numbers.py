@@ -47,8 +47,9 @@ def _mark(typed: AnswerParts, key: Key, earlier: Sequence[EarlierAnswer]) -> Mar
         # A slip that skips a step turns any number into itself.
         if own and (label := repeated_answer(values, earlier)) and not _slip(typed, key, []):
             return to_review(Message("marking.doubt.repeats", label=label))
-        # The feedback explains too much rounding of an expression, but no slip earns credit there.
-        return Mark("wrong" if key.is_stated else "slip", slip)
+        if key.is_stated:  # An expression has no slips, but feedback still explains too much rounding.
+            return Mark("wrong", remarks=(Message(f"slips.{slip}"),))
+        return Mark("slip", slip)
     if label := unreadable_dependency(key, earlier):
         return to_review(Message("marking.doubt.may_follow", label=label))
     return Mark("wrong")

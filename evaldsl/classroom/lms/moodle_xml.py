@@ -1,9 +1,9 @@
-"""Writes a bank of cloze questions as Moodle XML. All input is plain text, and is escaped here."""
+"""Writes a bank of cloze and essay questions as Moodle XML. All input is plain text, and is escaped here."""
 
 import html
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -30,6 +30,8 @@ class Gap(NamedTuple):
 
     options: Sequence[GapOption]
     weight: int = 1
+    as_buttons: bool = False
+    """Whether text options are radio buttons, one to a line, and not a drop-down list."""
 
 
 class ClozeTable(NamedTuple):
@@ -60,23 +62,45 @@ class Cloze(NamedTuple):
     """The worked solution, which every student sees afterwards."""
 
 
-def question_bank(category: str, questions: Iterable[Cloze]) -> bytes:
+class Essay(NamedTuple):
+    """A question that is marked by hand. Only the marker sees its model answer."""
+
+    name: str
+    body: Sequence[Paragraph | ClozeTable | ClozeImage]
+    points: float
+    model_answer: str
+
+
+def question_bank(categories: Mapping[str, Iterable[Cloze | Essay]]) -> bytes:
     quiz = Element("quiz")
-    # Moodle splits a category path at `/`, and reads `//` as a literal slash.
-    path = "$course$/top/" + html.escape(category.strip("/ "), quote=False).replace("/", "//")
-    _add_text(SubElement(quiz, "question", type="category"), "category", path)
-    for cloze in questions:
-        question = SubElement(quiz, "question", type="cloze")
-        _add_text(question, "name", html.escape(cloze.name, quote=False))
-        for tag, blocks in (("questiontext", cloze.body), ("generalfeedback", cloze.feedback)):
-            field = _add_text(question, tag, "".join(map(_block_html, blocks)), format="html")
-            files = {each.file_name: each.content for each in blocks if isinstance(each, ClozeImage)}
-            for name, content in files.items():
-                file = SubElement(field, "file", name=name, path="/", encoding="base64")
-                file.text = b64encode(content).decode()
+    for category, questions in categories.items():
+        # Moodle splits a category path at `/`, and reads `//` as a literal slash.
+        path = "$course$/top/" + html.escape(category.strip("/ "), quote=False).replace("/", "//")
+        _add_text(SubElement(quiz, "question", type="category"), "category", path)
+        for question in questions:
+            _add_question(quiz, question)
     indent(quiz)
     document: bytes = tostring(quiz, encoding="UTF-8", xml_declaration=True)
     return document + b"\n"
+
+
+def _add_question(quiz: Element, question: Cloze | Essay) -> None:
+    element = SubElement(quiz, "question", type="cloze" if isinstance(question, Cloze) else "essay")
+    _add_text(element, "name", html.escape(question.name, quote=False))
+    _add_blocks(element, "questiontext", question.body)
+    if isinstance(question, Cloze):
+        _add_blocks(element, "generalfeedback", question.feedback)
+    else:
+        SubElement(element, "defaultgrade").text = _decimal(question.points)
+        SubElement(element, "responseformat").text = "editor"
+        _add_blocks(element, "graderinfo", [question.model_answer])
+
+
+def _add_blocks(parent: Element, tag: str, blocks: Sequence[Paragraph | ClozeTable | ClozeImage]) -> None:
+    field = _add_text(parent, tag, "".join(map(_block_html, blocks)), format="html")
+    files = {each.file_name: each.content for each in blocks if isinstance(each, ClozeImage)}
+    for name, content in files.items():
+        SubElement(field, "file", name=name, path="/", encoding="base64").text = b64encode(content).decode()
 
 
 def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
@@ -106,7 +130,7 @@ def _inline_html(part: str | Gap) -> str:
     if not any(option.credit == 1 for option in part.options) or (is_choice and len(part.options) < 2):
         raise ValueError("Moodle needs an option with full credit, and two options to choose from")
     options = part.options if is_choice else sorted(part.options, key=lambda option: -option.credit)
-    kind = "MULTICHOICE" if is_choice else "NUMERICAL"
+    kind = "MULTICHOICE_V" if part.as_buttons else "MULTICHOICE" if is_choice else "NUMERICAL"
     return f"{{{part.weight}:{kind}:{'~'.join(map(_option_code, options))}}}"
 
 

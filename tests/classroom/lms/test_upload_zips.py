@@ -67,7 +67,7 @@ def test_names_are_short_and_distinct_on_any_disk(texts):
 
 
 def question_text(*body):
-    return fromstring(question_bank("c", [Cloze("n", body)])).findtext("question/questiontext/text")
+    return fromstring(question_bank({"c": [Cloze("n", body)]})).findtext("question/questiontext/text")
 
 
 def test_a_bank():

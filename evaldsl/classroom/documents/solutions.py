@@ -1,7 +1,7 @@
 """Presents keys and their calculations, for the instructor's copy and for students' feedback."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from evaldsl.classroom.documents import questions
 from evaldsl.classroom.documents.options import lettered_options
@@ -137,7 +137,7 @@ def key_blocks(solved: SolvedVariant) -> Iterator[Block]:
             yield paragraph(Message("sheets.key.rules", table=question.key.hidden.table.name))
         yield from writer.blocks(question)
         if isinstance(question.key, Key):
-            yield from _slip_table(question.key)
+            yield from _slip_table(question.key, question.alternatives)
         elif isinstance(question.key, SlipChoice):
             yield from _distractor_table(question.key, lettered_options(question))
 
@@ -153,11 +153,15 @@ def key_section(solved: SolvedVariant) -> tuple[Block, ...]:
     return Heading(Message("sheets.key.sample" if varies else "sheets.key.only")), *key_blocks(solved)
 
 
-def _slip_table(key: Key) -> Iterator[Block]:
+def _slip_table(key: Key, alternatives: Sequence[Key]) -> Iterator[Block]:
+    right = [each.right[0] for each in (key, *alternatives) if each.is_numeric]
     rows = tuple(
         (Message("sheets.value.slip", name=slip_name(path.slip)), value_of(path))
         for path in key.slips
-        if abs(path.exact - key.right[0].exact).max() > 1e-12
+        if not any(
+            each.exact.shape == path.exact.shape and abs(path.exact - each.exact).max() <= 1e-12
+            for each in right
+        )
     )
     if rows:
         yield Table(None, (Message("sheets.key.slip"), Message("sheets.key.gives")), rows)

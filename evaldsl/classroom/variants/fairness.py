@@ -6,11 +6,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from evaldsl.classroom.grading.choice_keys import Choice, SlipChoice
+from evaldsl.classroom.grading.choice_keys import SlipChoice
 from evaldsl.classroom.grading.hand_rounding import AS_ASKED
 from evaldsl.classroom.grading.slips import slip_name
 from evaldsl.classroom.variants.generator import VariantGenerator
-from evaldsl.classroom.variants.solved_variant import SolvedKey
 from evaldsl.classroom.variants.threshold_ties import TIE
 from evaldsl.classroom.variants.unshown_data import unshown_warnings
 from evaldsl.data.alignment import align
@@ -41,13 +40,9 @@ def fairness_warnings(generator: VariantGenerator) -> Iterator[Message]:
 def _unavoidable_collisions(generator: VariantGenerator) -> Iterator[Message]:
     for label in generator.assignment.maxima:
         key = generator.trials[0].solved.keys.get(label)
-        if choices := [each for each in _keys_of(generator, label) if isinstance(each, Choice)]:
+        if counts := _option_counts(generator, label):
             # Options that look alike are left out, so the only harm is that few may remain.
-            if (
-                isinstance(choices[0], SlipChoice)
-                and min(len(each.options) for each in choices) < FEWEST_OPTIONS
-            ):
-                yield Message("keys.few_options", label=label)
+            yield from [Message("keys.few_options", label=label)] if max(counts) < FEWEST_OPTIONS else []
             continue
         own = [collision for question, collision in generator.unavoidable if question == label]
         own = [collision for collision in own if collision != TIE]  # The handout states the rule.
@@ -59,8 +54,10 @@ def _unavoidable_collisions(generator: VariantGenerator) -> Iterator[Message]:
             yield Message("assign.fair.near", label=label, slips=[slip_name(slip) for slip in rounded])
 
 
-def _keys_of(generator: VariantGenerator, label: str) -> list[SolvedKey | None]:
-    return [each.key for draw in generator.trials for each in draw.solved.questions if each.label == label]
+def _option_counts(generator: VariantGenerator, label: str) -> list[int]:
+    """Return the number of options in each trial, if the question is a `choice of`."""
+    keys = (each.key for draw in generator.trials for each in draw.solved.questions if each.label == label)
+    return [len(key.options) for key in keys if isinstance(key, SlipChoice)]
 
 
 def _rule_threshold_warnings(label: str, keys: Sequence[RulesKey]) -> Iterator[Message]:

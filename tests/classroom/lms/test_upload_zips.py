@@ -78,7 +78,11 @@ def test_a_bank():
     choice = Gap([GapOption("yes", 0), GapOption("no")])
     quiz = fromstring(
         question_bank(
-            "A/B", [Cloze("One", [["a<b {1:SA:=x} ]]>\1", gap], ClozeTable([["h"], [choice]])], ["Worked."])]
+            {
+                "A/B": [
+                    Cloze("One", [["a<b {1:SA:=x} ]]>\1", gap], ClozeTable([["h"], [choice]])], ["Worked."])
+                ]
+            }
         )
     )
     assert quiz.findtext("question/category/text") == "$course$/top/A//B"

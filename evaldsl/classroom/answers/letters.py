@@ -22,7 +22,7 @@ _REASON = re.compile(r"[\s,;:.(–—-]*(?:because|since|porque|pues|puesto que|
 _REMARK = re.compile(r"(?<=[).\]])\s|\s*[,;:.(\n]|\s[-–—=]+\s")
 _HEDGE = re.compile(
     r"\?|\b(?:maybe|perhaps|quizas?|tal vez|depends|depende|but|pero|aunque"
-    r"|although|not sure|no (?:lo )?se\W*$)\b"
+    r"|although|not sure|no (?:lo )?se\W*$)\b|\bor? \(?[a-j]\)?$"
 )
 _SECOND_THOUGHT = re.compile(
     r"\b(?:or|o|no|not|false|fals[oa]s?|wrong|incorrect\w*|also|too|tambien|all|todas)\b"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaldsl.classroom.assignment import Assignment, table_digest
+from evaldsl.classroom.grading.choice_keys import Choice
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.lms.filenames import fingerprint
 from evaldsl.classroom.variants.options import OPTIONS
@@ -99,6 +100,8 @@ class Corrections:
         for label, key in ((each.label, key) for each in solved.questions for key in each.computed_keys):
             if key.reference not in variant.keys:
                 changed.corrected.add(label)
+            elif isinstance(key, Choice):  # Its options are stored, so only the script can move its letters.
+                changed.corrected.update([label] if key.stored != variant.keys[key.reference] else [])
             elif not _agree(key.stored, variant.keys[key.reference]):
                 if self._keys_must_hold and not variant.shown:
                     cause = Message("regrading.changed.reading", label=label)

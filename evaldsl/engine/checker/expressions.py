@@ -22,6 +22,8 @@ def _call(scope: Scope, node: nodes.Call) -> plan.Call:
     if function is None:
         # The nearest name would often have another meaning, as `log2` has for `log`.
         hint = Message("common.choices", names=list(FUNCTIONS))
+        if any(sign in name for sign in "+-−/"):
+            hint = Message("expressions.spaces")
         raise user_error(Message("expressions.unknown_function", name=node.function.text), hint)
     if not function.fewest <= len(operands) <= function.most:
         raise user_error(Message("expressions.operands", name=name, count=function.fewest))

@@ -54,6 +54,7 @@ class Assignment:
                 Message("assign.no_questions"), Message("assign.add_ask"), Location(script.name)
             )
             raise EvaldslError([fault], self.language)
+        self._asked = _asked_steps(self.sample)
         self.varies = any(kind_of(statement.node).is_random for statement in script.statements)
         self._workers = ThreadExecutor(1 if self.varies else jobs)  # Small tests gain nothing from threads.
         self._cache: defaultdict[int, dict[str, _CachedStep]] = defaultdict(dict)
@@ -110,16 +111,15 @@ class Assignment:
         pairs = zip(self.script.statements, draws, strict=True)
         if any(kind_of(statement.node).is_random and len(own) > 1 for statement, own in pairs):
             return set().union(*draws)  # One draw sets the range of another, so none can be kept.
-        asked = _asked_steps(self.sample)
         positions = {step.name: position for position, step in enumerate(self.sample.steps)}
         # The variables in an expression reach the question without passing through a result.
-        steps = (step for label in labels for step in asked[label] or [positions[label]])
+        steps = (step for label in labels for step in self._asked[label] or [positions[label]])
         return set().union(*(draws[step] for step in steps))
 
     def solved_variant(self, sampler: VariantSampler) -> SolvedVariant:
         """Compute the questions and keys of the variant that the sampler draws."""
         plan = self._check(sampler) if self.varies else self.sample
-        asked = _asked_steps(plan)
+        asked = self._asked
         needed = set().union(*asked.values())
         needed = needed.union(*(plan.steps[step].compared_steps for step in needed))
         cache_keys = {
@@ -138,11 +138,11 @@ class Assignment:
         except EvaldslError as error:
             raise EvaldslError(error.faults, self.language) from None
         sampler.dealt |= dealer.dealt
-        reusable = {
-            each.label: key for each in variant.questions if (key := each.value_key) and not key.is_stated
-        }
         for step in needed - cached.keys():
-            keys = {label: key for label, key in reusable.items() if asked[label][0] == step}
+            values = ((each.label, each.value_key) for each in variant.questions)
+            keys = {
+                label: key for label, key in values if key and not key.is_stated and asked[label][0] == step
+            }
             self._store(step, cache_keys[step], _CachedStep(variant.entries[step], keys))
         return variant
 

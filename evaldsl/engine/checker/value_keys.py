@@ -13,7 +13,15 @@ from evaldsl.results.comparisons.swapping import SWAPPED
 from evaldsl.results.records import Bounds, Interval
 
 _MACHINE_DEPENDENT = ("learn_seconds", "classify_seconds", "learn_bytes", "classify_bytes")
-_YES_OR_NO = {"yes": True, "true": True, "si": True, "no": False, "false": False}
+_YES_OR_NO = {
+    "yes": True,
+    "true": True,
+    "si": True,
+    "verdadero": True,
+    "no": False,
+    "false": False,
+    "falso": False,
+}
 
 
 def check_alternatives(scope: Scope, keys: Sequence[nodes.AnswerKey]) -> list[plan.ValueKey]:

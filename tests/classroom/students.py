@@ -78,12 +78,17 @@ class Student:
         self.digits = 2 if habit == "two digits" else random.choice([3, 4]) if habit == "calculator" else 3
         self.is_telling = True
         """False where rounding too much happened to do no harm, and so is no slip."""
+        self.work = {}
+        """The intermediate results, for a student who shows them."""
 
-    def sheet(self, dealt, code):
+    def answers(self, dealt):
         given = {name: [float(Fraction(value)) for value in values] for name, values in dealt.items()}
         answers = self.on_folds(given["errs"])
         answers += self.in_english(given) if self.language == "en" else self.in_spanish(given)
-        answers += [self.random.choice(RULES[self.language]), self.random.choice(SCRIPTS)]
+        return [*answers, self.random.choice(RULES[self.language]), self.random.choice(SCRIPTS)]
+
+    def sheet(self, dealt, code):
+        answers = self.answers(dealt)
         label = self.random.choice(["q{}: ", "Q{}:", "q{} = ", "Q{}) "])
         lines = [f"variant: {code}", *(label.format(n) + answer for n, answer in enumerate(answers, 1))]
         return self.random.choice(["\n", "\r\n"]).join(lines)
@@ -121,6 +126,8 @@ class Student:
         degrees = {"z-for-t": None, "wrong-degrees-of-freedom": k}.get(slip, k - 1)
         tail = 0.05 if slip == "one-sided" and self.language == "en" else 0.025
         margin = self.quantile(tail, degrees) * error
+        self.work |= {"rates": rates, "mean": mean, "squares": squares, "variance": variance, "error": error}
+        self.work |= {"deviation": deviation, "t": self.quantile(tail, degrees), "degrees": degrees}
         if slip == "rounded-early":
             return self.rounded_early(rates, mean, margin)
         second = self.number(deviation if slip == "deviation-for-variance" else variance, is_rate=False)
@@ -148,6 +155,7 @@ class Student:
         variance = self.spread(rate, 80)
         deviation = self.step(variance if self.slip == "variance-for-deviation" else sqrt(variance))
         bound = rate + self.step(self.quantile(0.025 if self.slip == "one-sided" else 0.05) * deviation)
+        self.work |= {"errors": errors, "rate": rate, "spread": deviation}
         first = self.fraction(80 - errors if self.slip == "accuracy-for-error" else errors, 80)
         form = self.random.choice(["{}", "≤ {}", "[0; {}]", "como mucho {}"])
         first = self.one_digit(errors / 80) if self.slip == "too-few-digits" else first
@@ -174,6 +182,8 @@ class Student:
             "\nspam {} {}\nham {} {}",
         ]
         hits, misses = (tn, fn) if self.slip == "other-positive-class" else (tp, fp)
+        self.work |= {"first": first, "a": a, "b": b, "pooled": deviation, "z": z, "winner": winner}
+        self.work |= {"counts": (tp, fn, fp, tn), "hits": hits, "misses": misses}
         return [
             self.interval(a, margin),
             self.random.choice(["{}", "z = {}"]).format(significant(z, self.digits)),

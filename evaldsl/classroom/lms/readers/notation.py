@@ -16,7 +16,7 @@ Position: TypeAlias = Literal["base", "raised", "lowered"]
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 """Noncharacters for the brackets round a fraction, which are left out where it stands alone."""
 _LONE_FRACTION = re.compile(
-    rf"((?:^|[=≈:;,±\[(\t]|[^\W\d]{{2}} ) *+){_OPEN}([^{_OPEN}{_CLOSE}\n]*+){_CLOSE}"
+    rf"((?:^|[=≈:;,±\[(\t]|[.)] |[^\W\d]{{2}} ) *+){_OPEN}([^{_OPEN}{_CLOSE}\n]*+){_CLOSE}"
     r"(?= *+(?:$|[=≈;,±\])\t]|\.(?!\d)|[^\W\d]{2}))",
     re.MULTILINE,
 )
@@ -47,6 +47,7 @@ def finish(text: str) -> str:
     # Word keeps the signs of the Symbol font at U+F000 plus their code in that font.
     text = _PRIVATE_USE.sub(lambda found: _SYMBOL_FONT.get(ord(found[0]) - 0xF000, "\ufffd"), text)
     text = _LONE_FRACTION.sub(r"\1\2", text).translate(_SIGNS)
+    text = re.sub("\ufffd.*", rf"\g<0>{UNREAD_LINE}", text)
     lines = filter(None, map(str.strip, text.splitlines()))
     return "\n".join(line for line, same in groupby(lines) for _ in ([line] if line == UNREAD else same))
 
@@ -130,8 +131,12 @@ def table(rows: Iterable[Sequence[str]]) -> str:
     for first, *others in cells[1:] if column else cells:
         label = re.match(rf"(?:{LABEL}|\d+)(?=[.):]?$|[.):] )" if column else rf"{LABEL}(?=[.):]?$)", first)
         if label and others:
-            answer = others[column - 1 : column] if column else others
-            lines.append(f"{label[0]}: " + "\n".join(answer))
+            answer = others
+            if column and len(others) + 1 == len(headers):
+                answer = [others[column - 1]]
+            elif column and not first.endswith(":"):
+                answer = [*others, UNREAD_LINE]  # Which of the cells is the answer is not known.
+            lines.append(f"{label[0]}: " + "\t".join(answer))
         else:
             is_layout = any("\n" in cell for cell in [first, *others])
             lines.append(("\n" if is_layout else "\t").join([first, *others]))

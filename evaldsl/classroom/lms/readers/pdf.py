@@ -13,6 +13,8 @@ from evaldsl.diagnostics import Message
 from evaldsl.runtime import limits
 
 IDLE_SECONDS = 5
+_TEX_SIGNS = dict(zip("\0\1\2\3\x10\x11\x12\x13\x14\x15pqrsPX", "()[]()()[]√√√√∑∑", strict=True))
+"""The tall signs of TeX's extension font, which has no Unicode map and hangs them from the baseline."""
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -62,6 +64,7 @@ def _glyphs(characters: Any) -> Iterator[Glyph]:
     from pypdfium2 import raw as pdfium
 
     x, y, matrix, high = ctypes.c_double(), ctypes.c_double(), pdfium.FS_MATRIX(), ""
+    font = ctypes.create_string_buffer(200)
     for at in range(characters.count_chars()):
         text = high + chr(min(pdfium.FPDFText_GetUnicode(characters, at), 0x10FFFF))
         if high := text if "\ud800" <= text <= "\udbff" and len(text) == 1 else "":
@@ -72,10 +75,16 @@ def _glyphs(characters: Any) -> Iterator[Glyph]:
         pdfium.FPDFText_GetCharOrigin(characters, at, x, y)
         pdfium.FPDFText_GetMatrix(characters, at, matrix)
         size = abs(pdfium.FPDFText_GetFontSize(characters, at)) * math.hypot(matrix.c, matrix.d)
+        baseline = y.value
+        if text in _TEX_SIGNS:
+            pdfium.FPDFText_GetFontInfo(characters, at, font, len(font), None)
+            if b"CMEX" in font.value or b"MathExtension" in font.value:
+                _, bottom, _, top = characters.get_charbox(at)
+                text, baseline = _TEX_SIGNS[text], (top + bottom) / 2 - size / 4
         if text < " ":
             text = "-" if pdfium.FPDFText_IsHyphen(characters, at) else "\ufffd"
         if size > 0:
-            yield Glyph(text, x.value, characters.get_charbox(at, loose=True)[2], y.value, size)
+            yield Glyph(text, x.value, characters.get_charbox(at, loose=True)[2], baseline, size, at)
 
 
 def _page(page: Any, glyphs: list[Glyph]) -> Page:

@@ -85,7 +85,7 @@ def test_an_odd_number_of_pages_is_padded_and_the_versions_differ(exam):
             [],
         ),  # 11, 10 and 12 degrees of freedom.
         ("odd.interval", ["2.170"], []),
-        ("d.p", ["0.0250", "0.1587"], []),
+        ("d.p", ["0.0250", "0.1587", "0.00135"], []),
         ("d.significant", ["1.960"], ["0.1587"]),
     ],
 )

@@ -4,7 +4,7 @@ Each has more rows and columns than the solution uses, so that choosing among th
 """
 
 from collections.abc import Iterable, Iterator
-from math import ceil
+from math import ceil, floor, log10
 
 from scipy import special
 
@@ -16,6 +16,7 @@ from evaldsl.stats.distributions import normal_quantile, normal_tail, student_qu
 
 USUAL_TAILS = (0.1, 0.05, 0.025, 0.01, 0.005)
 ROWS_PER_BLOCK = 10
+MAX_Z = 4
 _DISTRIBUTIONS = {"z": "z", "Q_z": "z", "t": "t", "Q_t": "t", "Q_χ²": "chi_square"}
 _NEED_A_COMPUTER = ("Q_t", "Q_χ²", "q")
 
@@ -28,7 +29,7 @@ def table_blocks(figures: Iterable[AskedFigure], language: str) -> Iterator[Bloc
         for lookup, solution in _lookups(figure):
             if lookup.sign not in _DISTRIBUTIONS:
                 continue
-            first, *others = (float(evaluate_term(each, **solution.values)) for each in lookup.operands)
+            first, *others = _arguments(lookup, solution)
             degrees.setdefault(_DISTRIBUTIONS[lookup.sign], set()).update(map(round, others))
             if not lookup.sign.startswith("Q"):
                 tails |= {first, 2 * first} if figure.side == "both" else {first, first / 2}
@@ -62,7 +63,14 @@ def needs_computer(figure: AskedFigure) -> bool:
     """Whether the figure is an interval or a test's result that the printed tables cannot give."""
     if figure.solution is None:
         return figure.interval is not None
-    return figure.name != "better" and any(each.sign in _NEED_A_COMPUTER for each, _ in _lookups(figure))
+    return figure.name != "better" and any(
+        lookup.sign in _NEED_A_COMPUTER or (lookup.sign == "Q_z" and _arguments(lookup, solution)[0] >= MAX_Z)
+        for lookup, solution in _lookups(figure)
+    )
+
+
+def _arguments(lookup: Lookup, solution: Calculation) -> list[float]:
+    return [float(evaluate_term(each, **solution.values)) for each in lookup.operands]
 
 
 def _lookups(figure: AskedFigure) -> Iterator[tuple[Lookup, Calculation]]:
@@ -85,7 +93,14 @@ def _around(needed: Iterable[int]) -> list[int]:
 def _normal_tail_table(language: str) -> Table:
     header = [format_number(hundredth / 100, "2", language) for hundredth in range(10)]
     rows = [
-        [Number(tenth / 10, "1"), *(Number(normal_tail(tenth / 10 + at / 100), "4") for at in range(10))]
-        for tenth in range(36)
+        [Number(tenth / 10, "1"), *(_area(normal_tail(tenth / 10 + at / 100)) for at in range(10))]
+        for tenth in range(10 * MAX_Z)
     ]
-    return Table(Message("paper.tables.normal_tail"), ("z", *header), rows)
+    return Table(
+        Message("paper.tables.normal_tail"), ("z", *header), rows, notes=[Message("paper.tables.between")]
+    )
+
+
+def _area(value: float) -> Number:
+    """Keep three significant digits, since answers are marked to that precision."""
+    return Number(value, str(max(4, 2 - floor(log10(value)))))

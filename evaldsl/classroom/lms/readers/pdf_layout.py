@@ -15,7 +15,7 @@ from evaldsl.classroom.lms.readers import notation
 
 SPACE, COLUMN_GAP = 0.14, 1.2
 """The gaps that separate words and cells, as shares of the font's size."""
-SCRIPT_SIZE = 0.93
+SCRIPT_SIZE = 0.98
 """An exponent or a subscript is smaller than this share of its line's size."""
 _ACCENTS = {"´": "\u0301", "˜": "\u0303", "¨": "\u0308", "ˆ": "", "¯": ""}
 _STARTS_A_LINE = re.compile(rf"#|(?:{notation.LABEL}|[Vv]ariante?)\b|\(?\w{{1,2}}[.):](?:\s|$)|•")
@@ -211,7 +211,8 @@ def _join(row: list[Glyph]) -> Glyph:
     for glyph in row:
         gap, shift = (glyph.left - right) / main.size, (glyph.baseline - main.baseline) / main.size
         position: notation.Position = "base"
-        if glyph.size < SCRIPT_SIZE * main.size and abs(shift) > 0.07:
+        least_shift = 0.07 if glyph.size < 0.85 * main.size else 0.25
+        if glyph.size < SCRIPT_SIZE * main.size and abs(shift) > least_shift and "/" not in glyph.text[1:]:
             position = "raised" if shift > 0 else "lowered"
         if gap > SPACE and not (runs and position != "base" and gap < 0.4):
             runs.append(("base", "\t" if gap > COLUMN_GAP else " "))

@@ -146,6 +146,8 @@ LIMIT_PHRASES = {
     "COLUMNS": ("a table", "{count} columns"),
     "CELLS": ("a table", "{millions} million cells"),
     "SHEET_CELLS": ("a sheet that is nearly empty", "{millions} million cells"),
+    "PICTURE_BYTES": ("a picture", "{size} and"),
+    "PICTURE_PIXELS": ("a picture", "{millions} million pixels"),
     "ROSTER_BYTES": ("a roster or `review.csv`", "{size} |"),
     "SUBMISSION_FILES": ("all the submissions", "{count} files"),
     "ALL_SUBMISSIONS_BYTES": ("all the submissions", "{size} of text"),

@@ -21,7 +21,7 @@ _FLAGS = re.compile(r'(?<=\s)[-–−][A-Za-z](?:[^\S\n]*+(?:"(?:\\.|[^"\\\n])*+
 """Weka's flags run to the end of the statement. In their quotes, a backslash escapes the next character."""
 _BEFORE_VALUES = {"=", ",", "(", "[", "model", "ignore", "only", "column", "score", "confidence", "threshold"}
 # The cache is kept beside the bytecode, because another user could plant a pickle in the temporary folder.
-_CACHE = Path(__file__).parent / "__pycache__" / "grammar.cache"
+_CACHE = Path(__file__).parent / "__pycache__"
 
 
 class ParseError(Exception):
@@ -30,11 +30,17 @@ class ParseError(Exception):
 
 
 @cache
-def parser() -> Lark:
-    grammar = (files("evaldsl.grammars") / "evaldsl.lark").read_text(encoding="utf-8")
+def load_grammar(name: str, *starts: str) -> Lark:
+    grammar = (files("evaldsl.grammars") / f"{name}.lark").read_text(encoding="utf-8")
     with suppress(OSError):  # Lark does without a cache that it cannot write.
-        _CACHE.parent.mkdir(exist_ok=True)
-    return Lark(grammar, parser="lalr", lexer="basic", start=["start", "unreadable"], cache=str(_CACHE))
+        _CACHE.mkdir(exist_ok=True)
+    return Lark(
+        grammar, parser="lalr", lexer="basic", start=list(starts), cache=str(_CACHE / f"{name}.cache")
+    )
+
+
+def parser() -> Lark:
+    return load_grammar("evaldsl", "start", "unreadable")
 
 
 @cache

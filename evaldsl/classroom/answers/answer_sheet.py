@@ -7,19 +7,25 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from evaldsl.classroom.answers.headings import (
+    POINTS,
+    QUESTION,
+    WORTH,
+    with_numbers_as_labels,
+    with_part_labels,
+)
 from evaldsl.diagnostics import Message, normalize_name
 
 _LINE_END = re.compile("\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\xad"))
 _LEAD = r"(?:\s*+\d{1,2}[.)]\s)?[\s>*_`•·▪◦‣–—(\[-]*+"
-_POINTS = r"(?:\(\d[^()]{0,20}\)\s*+)?"
 _SIGN = r"(?:[)\]]\s?[:=]?|[:：=]|\.-(?!\d)|\.(?!\d)|[-–—](?=\s|$))"
-_MARK = r"[*_`]*+\s*+" + _POINTS + _SIGN + r"(?:[*_]{1,2}(?=\s|$))?"
+_MARK = r"[*_`]*+\s*+" + POINTS + _SIGN + r"(?:[*_]{1,2}(?=\s|$))?"
 _VARIANT = re.compile(rf"{_LEAD}variante?{_MARK}(.*)", re.IGNORECASE)
 _LIKE_A_LABEL = re.compile(
     rf"{_LEAD}((?:[pq]|pregunta|question|ejercicio)\s?\d+[a-z]?\s?[:)])", re.IGNORECASE
 )
-_QUESTION = r"(?:question|pregunta|respuesta|answer|ejercicio|exercise)"
+_MARKDOWN_HEADING = re.compile(r"\s*#{2,6} ")
 
 
 class Answer(NamedTuple):
@@ -56,7 +62,10 @@ def split_answers(text: str, labels: Sequence[str]) -> AnswerSheet:
     lines = _LINE_END.split(unicodedata.normalize("NFC", text).translate(_INVISIBLE))
     codes = [found[1].strip().strip("*_` ") for line in lines if (found := _VARIANT.match(line))]
     variant = " ".join({code.upper(): code for code in codes if code}.values()) or None
+    lines = with_part_labels(lines, tuple(labels))
     blocks = list(_blocks(lines, tuple(labels)))
+    if not any(block.label for block in blocks):
+        blocks = list(_blocks(lines := with_numbers_as_labels(lines, labels), tuple(labels)))
     if not any(block.label for block in blocks):
         whole = Answer(text.strip(), 1, Message("answers.no_labels", label=labels[0] if labels else "q1"))
         return AnswerSheet(dict.fromkeys(labels, whole) if whole.text else {}, variant, labelled=False)
@@ -89,7 +98,7 @@ def _misplaced(blocks: list[_Block], labels: Sequence[str]) -> Iterator[tuple[st
         if block.label and block.after_text:
             doubt = Message("answers.above_label", label=block.label)
             yield block.label, Answer(before.answer().text, block.line, doubt)
-    stray = next((block.answer() for block in blocks[1:] if not block.label), None)
+    stray = next((each for block in blocks[1:] if not block.label and (each := block.answer()).text), None)
     if stray:
         for label in labels:
             yield label, stray._replace(doubt=Message("answers.unknown_label", label=label, line=stray.line))
@@ -128,14 +137,16 @@ def _blocks(lines: list[str], labels: tuple[str, ...]) -> Iterator[_Block]:
     block = _Block(None, 1, [])
     commented = after_text = False
     for number, line in enumerate(lines, 1):
+        if (heading := _MARKDOWN_HEADING.match(line)) and opening.match(line, heading.end()):
+            line = line[heading.end() :]
         if line.lstrip().startswith("#") or _VARIANT.match(line):
             block.lines.append("")
             commented, after_text = not _VARIANT.match(line), False
             continue
         found = opening.match(line)
-        if not found and (unknown := _LIKE_A_LABEL.match(line)) and line[unknown.end() :].strip():
+        if not found and (unknown := _LIKE_A_LABEL.match(line)):
             yield block
-            block = _Block(None, number, [])
+            block, line = _Block(None, number, []), line if line[unknown.end() :].strip() else ""
         start = 0
         for label in [*([found] if found else []), *inline.finditer(line, found.end() if found else 0)]:
             block.lines.append(line[start : label.start()].rstrip(" ,;"))
@@ -156,9 +167,10 @@ def _patterns(labels: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]
         return "|".join(groups) or "(?!)"
 
     # A bare number is a label only before one of these signs, since it may also start a row or a sum.
-    opening, inline = names(rf"[*_`]*+\s*+{_POINTS}(?:[:：)]|\.(?!\d))"), names(r"\s?:\s")
+    opening, inline = names(rf"[*_`]*+\s*+{POINTS}(?:[:：)]|\.(?!\d))|\s{WORTH}"), names(r"\s?:\s")
+    after_digit = rf"(?:(?<=\d)|(?<=\d[a-z])(?=[*_]*+\s*+(?:$|\(\d)))[*_]*+(?=\s|$)(?:\s*+{WORTH})?"
     return (
-        re.compile(rf"{_LEAD}(?:{opening})(?![^\W_])(?:{_MARK}|(?<=\d)[*_]*+(?=\s|$))", re.IGNORECASE),
+        re.compile(rf"{_LEAD}(?:{opening})(?![^\W_])(?:{_MARK}|{after_digit})", re.IGNORECASE),
         re.compile(rf"(?<=[\s,;])(?:{inline})(?:(?<=\d)|(?<=\d[a-z]))\s?:", re.IGNORECASE),
     )
 
@@ -168,13 +180,13 @@ def _spellings(label: str, labels: tuple[str, ...], after_number: str) -> str:
     spellings = [re.escape(label), re.escape(normalize_name(label).lstrip("_-") or label)]
     if parts := re.fullmatch(r"(\d+)([a-z]?)", label, re.IGNORECASE):
         number = rf"{parts[1]}[. ]?{parts[2]}" if parts[2] else label
-        spellings = [rf"(?:{_QUESTION}|[pq])\s?{number}"] if _is_only_one_numbered(label, labels) else []
+        spellings = [rf"(?:{QUESTION}|[pq])\s?{number}"] if _is_only_one_numbered(label, labels) else []
         spellings.append(number if parts[2] else rf"{label}(?={after_number})")
     elif numbered := re.fullmatch(r"([^\W\d]+)(\d+[a-z]?)", label):
         stem, number = numbered.groups()
         spellings.append(rf"{stem}\s?0?{number}")
         if _is_only_one_numbered(number, labels):
-            spellings.append(rf"{_QUESTION}\s?{number}")
+            spellings.append(rf"{QUESTION}\s?{number}")
     return "|".join(spellings)
 
 

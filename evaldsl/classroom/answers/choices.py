@@ -1,18 +1,37 @@
 """Reads an answer as yes or no, or as the better of some models. Reasons may follow the verdict."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from evaldsl.classroom.answers.readings import Reading
+from evaldsl.classroom.answers.verdicts import is_significant, mentions_significance
 from evaldsl.diagnostics import Message, normalize_name
 
-_YES, _NO = ("yes", "y", "si", "s", "true", "verdadero", "cierto"), ("no", "n", "false", "falso")
+_YES = ("yes", "y", "si", "s", "true", "t", "verdadero", "verdadera", "verdad", "v", "cierto", "cierta")
+_NO = ("no", "n", "false", "f", "falso", "falsa", "not true", "no es cierto", "no es cierta", "no es verdad")
 _YES_OR_NO = {word: word in _YES for word in _YES + _NO}
-_REASON = re.compile(r"[,;:.!](?=\s|$)|[(\n]|\s[-–—]+\s|\b(?:because|since|porque|pues|puesto que|ya que)\b")
-_HEDGE = re.compile(
-    r"\b(?:maybe|perhaps|quizas?|tal vez|depends|depende|but|pero|aunque|although|not sure)\b"
-    r"|\bno (?:lo )?se\W*$|\?"
+_YES_OR_NO |= dict.fromkeys(["yes it is", "yes it does", "yes they are", "si lo es", "si lo son"], True)
+_YES_OR_NO |= dict.fromkeys(["no it is not", "no it isn't", "no it does not", "no lo es", "no lo son"], False)
+_INTRODUCTION = re.compile(
+    r"^(?:(?:(?:the|my|la|mi) )?(?:answer|respuesta|solucion|conclusion|statement|claim|afirmacion)"
+    r"(?: is| es|$)"
+    r"|(?:it|this|that)(?: is|'s)|es(?= verd| ciert| fals)) ?"
 )
+_REASON = re.compile(
+    r"[,;:.!](?=\s|$)|[()\n→⇒]|\s[-–—]+\s|[-=]>|\b(?:because|since|porque|pues|puesto que|ya que|dado que"
+    r"|so|therefore|thus|hence|luego|entonces|asi que|por (?:lo )?(?:tanto|que))\b"
+)
+_BUT = re.compile(r"\b(?:but|pero|aunque|although|however|sin embargo)\b")
+_HEDGE = re.compile(r"\b(?:maybe|perhaps|quizas?|tal vez|depends|depende|not sure)\b|\bno (?:lo )?se\W*$|\?")
+_CONDITION = re.compile(
+    r"\b(?:if|unless|when|whether|would|cuando|salvo)\b"
+    r"|\bsi(?:  ;| (?!(?:se|es|son|hay|existen?|que|lo|porque|ya)\b)\S)"
+)
+_ALTERNATIVE = re.compile(r"\b(?:or|o)\b(?! equal| igual| sea)")
+_FIGURES = re.compile(
+    r"(?:\b(?:as|como|with|con) )?(?<![\w|.,-])[\w|.,-]+(?: ?[=<>≈≤≥]=? ?[-−]?[\d.,]*\d(?: ?%)?)+"
+)
+_FEWER_ERRORS = re.compile(r"\b(?:(?:lower|less|menor|menos) error|(?:higher|mayor) (?:accuracy|acierto))")
 _NEITHER = re.compile(
     r"\b(?:neither|none|ningun[oa]?|tie|empate|empatan)\b"
     r"|\bno (?:hay |existe )?(?:una )?(?:significant |clear )?(?:differences?|diferencias?|winner|ganador)\b"
@@ -20,6 +39,7 @@ _NEITHER = re.compile(
 _AGAINST = re.compile(
     r"\b(?:no|not|ni|nor|worse|worst|peor|loses|pierde|higher|mayor|more|mas|less|menos|lower|menor)\b|n['’]t\b|[<>]"
 )
+_BETWEEN = re.compile(r" (?:between|entre) (?:models? |(?:el|los) modelos? )?\w+ (?:and|y|e) \w+")
 _BEATS = re.compile(r"\b(?:better than|beats|outperforms|mejor que|supera al?|gana al?)\b")
 _A_AS_A_WORD = re.compile(
     r"(?<!model )(?<!modelo )(?<!classifier )(?<!clasificador )(?<!\bel )\ba "
@@ -28,37 +48,82 @@ _A_AS_A_WORD = re.compile(
 """Matches `a` in `a real difference` or `a la vista de…`, where it does not name a model called A."""
 
 
-def read_yes_no(text: str) -> Reading[bool]:
-    """Read `yes`, `No.` or `Sí, porque…`. Any other sentence needs review, as it depends on the question."""
+def read_yes_no(text: str, compared: Sequence[str] = ()) -> Reading[bool]:
+    """Read `yes`, `No.` or `Sí, porque…`.
+
+    If the question is whether the `compared` models differ significantly, `we reject H0` is a yes too. Any
+    other sentence needs review, as its meaning depends on the question.
+    """
+    text = _plain(text)
     verdict, *reasons = _clauses(text)
     answer = _YES_OR_NO.get(verdict)
-    opposed = any(_YES_OR_NO.get(re.sub(r"^(?:or|o) ", "", reason), answer) != answer for reason in reasons)
-    if answer is None or opposed or _HEDGE.search(normalize_name(text)):
+    if answer is None:  # The verdict may follow a title or the working, on a line of its own.
+        answer = _YES_OR_NO.get(_clauses(text.rpartition("\n")[2])[0])
+    said = {_YES_OR_NO.get(re.sub(r"^(?:or|o) ", "", clause)) for clause in reasons if len(clause) > 1}
+    conclusions = _conclusions(text, [*map(normalize_name, compared)]) if compared else set()
+    if answer is None and conclusions and None not in conclusions:
+        answer = next(iter(conclusions))
+    elif _BUT.search(text):
+        answer = None
+    if (
+        answer is None
+        or (verdict == "si" and text.startswith("si  ;"))
+        or (not answer) in said | conclusions
+        or _HEDGE.search(text)
+    ):
         return Reading((), Message("answers.no_yes_or_no"))
     return Reading((answer,))
 
 
 def read_winner(text: str, names: Sequence[str]) -> Reading[str | None]:
     """Return the model that an answer picks, as spelled in `names`, or None for neither."""
+    text = _plain(text)
     spellings = {normalize_name(name): name for name in names}
+    if text in spellings:
+        return Reading((spellings[text],))
     alternatives = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
     pattern = re.compile(rf"(?<!\w)(?:{alternatives})(?!\w)")
     verdict, *reasons = _clauses(text)
+    while reasons and mentions_significance(verdict) and not pattern.search(verdict):
+        verdict, *reasons = reasons
     subject = _BEATS.split(verdict)[0]
     picked = {spellings[name] for name in pattern.findall(subject)}
     listed = {spellings.get(re.sub(r"^(?:or|o|and|y) ", "", reason)) for reason in reasons} - {None}
-    words = pattern.sub(" ", verdict)
-    if not _HEDGE.search(normalize_name(text)) and listed <= picked:
-        if _NEITHER.search(words) and not (picked and re.search(r"\b(?:or|o)\b", words)):
+    words = _FEWER_ERRORS.sub("", pattern.sub(" ", verdict))
+    conclusions = _conclusions(text, spellings)
+    if not _HEDGE.search(text) and not _BUT.search(text) and listed <= picked:
+        if _NEITHER.search(words) and not (picked and _ALTERNATIVE.search(words)) and True not in conclusions:
             return Reading((None,))
         is_negated = _AGAINST.search(words) or _NEITHER.search(words) or any(map(_NEITHER.match, reasons))
         may_be_article = spellings.get("a") in picked and _A_AS_A_WORD.search(subject)
-        if len(picked) == 1 and not is_negated and not may_be_article:
+        if len(picked) == 1 and not is_negated and not may_be_article and False not in conclusions:
             return Reading(tuple(picked))
+    if conclusions == {False} and not pattern.search(_BETWEEN.sub("", text)) and not _HEDGE.search(text):
+        return Reading((None,))
     return Reading((), Message("answers.no_winner", names=list(names)))
 
 
+def _conclusions(text: str, names: Collection[str] = ()) -> set[bool | None]:
+    """Return what each clause about significance concludes. None stands for one that is unclear."""
+    if not mentions_significance(text) and "dif" not in text:
+        return set()
+    parts = _BUT.split(_BETWEEN.sub("", text))
+    clauses = [
+        each for part in parts for clause in _clauses(part) for each in re.split(r" (?:and|y|as) ", clause)
+    ]
+    read = ((clause, is_significant(clause, names)) for clause in clauses)
+    conclusions = {said for clause, said in read if said is not None or mentions_significance(clause)}
+    is_qualified = len(parts) > 1 and not mentions_significance(parts[-1])
+    if conclusions and (is_qualified or _CONDITION.search(text) or _ALTERNATIVE.search(text)):
+        return {None}
+    return conclusions
+
+
+def _plain(text: str) -> str:
+    """Return the text without accents, emphasis or figures such as `p = 0.09 > 0.05`."""
+    return _FIGURES.sub(" ; ", re.sub(r"[*`$]", "", normalize_name(text)).replace("’", "'"))
+
+
 def _clauses(text: str) -> list[str]:
-    parts = _REASON.split(normalize_name(text))
-    clauses = (" ".join(part.split()).strip(" *_`\"'“”«»¡)-") for part in parts)
-    return [clause for clause in clauses if clause] or [""]
+    clauses = (" ".join(part.split()).strip(" _\"'“”«»¡-") for part in _REASON.split(text))
+    return [rest for clause in clauses if (rest := _INTRODUCTION.sub("", clause))] or [""]

@@ -4,16 +4,20 @@ import re
 from itertools import product
 from typing import NamedTuple
 
-from evaldsl.classroom.answers.numbers import MOST_READINGS, SETTING, agree, is_confidence_level
+from evaldsl.classroom.answers.arithmetic import calculated
+from evaldsl.classroom.answers.quantities import is_confidence_level, without_settings
 from evaldsl.classroom.answers.readings import Reading, one_of
-from evaldsl.classroom.answers.tokens import Tokens, WrittenNumber, normalize, tokenize
+from evaldsl.classroom.answers.spelling import normalize
+from evaldsl.classroom.answers.tokens import Token, WrittenNumber, agree, kinds_of, numbers_of, tokenize
+from evaldsl.classroom.answers.working import MOST_READINGS, final_result, is_hedged, steps_of
 from evaldsl.diagnostics import Message
 
-# This pattern matches the kinds of tokens; see `Tokens`.
+# This pattern matches the kinds of tokens; see `kinds_of`.
 _FORM = re.compile(
     r"(?P<margin>n±n)|(?P<ends>[\[(\]]n[,;t]?n[\])\[]|n<w{1,3}<n|n[ty]w?n)|(?P<dash>n-n)"
     r"|(?P<upper><n|n>w)|(?P<lower>>n|n<w)"
 )
+_BOTH_ENDS_NAMED = re.compile(r"(?=.*\b(?:lower|inferior)\b)(?=.*\b(?:upper|superior)\b)", re.DOTALL)
 _AT_MOST = "at most|less than|below|upper bound|como (?:mucho|maximo)|a lo sumo|(?:cota|limite) superior"
 _AT_LEAST = "at least|more than|above|lower bound|al menos|como minimo|(?:cota|limite) inferior"
 _BOUNDS = [
@@ -38,13 +42,15 @@ class WrittenInterval(NamedTuple):
 
 def read_interval(text: str) -> Reading[WrittenInterval]:
     """Return the interval that an answer gives. If it is written in two forms, they must agree."""
-    text = SETTING.sub("w", normalize(text))
+    text = without_settings(normalize(text))
+    if _BOTH_ENDS_NAMED.match(text) and (named := _named_ends(calculated(tokenize(text), ranges=False))):
+        return Reading((named[0],))
     if text.count("-") == 1:
         text = re.sub(r"(?<=[\d%]) -(?=\d)", " - ", text)
-    for pattern, sign in _BOUNDS:
+    for pattern, sign in _BOUNDS if re.search("[a-z∞]", text) else ():
         text = pattern.sub(sign, text)
     text = re.sub(r"([\[(] ?)([1-9]\d*|0(?=,1 ?[\])])),(\d+ ?%? ?[\])])(?=[ .]*$)", _split_at_comma, text)
-    tokens = tokenize(text)
+    tokens = calculated(tokenize(text), ranges="+" not in text)
     forms = _joined(_forms(tokens)) or _bare_ends(tokens)
     if not forms or not all(forms):
         return Reading((), Message("answers.no_interval"))
@@ -67,24 +73,39 @@ def _split_at_comma(found: re.Match[str]) -> str:
     return f"{found[1]}{found[2]};{found[3]}" if is_alone else found[0]
 
 
-def _forms(tokens: Tokens) -> list[list[WrittenInterval]]:
+def _forms(tokens: list[Token]) -> list[list[WrittenInterval]]:
     """Return the possible readings of each interval in the answer.
 
-    An interval inside arithmetic is an intermediate step. If one comes last, the answer is unfinished.
+    An interval with arithmetic is a step towards the next one. If the last has arithmetic that cannot be
+    done, or a number beside it that may belong to it, the answer is unfinished.
     """
-    forms: list[list[WrittenInterval]] = []
+    kinds, hedged = kinds_of(tokens), is_hedged(tokens)
+    forms: list[tuple[list[WrittenInterval], bool]] = []
     unfinished = False
-    for side in re.finditer("[^=\n]+", tokens.kinds):
-        matches = list(_FORM.finditer(tokens.kinds, *side.span()))
+    for side in re.finditer("[^=:\n]+", kinds):
+        matches = list(_FORM.finditer(kinds, *side.span()))
+        if not matches:
+            continue
+        spans = [tokens[match.start() : match.end()] for match in matches]
+        here = [
+            _readings(match.lastgroup, numbers_of(span)) for match, span in zip(matches, spans, strict=True)
+        ]
         inside = {position for match in matches for position in range(*match.span())}
-        others = [at for at in range(*side.span()) if tokens.kinds[at] in "n#*/√" and at not in inside]
-        here = [_readings(match.lastgroup, tokens.numbers_in(*match.span())) for match in matches]
-        if all(here) and all(is_confidence_level(tokens.numbers.get(position)) for position in others):
-            forms += here
-            unfinished = unfinished and not here
-        elif matches:
-            unfinished = True
-    return [[]] if unfinished else forms
+        others = (at for at in range(*side.span()) if kinds[at] in "n#*/^√" and at not in inside)
+        unfinished = not all(here) or not all(
+            is_confidence_level(tokens[at].number) or (not hedged and _is_apart(kinds, at)) for at in others
+        )
+        if not unfinished:
+            are_steps = [any(token.is_calculated for token in span) for span in spans]
+            forms = [form for form in forms if hedged or all(are_steps) or not form[1]]
+            forms += zip(here, are_steps, strict=True)
+    return [[]] if unfinished else [readings for readings, _ in forms]
+
+
+def _is_apart(kinds: str, position: int) -> bool:
+    """Return whether a number has its own words, as `1.96` does in `z is 1.96, so the interval is…`."""
+    after = kinds[position + 1 : position + 5].lstrip(",;.y")[:2]
+    return kinds[position] == "n" and (after == "ww" or kinds[:position].endswith(("ww", ",w")))
 
 
 def _joined(forms: list[list[WrittenInterval]]) -> list[list[WrittenInterval]]:
@@ -96,16 +117,25 @@ def _joined(forms: list[list[WrittenInterval]]) -> list[list[WrittenInterval]]:
     return forms
 
 
-def _bare_ends(tokens: Tokens) -> list[list[WrittenInterval]]:
+def _bare_ends(tokens: list[Token]) -> list[list[WrittenInterval]]:
     """Read two numbers with no interval notation, such as `0.58, 0.95` or `low = 0.58, high = 0.95`."""
-    numbers = list(tokens.numbers.values())
+    numbers = numbers_of(tokens)
     if len(numbers) == 3 and is_confidence_level(numbers[0]):
         del numbers[0]
     elif len(numbers) == 2 and any(map(is_confidence_level, numbers)) and not all(n.percent for n in numbers):
         return []
-    if len(numbers) != 2 or re.search("[-+*/#±o√]|n=n", tokens.kinds):
+    if len(numbers) != 2 or re.search("[-+*/#±o√]|n=n", kinds_of(tokens)):
         return []
     return [_readings("dash", numbers)]
+
+
+def _named_ends(tokens: list[Token]) -> list[WrittenInterval]:
+    """Read ends that are worked out one by one, as in `lower = 0.77 - 0.19 = 0.58`."""
+    steps = steps_of(tokens)
+    ends = [final_result([step for step in steps if end in step.names], end) for end in ("low", "high")]
+    if is_hedged(tokens) or any(end.doubt for end in ends):
+        return []
+    return _readings("dash", [end.options[0] for end in ends])
 
 
 def _readings(form: str | None, numbers: list[WrittenNumber]) -> list[WrittenInterval]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from evaldsl.classroom.answers.readings import Reading, one_of
-from evaldsl.classroom.answers.tokens import normalize, tokenize
+from evaldsl.classroom.answers.spelling import normalize
+from evaldsl.classroom.answers.tokens import kinds_of, numbers_of, tokenize
 from evaldsl.diagnostics import Message
 
 Matrix: TypeAlias = tuple[tuple[float, ...], ...]
@@ -77,13 +78,12 @@ def _marked(text: str, names: list[str]) -> str:
 
 def _row(line: str, names: list[str], commas_separate: bool) -> _Row | None:
     found = tokenize(_MARKER.sub(" ", line), count=True, commas_separate=commas_separate)
-    cells = [number.value for number in found.numbers.values()]
+    cells = [number.value for number in numbers_of(found)]
+    kinds = kinds_of(found)
     classes = [int(position) for position in _MARKER.findall(line)]
-    if re.search(r"#|n[-+*=o]n", found.kinds):
+    if re.search(r"#|n[-+*=o]n", kinds):
         cells = [0.0] * (len(names) ** 2 + 1)  # No matrix fits this row, so the answer goes to review.
-    return (
-        _Row(cells, classes, bool(_PREDICTED.search(line)), "w" in found.kinds) if cells or classes else None
-    )
+    return _Row(cells, classes, bool(_PREDICTED.search(line)), "w" in kinds) if cells or classes else None
 
 
 def _arranged(rows: list[_Row], names: list[str]) -> Matrix | None:

@@ -1,14 +1,14 @@
 """Splits an answer into tokens, and parses the numbers among them."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from evaldsl.diagnostics import normalize_name
+from evaldsl.classroom.answers.spelling import word_set
 
 LONGEST_NUMERAL = 60
+FRACTION = "fraction"
 
 
 class WrittenNumber(NamedTuple):
@@ -22,96 +22,76 @@ class WrittenNumber(NamedTuple):
     """The number of significant digits, including trailing zeros. It is None for a fraction."""
     percent: bool = False
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is written with no decimals and no percent sign."""
+        return self.half_unit == 0.5
+
     def as_percent(self) -> "WrittenNumber":
         return WrittenNumber(float(Decimal(repr(self.value)) / 100), self.half_unit / 100, self.digits, True)
 
 
-class Tokens(NamedTuple):
-    """The tokens of an answer, in a form that regular expressions can match.
+class Token(NamedTuple):
+    kind: str
+    """`n` for a number, `#` for digits that form no valid number, `√` for any function, `t` for "to",
+    `y` for "and", `o` for "or", and `w` for any other word. A sign stands for itself."""
+    text: str = ""
+    number: WrittenNumber | None = None
+    operands: tuple[WrittenNumber, ...] = ()
+    """The numbers from which `number` was calculated, if the student left the arithmetic undone."""
 
-    `kinds` has one character per token: `n` for a number, `#` for digits that form no valid number,
-    `t` for "to", `y` for "and", `o` for "or", and `w` for any other word. A sign stands for itself.
-    For example, `error = 12/40 or 0.3` has the kinds `w=non`.
-    """
-
-    kinds: str
-    numbers: dict[int, WrittenNumber]
-    """The numbers, by their position in `kinds`."""
-
-    def numbers_in(self, start: int, end: int) -> list[WrittenNumber]:
-        return [self.numbers[position] for position in range(start, end) if position in self.numbers]
+    @property
+    def is_calculated(self) -> bool:
+        """Whether it stands for arithmetic. A fraction such as `23/30` counts as a written number."""
+        return bool(self.operands) and self.text != FRACTION
 
 
-_SIGNS = str.maketrans(
-    dict.fromkeys("−–—‒‐‑", "-")
-    | dict.fromkeys("×·⋅∙", "*")
-    | dict.fromkeys("≈≃≅~→⇒∈", "=")
-    | dict.fromkeys("÷⁄∕", "/")
-    | dict.fromkeys("’´‘", "'")
-    | dict.fromkeys("≤⩽", "<")
-    | dict.fromkeys("≥⩾", ">")
-    | dict.fromkeys("`$\u200b\ufeff", "")
-)
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"[^\S\n]+", " "),
-        (r"\*\*(?!\d+(?![\d.,]|\*\*))", ""),
-        (r"\+ ?/? ?-|-/\+|\\pm", "±"),
-        (r"\( ?±([^()]{1,30})\)", r"±\1"),
-        (r"\bo(?=[.,]\d)", "0"),
-        (r"[-=]>", "="),
-        (r"([<>])=", r"\1"),
-        (r"(?<=\d)'(?=\d)|\{,\}", ","),
-        (r"(?<=\d) ?[x*] ?10 ?(?:\^|\*\*) ?[({]?([+-]?\d{1,2})[)}]?", r"e\1"),
-        (r"(?<=\d) ?x ?(?=\d)", "*"),
-        (r"\b(?:per ?cent|por ?ciento)\b", "%"),
-        (r"([)\]]) ?%", r"%\1"),
-    ]
-]
 _TOKEN = re.compile(
     r"(?P<numeral>(?:(?<![\w%)\]])-)?(?:(?<![\d%)\].,])\.|(?<![\w%)\].,]),)?\d+(?:[.,]\d+)*(?:e[+-]?\d{1,2}(?!\d))?)"
     r"(?P<percent> ?%)?"
     r"|(?P<word>[^\W\d]\w*(?:\^2)?)|\.{2,}|[^ ]",
 )
 _WORDS = {"to": "t", "a": "t", "al": "t", "hasta": "t", "and": "y", "y": "y", "or": "o", "o": "o", "u": "o"}
+_WORDS |= dict.fromkeys(word_set("sqrt raiz root frac ln log log2 log10 exp abs ceil floor round phi"), "√")
+_COMMA = Token(",")
 _MARKS = {"..": "t", "#": "w"}
 _DECIMAL = re.compile(r"-?\d*[.,]?\d+(?:e[+-]?\d+)?")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _SHARE = r"-?0,(?!0,)\d+|[01]"
 
 
-def normalize(text: str) -> str:
-    """Return the text in lower case, with one spelling for each mathematical sign."""
-    text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text).translate(_SIGNS)
-    text = normalize_name(re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)).translate(_SIGNS)
-    text = unicodedata.normalize("NFC", text)
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    return text
-
-
-def tokenize(text: str, *, count: bool = False, commas_separate: bool = False) -> Tokens:
+def tokenize(text: str, *, count: bool = False, commas_separate: bool = False) -> list[Token]:
     """Tokenize normalized text.
 
     With `count`, `1.250` is 1250. With `commas_separate`, `7,2` is two numbers.
     """
-    kinds: list[str] = []
-    numbers: dict[int, WrittenNumber] = {}
-    for token in _TOKEN.finditer(text):
-        if not token["numeral"]:
-            kinds.append(_WORDS.get(token[0], "w") if token["word"] else _MARKS.get(token[0][:2], token[0]))
+    tokens: list[Token] = []
+    for found in _TOKEN.finditer(text):
+        if not found["numeral"]:
+            kind = _WORDS.get(found[0], "w") if found["word"] else _MARKS.get(found[0][:2], found[0])
+            tokens.append(Token(kind, found[0]))
             continue
-        for piece in _pieces(token["numeral"], commas_separate):
-            if (number := _number(piece, count)) is not None:
-                numbers[len(kinds)] = number
-            kinds += ["n" if number else "#", ","]
-        kinds.pop()
-        if token["percent"] and kinds[-1] == "n":
-            numbers[len(kinds) - 1] = numbers[len(kinds) - 1].as_percent()
-        if kinds[-3:] == ["n", "/", "n"] and kinds[-4:-3] != ["/"]:
-            _divide(kinds, numbers)
-    return Tokens("".join(kinds), numbers)
+        for piece in _pieces(found["numeral"], commas_separate):
+            number = _number(piece, count)
+            tokens += [Token("n" if number else "#", piece, number), _COMMA]
+        tokens.pop()
+        if found["percent"] and (number := tokens[-1].number):
+            tokens[-1] = Token("n", found[0], number.as_percent())
+    return tokens
+
+
+def kinds_of(tokens: Iterable[Token]) -> str:
+    """Return a character for each token. For `error = 0.25 or 0.3`, that is `w=non`."""
+    return "".join([token.kind for token in tokens])
+
+
+def numbers_of(tokens: Iterable[Token]) -> list[WrittenNumber]:
+    return [token.number for token in tokens if token.number]
+
+
+def agree(a: WrittenNumber, b: WrittenNumber) -> bool:
+    """Return whether one number may be the other, rounded or truncated."""
+    return abs(a.value - b.value) < 2 * max(a.half_unit, b.half_unit) * (1 - 1e-9) or a.value == b.value
 
 
 def _pieces(numeral: str, commas_separate: bool) -> Iterator[str]:
@@ -136,11 +116,3 @@ def _number(numeral: str, count: bool) -> WrittenNumber | None:
     number = Decimal(numeral.replace(",", "."))
     _, digits, exponent = number.as_tuple()
     return WrittenNumber(float(number), float(Decimal(5).scaleb(int(exponent) - 1)), len(digits))
-
-
-def _divide(kinds: list[str], numbers: dict[int, WrittenNumber]) -> None:
-    """Replace the last three tokens by a fraction if they are two whole numbers and a slash."""
-    top, bottom = numbers[len(kinds) - 3], numbers[len(kinds) - 1]
-    if top.half_unit == bottom.half_unit == 0.5 and bottom.value:
-        del numbers[len(kinds) - 1], kinds[-2:]
-        numbers[len(kinds) - 1] = WrittenNumber(top.value / bottom.value, 0.0, None)

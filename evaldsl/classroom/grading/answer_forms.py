@@ -20,11 +20,19 @@ LARGEST_UNCUT_END = 2
 
 
 def read_form(
-    text: str, form: str, names: Sequence[str], length: int | None = None, positive: str | None = None
+    text: str,
+    form: str,
+    names: Sequence[str],
+    length: int | None = None,
+    positive: str | None = None,
+    asked: str = "",
 ) -> Reading[Any]:
-    """Parse an answer in the given form. It needs no key, so students can check their own answers."""
+    """Parse an answer in the given form. It needs no key, so students can check their own answers.
+
+    `asked` is the name of the field that the question asks for.
+    """
     if form in ("number", "count"):
-        return read_number(text, count=form == "count")
+        return read_number(text, count=form == "count", asked=asked)
     if form in ("numbers", "counts"):
         return read_numbers(text, length, count=form == "counts")
     if form in ("interval", "bound"):
@@ -36,9 +44,10 @@ def read_form(
     if form in ("letter", "letters"):
         return read_letters(text, [""] * len(names))
     if form == "winner":
-        winner, yes_no = read_winner(text, names), read_yes_no(text)
-        return yes_no if winner.doubt and not yes_no.doubt else winner
-    return read_yes_no(text) if form == "yes_no" else Reading((text,))
+        winner = read_winner(text, names)
+        yes_no = read_yes_no(text, names) if winner.doubt else winner
+        return winner if yes_no.doubt else yes_no
+    return read_yes_no(text, names) if form == "yes_no" else Reading((text,))
 
 
 def read_parts(text: str, figure: AskedFigure) -> Reading[AnswerParts]:
@@ -46,7 +55,9 @@ def read_parts(text: str, figure: AskedFigure) -> Reading[AnswerParts]:
     is_large = figure.form == "number" and abs(figure.value) >= THOUSAND
     length = len(figure.value) if isinstance(figure.value, tuple) else None
     positive = getattr(figure.result, "positive", None)
-    reading = read_form(text, "count" if is_large else figure.form, figure.names, length, positive)
+    reading = read_form(
+        text, "count" if is_large else figure.form, figure.names, length, positive, figure.name
+    )
     options = [_parts(option, figure) for option in reading.options]
     if not all(options):
         return Reading((), reading.doubt or Message("marking.doubt.other_shape"))

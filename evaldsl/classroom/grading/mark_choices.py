@@ -24,7 +24,8 @@ def mark_choice(text: str, key: Key, earlier: Sequence[EarlierAnswer]) -> Mark:
     figure = key.figure
     if figure.form == "word":
         return _mark_word(text, figure.value)
-    reading = read_form(text, figure.form, figure.names)
+    compared = (figure.holder.a, figure.holder.b) if isinstance(figure.holder, Comparison) else ()
+    reading = read_form(text, figure.form, compared)
     if reading.doubt:
         return to_review(reading.doubt)
     (choice,) = reading.options

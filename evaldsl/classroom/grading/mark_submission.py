@@ -1,8 +1,10 @@
 """Marks one student's answers, in the order of the questions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from evaldsl.classroom.answers.answer_sheet import Answer
+from evaldsl.classroom.answers.copied_text import may_hold_a_sentence, without_copied
+from evaldsl.classroom.documents.questions import answer_format, conditions
 from evaldsl.classroom.grading.answer_forms import read_parts
 from evaldsl.classroom.grading.follow_through import EarlierAnswer
 from evaldsl.classroom.grading.keys import Key
@@ -14,7 +16,7 @@ from evaldsl.classroom.grading.mark_scripts import mark_script
 from evaldsl.classroom.grading.marks import Mark, to_review
 from evaldsl.classroom.lms.readers.notation import UNREAD
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
-from evaldsl.diagnostics import EvaldslError, Message
+from evaldsl.diagnostics import EvaldslError, Message, translate
 from evaldsl.engine.plan import RulesKey, ScriptKey
 
 LONGEST_MARKED = 50_000
@@ -25,11 +27,32 @@ def mark_submission(answers: Mapping[str, Answer], solved: SolvedVariant) -> dic
     marks = {}
     for question in solved.questions:
         try:
-            mark = _mark_what_was_read(answers.get(question.label), question, earlier)
+            answer = _own_words(answers.get(question.label), question, solved)
+            mark = _mark_what_was_read(answer, question, earlier)
         except (ArithmeticError, ValueError, RecursionError, EvaldslError):
             mark = to_review(Message("marking.doubt.failed"))  # It must not stop the class.
         marks[question.label] = mark._replace(credit=question.credit)
     return marks
+
+
+def _own_words(answer: Answer | None, question: SolvedQuestion, solved: SolvedVariant) -> Answer | None:
+    """Remove what was copied from the handout, whose numbers are no part of the answer."""
+    if answer is None or answer.doubt or question.form in ("text", "rules", "script"):
+        return answer
+    if len(answer.text) > LONGEST_MARKED or not may_hold_a_sentence(answer.text):
+        return answer
+    text = without_copied(answer.text, _wording(solved))
+    if text != answer.text:
+        instructions = (answer_format(question), *conditions(question))
+        text = without_copied(text, [translate(each, solved.plan.language) for each in instructions])
+    if text or "?" in answer.text:
+        return answer._replace(text=text) if text else None
+    return answer._replace(doubt=Message("answers.only_copied"))  # Repeating a statement may affirm it.
+
+
+def _wording(solved: SolvedVariant) -> Iterator[str]:
+    yield from (question.text for question in solved.questions)
+    yield from (entry.passage.text for entry in solved.entries if entry.passage)
 
 
 def _mark_what_was_read(

@@ -96,7 +96,7 @@ def test_open_cut_and_negative_ends(text, expected):
         ("0.77", "no_interval", []),
         ("(0,77)", "no_interval", []),
         ("± 0.19", "no_interval", []),
-        ("0.77 ± 2.571 * 0.0726", "no_interval", []),
+        ("0.77 ± t * 0.0726", "no_interval", []),
         ("0.19 + 0.77", "no_interval", []),
         ("IC 95 %: 0.97", "no_interval", []),
     ],

@@ -28,10 +28,10 @@ def test_figures_are_rounded_to_significant_digits():
     [
         ("mean of 7 values = 0.3", [0.3]),
         ("mean of 7 given values: 0.3", [0.3]),
-        ("mean of 7 given values = 0.3", [7, 0.3]),
+        ("mean of 7 given values = 0.3", [0.3]),
         ("it is 0.3 sum = 2.1", [0.3, 2.1]),
         ("1; it is 0.3 sum = 2.1", [1, 0.3, 2.1]),
-        ("0.3 (1 + 2, 4 + 6)", [0.3]),
+        ("0.3 (0.1 + 0.2)", [0.3]),
         ("0." + "3" * 59, []),
     ],
 )
@@ -39,8 +39,8 @@ def test_the_numbers_that_an_answer_may_mean(text, values):
     assert [number.value for number in read_number(text).options] == values
 
 
-@pytest.mark.parametrize("text", ["0.1; 0.2*2; 0.3", "0.1; 0.2.3.4; 0.3"])
-def test_a_list_with_working_or_a_bad_numeral_is_not_read(text):
+@pytest.mark.parametrize("text", ["0.1; 0.2*k; 0.3", "0.1; 0.2.3.4; 0.3"])
+def test_a_list_with_a_formula_or_a_bad_numeral_is_not_read(text):
     assert not read_numbers(text).options
 
 

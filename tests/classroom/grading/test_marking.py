@@ -78,10 +78,10 @@ SINGLE = {
     },
     (TEN, "g.interval.margin"): {"right": ["0.0471"], "wrong-degrees-of-freedom": ["0.0464"]},
     (COUNTS, "g.errors"): {
-        "right": ["12", "12 errors", "errors in 40 = 12", "12 errors: 30%"],
+        "right": ["12", "12 errors", "errors in 40 = 12", "12 errors: 30%", "12 (n = 40)"],
         "wrong": ["13", "10"],
         "accuracy-for-error": ["28"],
-        "review": ["12 (n = 40)", "12 with n = 40", "12 in a total of: 40", "just 12 errors: 30%"],
+        "review": ["12 with n = 40", "12 in a total of: 40", "just 12 errors: 30%"],
     },
     (COUNTS, "g.error"): {"right": ["0.3", "30%", "12/40"]},
     ("given g = 3 errors in 200", "g.error"): {"right": ["1.5", "1,5 %"], "wrong": ["15", "0.15"]},

@@ -1,0 +1,100 @@
+"""Spells out the labels that a student's headings imply: `a)` under `Ejercicio 1` becomes `1a:`."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+QUESTION = r"(?:question|pregunta|respuesta|answer|ejercicio|exercise|problema?|cuesti[oó]n)"
+POINTS = r"(?:[(\[]\d[^()\[\]]{0,20}[)\]]\s*+)?"
+WORTH = r"\(\d[\d.,]* ?(?:points?|puntos?|pts?|ptos?|marks?)\.?\)"
+
+_DECORATION = r"[\s>#*_•-]*+"
+_HEADING = re.compile(
+    rf"{_DECORATION}(?:(?:{QUESTION}|ej\.?|[pq])\s?(?:n[º°.]{{1,2}}\s?)?(\d{{1,2}})(?![^\W_]|[.,]\d|\.[a-z]\b(?!\)))"
+    rf"|(?P<bare>\d{{1,2}})(?=[*_]*(?:\)|\.(?!\d)|\s?\([a-z]\))))[*_]*+\s*+{POINTS}(?:\.-(?!\d)|[.:,)])?[*_]*+",
+    re.IGNORECASE,
+)
+_PART = re.compile(
+    rf"{_DECORATION}(?:(?:part|apartado)\s\(?([a-z])\b[.:)]?|\(?([a-z])[*_]*+(?:\.?\)|\.-(?!\d)|[.:](?=[\s*_]|$)))"
+    rf"(?:[*_]{{1,2}}(?=[\s:]|$))?:?(?:\s*+{WORTH})?",
+    re.IGNORECASE,
+)
+_FULL_LABEL = re.compile(
+    rf"{_DECORATION}(?:{QUESTION}|[pq])?\s?(\d{{1,2}})[.(]?([a-z])[*_]*\s?(?:\):?|:)", re.IGNORECASE
+)
+
+
+def with_part_labels(lines: list[str], labels: tuple[str, ...]) -> list[str]:
+    """Return the lines with each part labelled in full. Their number stays the same."""
+    parts = _parts(labels)
+    if not parts:
+        return lines
+    # Where `1b:` is written out, a line `b)` is an option or a row, and no label.
+    spelled = {(int(found[1]), found[2].lower()) for line in lines if (found := _full_label(line))}
+    free = {key: label for key, label in parts.items() if key not in spelled}
+    numbers = {number for number, _ in parts}
+    done: list[str] = []
+    number, heading_at, awaits_answer = None, None, False
+    for at, line in enumerate(lines):
+        rest = line
+        if full := _full_label(line):
+            number, heading_at, awaits_answer = int(full[1]), None, not line[full.end() :].strip(" *_")
+            if label := parts.get((number, full[2].lower())):
+                line = f"{label}: {line[full.end() :].removeprefix('**')}"
+            done.append(line)
+            continue
+        if (heading := _HEADING.match(line)) and (
+            not heading["bare"] or _opens_parts(heading, lines[at + 1 :])
+        ):
+            number, rest = int(heading[1] or heading["bare"]), line[heading.end() :]
+            heading_at, awaits_answer = at if number in numbers else None, False
+        part = _PART.match(rest) if number and not awaits_answer and not rest.startswith("# ") else None
+        letter = (part[1] or part[2]).lower() if part else ""
+        if part and number and (number, letter) in free:
+            if heading_at is not None and letter == "a":  # What lies between is the exercise's statement.
+                done[heading_at:] = [""] * (at - heading_at)
+            line, heading_at = _labelled(rest[part.end() :], number, letter, free), None
+        elif heading and heading_at == at and not line.startswith("# "):
+            line = f"Question {number}: {rest}"
+        awaits_answer = awaits_answer and not line.strip()
+        done.append(line)
+    return done
+
+
+def with_numbers_as_labels(lines: list[str], labels: Sequence[str]) -> list[str]:
+    """Read `1)` and `2)` as `q1` and `q2`, if the numbers are in order. Use it where no label was found."""
+    found = [re.match(r"\s*(\d{1,2})(?:\)|\.-?(?=\s|$)|:\s)", line) for line in lines]
+    numbers = [int(each[1]) for each in found if each]
+    if len(numbers) < min(2, len(labels)) or numbers != sorted(set(numbers)):
+        return lines
+    return [
+        f"Question {each[1]}: {line[each.end() :]}" if each else line
+        for line, each in zip(lines, found, strict=True)
+    ]
+
+
+@lru_cache(maxsize=8)
+def _parts(labels: tuple[str, ...]) -> dict[tuple[int, str], str]:
+    """Return the labels such as `1a` and `q1a`, by their number and letter."""
+    matches = (re.fullmatch(r"[^\W\d]*(\d{1,2})[_-]?([a-z])", label, re.IGNORECASE) for label in labels)
+    return {(int(found[1]), found[2].lower()): found[0] for found in matches if found}
+
+
+def _full_label(line: str) -> re.Match[str] | None:
+    """Match `1a:`, `1.a)` and `1(a)`, unless it is in a comment."""
+    return None if line.startswith("# ") else _FULL_LABEL.match(line)
+
+
+def _opens_parts(heading: re.Match[str], following: list[str]) -> bool:
+    """Return whether a bare `1.` is a heading. Otherwise it may number the lines of some working."""
+    near = [heading.string[heading.end() :], *filter(str.strip, following[:4])][:2]
+    return any((part := _PART.match(line)) and (part[1] or part[2]).lower() == "a" for line in near)
+
+
+def _labelled(text: str, number: int, letter: str, free: dict[tuple[int, str], str]) -> str:
+    """Label a part, and the next ones on its line, as in `a) 0.28  b) 0.72`."""
+    following = chr(ord(letter) + 1)
+    found = re.search(rf"(?<=[\d%\]).,;])\s+\(?{following}\)\s(?=\s*\S)", text)
+    if found and (number, following) in free:
+        text = f"{text[: found.start()]} {_labelled(text[found.end() :], number, following, free)}"
+    return f"{free[number, letter]}: {text}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from evaldsl.classroom.grading.grades import read_grades
 from evaldsl.classroom.grading.review_editing import Review, ReviewEditor
+from evaldsl.classroom.grading.review_rows import FILE
 from evaldsl.classroom.last_run import digest_of, read_last_run
 from evaldsl.classroom.lms.download_archive import open_download
 from evaldsl.classroom.output_folder import locked
@@ -42,6 +43,13 @@ class GradedFolder:
         with locked(self.folder):
             self._editor().decide(seen, points, comment)
             return self.review(seen.student.id, seen.question)
+
+    def chosen_file(self, student: str) -> str:
+        return self.review(student, FILE).comment
+
+    def choose_file(self, student: str, name: str) -> None:
+        """Say which of the student's files in `run.alternatives` counts. An empty name undoes the choice."""
+        self.decide(self.review(student, FILE), comment=name)
 
     def is_open_in_spreadsheet(self) -> bool:
         """Return whether Excel or LibreOffice has left the file by which it marks review.csv as open."""

@@ -14,7 +14,7 @@ from evaldsl.classroom.lms.students import Student
 from evaldsl.data.io.atomic_write import save
 from evaldsl.data.io.confinement import require_inside
 from evaldsl.data.io.files import read_bytes
-from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, translate_spans
+from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, translate, translate_spans
 from evaldsl.diagnostics.catalogue import Span
 from evaldsl.runtime import limits
 
@@ -36,6 +36,10 @@ class LastRun(NamedTuple):
     students: Sequence[Student] = ()
     handed_in: Mapping[str, Sequence[str]] = {}
     """The names of each student's files within their download."""
+    alternatives: Mapping[str, Sequence[str]] = {}
+    """For each student with a choice of files, the names from which the one that counts can be chosen."""
+    reasons: Mapping[str, Mapping[str, list[tuple[str, bool]]]] = {}
+    """The translations of each reason in review.csv, without the advice on editing that file."""
     downloads: Sequence[tuple[Path, str]] = ()
     """Each download with its digest, in the order in which they were first graded."""
 
@@ -51,10 +55,22 @@ class LastRun(NamedTuple):
         path = self.files["submissions"]
         downloads = {digest: old for old, digest in (earlier.downloads if earlier else ())}
         downloads[self.digests[path]] = path
+        submissions = {each.student.id: each.submission for each in grades if each.submission}
+        doubts = dict.fromkeys(answer.mark.doubt for each in grades for answer in each.answers.values())
         return self._replace(
             maxima=dict(maxima),
             students=[each.student for each in grades],
-            handed_in={each.student.id: each.submission.files for each in grades if each.submission},
+            handed_in={key: each.files for key, each in submissions.items() if not each.row},
+            alternatives={
+                key: [name for name, _ in each.sheets]
+                for key, each in submissions.items()
+                if len(each.sheets) > (0 if each.doubt else 1)
+            },
+            reasons={
+                translate(doubt, language): {each: translate_spans(doubt, each, False) for each in LANGUAGES}
+                for doubt in filter(None, doubts)
+                for language in LANGUAGES
+            },
             downloads=[(path, digest) for digest, path in downloads.items()],
         )
 

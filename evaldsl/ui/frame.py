@@ -1,5 +1,7 @@
 """What every page has: the header, the language and the colour scheme."""
 
+import json
+
 from nicegui import ui
 
 from evaldsl.diagnostics import LANGUAGES, Message, Text, translate
@@ -8,6 +10,14 @@ from evaldsl.ui.workspace import Workspace
 PAGES = {"write": "/", "grade": "/grade"}
 LANGUAGE_COOKIE, DARK_COOKIE = "evaldsl-language", "evaldsl-dark"
 COOKIE_SECONDS = 365 * 24 * 3600
+_OFFLINE_SCRIPT = """<script>addEventListener("DOMContentLoaded", () => {{
+    const popup = document.getElementById("popup"), app = document.getElementById("app");
+    popup.textContent = {};
+    popup.role = "alert";
+    const follow = () => (app.inert = popup.ariaHidden === "false");
+    new MutationObserver(follow).observe(popup, {{attributes: true}});
+}})</script>"""
+"""Rewords NiceGUI's notice of a lost connection, and takes no input while it shows."""
 
 
 class Frame:
@@ -30,6 +40,7 @@ class Frame:
         ui.colors(primary="#0b6bb0", negative="#c0392b", positive="#00795a", warning="#a86f00")
         for sheet in ("frame", page):
             ui.add_head_html(f'<link rel="stylesheet" href="{self.url(f"/static/{sheet}.css")}">')
+        ui.add_head_html(_OFFLINE_SCRIPT.format(json.dumps(self.text(Message("ui.offline")))))
         ui.query("html").props(f"lang={self.language}")
         self._header(page)
 

@@ -119,3 +119,12 @@ def test_originals_come_from_the_download_that_counts_even_after_a_move(graded, 
 def test_a_corrected_script_outdates_the_results(graded):
     graded.correct("2 points", "3 points")
     assert GradedFolder(graded.out).run.changed == [graded.script.resolve()]
+
+
+def test_the_file_that_counts_can_be_chosen_and_the_choice_undone(graded):
+    write_folder(graded.latest, {"cai/old.txt": "q1: 0.9", "cai/new.txt": "q1: 0.28"})
+    assert graded.grade()["cai"] is None
+    assert GradedFolder(graded.out).run.alternatives == {"cai": ["new.txt", "old.txt"]}
+    for name, points in (("new.txt", 1), ("old.txt", 0), ("", None)):
+        GradedFolder(graded.out).choose_file("cai", name)
+        assert graded.grade()["cai"] == points

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaldsl.classroom.grading.manual_review import ReviewFile, joined_comments, read_points_error
-from evaldsl.classroom.grading.review_rows import COLUMNS, TOTAL, ReviewRow
+from evaldsl.classroom.grading.review_rows import COLUMNS, FILE, TOTAL, ReviewRow
 from evaldsl.classroom.lms.spreadsheets import csv_bytes
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.output_folder import BACKUP_FOLDER, back_up
@@ -67,7 +67,7 @@ class ReviewEditor:
         return {label: reviews for label, reviews in listed.items() if reviews}
 
     def review(self, student: str, question: str) -> Review:
-        """Return the review of any answer, or of the student's `total`. It is blank if it has no row."""
+        """Return the review of an answer, a `total` or a `file`. It is blank if it has no row."""
         is_total = question not in self._maxima
         maximum = sum(self._maxima.values()) if is_total else self._maxima[question]
         blank, rows = Review(self._students[student], question, maximum), self._rows(student, question)
@@ -154,7 +154,7 @@ class ReviewEditor:
         save(latest, content)
 
     def _rows(self, student: str, question: str) -> list[ReviewRow]:
-        if question not in self._maxima and question != TOTAL:
+        if question not in self._maxima and question not in (TOTAL, FILE):
             raise user_error(Message("lms.review.no_question", name=question))
         return list(self._file.listed.get((student, question), {}).values())
 

@@ -2,12 +2,14 @@
 
 import sys
 import time
-from contextlib import closing
+from contextlib import suppress
 from pathlib import Path
 from threading import Event, Lock
 from typing import NamedTuple
 
 from evaldsl.api.results import Results
+from evaldsl.data.io.sources import ReadOptions
+from evaldsl.data.table import Table
 from evaldsl.diagnostics import Diagnostic, EvaldslError, error_language
 from evaldsl.engine import interpreter
 from evaldsl.engine.caller_inputs import Environment
@@ -18,9 +20,11 @@ from evaldsl.engine.result_cache import ResultCache, Reuse, StepKeys, step_keys
 from evaldsl.engine.table_cache import TableCache
 from evaldsl.evaluation.experiment import Experiment
 from evaldsl.evaluation.fold_runner import BoundModel
-from evaldsl.evaluation.thread_executor import ProgressCallback, ThreadExecutor
+from evaldsl.evaluation.thread_executor import POLL_SECONDS, ProgressCallback, ThreadExecutor
+from evaldsl.language.grammar import tokenize
 from evaldsl.language.parser import parse
-from evaldsl.runtime.cancellation import cancelled_by
+from evaldsl.results.records import Outcome
+from evaldsl.runtime.cancellation import cancelled_by, raise_if_cancelled
 
 SLOW_SECONDS = 3.0
 # These are the rough costs of one fit: for each cell of the table, and for calling another library.
@@ -42,14 +46,15 @@ class CheckedScript(NamedTuple):
 
 
 class Session:
-    """The tables and results of one script. One thread may check while another runs."""
+    """The tables and results of one script. Checks take turns, as do runs, but one of each may overlap."""
 
     def __init__(self, path: Path, name: str | None = None) -> None:
         """`path` is where the script is saved, and `name` is what errors and reports call it."""
         self.name = name or str(path)
-        self._environment = Environment(path.parent, path, tables=TableCache())
+        self._tables = TableCache()
+        self._environment = Environment(path.parent, path, tables=self._tables)
         self._results = ResultCache()
-        self._checking = Lock()
+        self._checking, self._running = Lock(), Lock()
         self._slowness = 1.0
         """How many times longer than expected the latest run took, if it was slow."""
 
@@ -60,6 +65,14 @@ class Session:
             plan, errors = driver.check_leniently(script, self._environment)
         return CheckedScript(text, plan, tuple(errors), [] if errors else step_keys(script.statements, plan))
 
+    def first_table(self, statement: str) -> Table | None:
+        """Return the first file of a `data` statement as it is read without options, if it can be read."""
+        name = next((token[1:-1] for token in tokenize(statement) if token.type == "STRING"), None)
+        with self._checking, suppress(EvaldslError):
+            if name:
+                return self._tables.read(self._tables.find(name, self._environment.folder)[0], ReadOptions())
+        return None
+
     def is_slow(self, checked: CheckedScript) -> bool:
         """Tell whether the work that earlier runs have not done is likely to take more than a few seconds."""
         return self._expected_seconds(checked) * self._slowness > SLOW_SECONDS
@@ -67,7 +80,6 @@ class Session:
     def run(
         self,
         checked: CheckedScript,
-        *,
         write: bool = False,
         cancel: Event | None = None,
         progress: ProgressCallback | None = None,
@@ -78,15 +90,20 @@ class Session:
         plan = checked.plan
         if not write:
             plan = plan._replace(steps=tuple(map(_without_writing, plan.steps)))
+        with cancelled_by(cancel), error_language(plan.language):
+            while not self._running.acquire(timeout=POLL_SECONDS):
+                raise_if_cancelled()
+            try:
+                return Results(plan, self._timed_run(checked._replace(plan=plan), progress))
+            finally:
+                self._running.release()
+
+    def _timed_run(self, checked: CheckedScript, progress: ProgressCallback | None) -> Outcome:
         expected, start, modules = self._expected_seconds(checked), time.monotonic(), len(sys.modules)
         self._results.forget_old(checked.keys)
         try:
-            with (
-                cancelled_by(cancel),
-                error_language(plan.language),
-                closing(ThreadExecutor(None, progress)) as executor,
-            ):
-                outcome = interpreter.run(plan, executor, reuse=Reuse(self._results, checked.keys))
+            reuse = Reuse(self._results, checked.keys)
+            outcome = interpreter.run(checked.plan, ThreadExecutor(None, progress), reuse=reuse)
         finally:
             taken = time.monotonic() - start
             # A run that imported a library says little about the next one.
@@ -94,7 +111,7 @@ class Session:
                 self._slowness = taken / expected
         if expected and taken <= SLOW_SECONDS:
             self._slowness = 1.0
-        return Results(plan, outcome)
+        return outcome
 
     def _expected_seconds(self, checked: CheckedScript) -> float:
         return sum(

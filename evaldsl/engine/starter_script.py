@@ -31,13 +31,17 @@ def starter_script(table: Table, guess: TargetGuess, path: str, options: ReadOpt
     models = stored_models(dataset)
     folds = [column.name for column in table.columns if prediction_kind(column) == "folds"]
     folds = [name for name in folds if name not in (guess.column.name, *settled.get("group", ()))]
-    clauses = {"header": ["none"] if options.header == 0 else [], "target": [guess.column.name]}
+    clauses = {
+        "header": [] if options.header is None else [str(options.header or "none")],
+        "decimal": {None: [], ".": ["point"], ",": ["comma"]}[options.decimal],
+        "target": [guess.column.name],
+    }
     if dataset.positive is not None and guess.column.name not in settled.get("keep", ()):
         clauses["positive"] = [dataset.examples.classes[dataset.positive]]
     clauses |= settled
     if not models:
         clauses |= {"ignore": folds, "duplicates": ["grouped"] if dataset.copies.is_excessive else []}
-    notes = ["positive", "missing", "nominal", "keep", "duplicates", "header"]
+    notes = ["positive", "missing", "nominal", "keep", "duplicates"] + ["header"] * (options.header == 0)
     data: _Paragraph = [
         Message("starter.data", rows=len(table)),
         *guess.describe(),
@@ -45,13 +49,13 @@ def starter_script(table: Table, guess: TargetGuess, path: str, options: ReadOpt
         Message(
             ("starter.repeated" if models else "starter.grouped") if "group" in clauses else "starter.group"
         ),
-        f"data {_quoted(path)} {_clauses(clauses)}",
+        f"data {quoted(path)} {_clauses(clauses)}",
     ]
     title = translate(
         Message("starter.title_stored" if models else "starter.title", table=table.name), language
     )
     paragraphs: list[_Paragraph] = [
-        [f"title {_quoted(title)}", f"language {language}"],
+        [f"title {quoted(title)}", f"language {language}"],
         data if models else [*data, "describe data"],
         *(_evaluation(dataset, models, folds) if models else _training(dataset, folds)),
     ]
@@ -105,12 +109,12 @@ def _evaluation(dataset: Dataset, models: list[StoredModel], folds: list[str]) -
 
 def _cost(dataset: Dataset) -> _Paragraph:
     order = label_counts(dataset.examples.target).argsort(kind="stable")
-    rarest, commonest = (_as_word(dataset.examples.classes[order[end]]) for end in (0, -1))
+    rarest, commonest = (as_word(dataset.examples.classes[order[end]]) for end in (0, -1))
     return [Message("starter.cost"), f"# cost actual {rarest} predicted {commonest} = 5"]
 
 
 def _own_folds(folds: list[str]) -> _Paragraph:
-    return [Message("starter.own_folds"), f"# test folds {_as_word(folds[0])}"] if folds else []
+    return [Message("starter.own_folds"), f"# test folds {as_word(folds[0])}"] if folds else []
 
 
 def _model_name(model: StoredModel) -> str:
@@ -119,18 +123,18 @@ def _model_name(model: StoredModel) -> str:
 
 
 def _clauses(clauses: dict[str, list[str]]) -> str:
-    return " ".join(f"{key} {', '.join(map(_as_word, words))}" for key, words in clauses.items() if words)
+    return " ".join(f"{key} {', '.join(map(as_word, words))}" for key, words in clauses.items() if words)
 
 
 def _comment(message: Message, language: str) -> str:
     return "# " + " ".join(translate(message, language).splitlines())
 
 
-def _as_word(name: str) -> str:
-    return name if _BARE.fullmatch(name) else _quoted(name)
+def as_word(name: str) -> str:
+    return name if _BARE.fullmatch(name) else quoted(name)
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     """Quote the text. A line break becomes a space, since names match whatever their inner spacing."""
     opening, closing = next((marks for marks in _QUOTES if marks[1] not in text), _QUOTES[0])
     return opening + " ".join(text.splitlines()) + closing

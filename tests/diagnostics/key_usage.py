@@ -17,6 +17,7 @@ FILLED_FROM_RECORDS = (
     "feedback.verdict.", "measures.", "methods.", "report.caption.intervals_", "report.claim.",
     "report.design.", "report.symbols.", "report.type.", "report.use.", "sheets.form.", "sheets.given.",
     "sheets.value.", "slips.", "stats.undefined.", "steps.", "summary.column.",
+    "ui_write.format.", "ui_write.kind.", "ui_write.state.",
 )  # fmt: skip
 # These keys are reached in ways that this analysis does not follow.
 KNOWN_USED = (

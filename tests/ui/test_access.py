@@ -78,7 +78,7 @@ def test_a_port_in_use_and_a_missing_folder_are_ordinary_errors(folder, capsys):
 
 def test_the_language_and_the_colour_scheme_last_through_a_reload(page, server):
     page.goto(server.address)
-    page.get_by_role("button", name="Español").click()
+    page.get_by_role("button", name="Español", exact=True).click()
     page.get_by_role("button", name="Cambiar entre claro y oscuro").click()
     page.wait_for_selector("body.body--dark")
     page.get_by_role("link", name="Calificar", exact=True).click()

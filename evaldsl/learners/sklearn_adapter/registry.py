@@ -19,12 +19,7 @@ _BOOSTERS = {"xgboost": ("XGBClassifier", "XGBRFClassifier"), "lightgbm": ("LGBM
 
 def library_learner(path: str, options: Mapping[str, object], seed: int) -> Learner:
     """Return the learner for a path such as `sklearn.SVC` or `sklearn.svm.SVC`."""
-    library = path.partition(".")[0]
-    if library not in LIBRARIES:
-        message = Message("outside.unknown_library", name=library, libraries=list(LIBRARIES))
-        raise user_error(message, suggestion(library, LIBRARIES))
-    _import(library, "sklearn")
-    package = _import(library, library)
+    package = _package(path)
 
     from evaldsl.learners.sklearn_adapter.learner import EstimatorLearner
     from evaldsl.learners.sklearn_adapter.library_calls import quietly
@@ -33,6 +28,28 @@ def library_learner(path: str, options: Mapping[str, object], seed: int) -> Lear
     with quietly():
         estimator = instantiate(_find(path, package), options)
     return EstimatorLearner.wrap(estimator, seed, is_users_own=False)
+
+
+def classifier_paths(path: str) -> list[str]:
+    """Return the short path of every classifier in the library that `path` starts with."""
+    package = _package(path)
+    return sorted({f"{package.__name__}.{name}" for _, name, _ in _classifiers(package)})
+
+
+def classifier_options(path: str) -> list[str]:
+    from inspect import signature
+
+    parameters = signature(_find(path, _package(path))).parameters.values()
+    return [each.name for each in parameters if each.kind is not each.VAR_KEYWORD]
+
+
+def _package(path: str) -> ModuleType:
+    library = path.partition(".")[0]
+    if library not in LIBRARIES:
+        message = Message("outside.unknown_library", name=library, libraries=list(LIBRARIES))
+        raise user_error(message, suggestion(library, LIBRARIES))
+    _import(library, "sklearn")
+    return _import(library, library)
 
 
 def _import(library: str, module: str) -> ModuleType:

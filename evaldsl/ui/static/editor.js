@@ -1,0 +1,150 @@
+// The script editor. It holds no knowledge of the language: the server sends colours, errors and completions.
+// Each edit has a version number, and an answer to an older version is ignored.
+import * as CM from "nicegui-codemirror";
+
+function replaceableMarks() {
+  const replace = CM.StateEffect.define();
+  const field = CM.StateField.define({
+    create: () => CM.Decoration.none,
+    update: (marks, change) =>
+      change.effects.find((effect) => effect.is(replace))?.value ?? marks.map(change.changes),
+    provide: (self) => CM.EditorView.decorations.from(self),
+  });
+  return { replace, field };
+}
+const colours = replaceableMarks();
+const errors = replaceableMarks();
+
+// Python counts an emoji as one character, and JavaScript as two.
+function toUnits(text) {
+  const units = [0];
+  for (const character of text) units.push(units.at(-1) + character.length);
+  return (position) => units[position] ?? text.length;
+}
+
+const errorTooltip = CM.hoverTooltip((view, position) => {
+  let tooltip = null;
+  view.state.field(errors.field).between(position, position, (pos, end, mark) => {
+    const dom = Object.assign(document.createElement("div"), { className: "error-tip" });
+    dom.textContent = mark.spec.explanation;
+    tooltip = { pos, end, create: () => ({ dom }) };
+  });
+  return tooltip;
+});
+
+export default {
+  template: "<div></div>",
+  props: { text: String, file: String, label: String, unsaved: String, rescue: String, placeholder: String, phrases: Object },
+  mounted() {
+    this.version = 0;
+    this.savedVersion = 0;
+    this.request = 0;
+    const data = [{ autocomplete: (context) => this.askForOffers(context), commentTokens: { line: "#" } }];
+    const send = (event) => () => (this.$emit(event), true);
+    this.view = new CM.EditorView({
+      parent: this.$el,
+      doc: this.text,
+      extensions: [
+        CM.Prec.high(
+          CM.keymap.of([
+            { key: "Mod-Enter", run: send("run") },
+            { key: "Mod-s", run: () => (this.sendText(), true) },
+          ]),
+        ),
+        CM.basicSetup,
+        CM.EditorView.lineWrapping,
+        CM.placeholder(this.placeholder),
+        CM.EditorState.phrases.of(this.phrases),
+        CM.EditorState.languageData.of(() => data),
+        CM.EditorView.contentAttributes.of({ "aria-label": this.label }),
+        CM.EditorView.updateListener.of((update) => update.docChanged && this.edited(update)),
+        colours.field,
+        errors.field,
+        errorTooltip,
+      ],
+    });
+    // The list of errors below may grow, and must not cover the line that is being typed.
+    const keepCursorInSight = () => this.view.hasFocus && this.view.dispatch({ scrollIntoView: true });
+    new ResizeObserver(keepCursorInSight).observe(this.$el);
+    window.addEventListener("beforeunload", (event) => this.isUnsaved() && event.preventDefault());
+    setTimeout(() => {
+      // NiceGUI makes its socket after it has mounted the elements.
+      window.socket.on("disconnect", this.disconnected);
+      window.socket.on("connect", this.connected);
+      if (window.socket.connected) this.connected();
+    });
+  },
+  methods: {
+    isUnsaved() {
+      return this.savedVersion !== this.version;
+    },
+    connected() {
+      this.rescueOffer?.remove();
+      if (this.isUnsaved() || !this.version) this.sendText();
+    },
+    disconnected() {
+      if (!this.isUnsaved()) return;
+      // The notice of the lost connection is then the only part of the page that takes input.
+      const make = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+      this.rescueOffer = make("p", this.unsaved);
+      this.rescueOffer.appendChild(make("button", this.rescue)).onclick = this.download;
+      document.getElementById("popup").append(this.rescueOffer);
+    },
+    edited(update) {
+      this.version++;
+      this.sendText(update.transactions.some((change) => change.isUserEvent("load")));
+    },
+    sendText(isLoaded = false) {
+      this.$emit("edit", { text: this.view.state.doc.toString().toWellFormed(), version: this.version, isLoaded });
+    },
+    confirmSaved(version) {
+      this.savedVersion = version;
+    },
+    load(version, text) {
+      if (version !== this.version) return;
+      const old = this.view.state.doc.toString();
+      const shortest = Math.min(old.length, text.length);
+      let [start, end] = [0, 0]; // The cursor keeps its place in the parts that are the same.
+      while (start < shortest && old[start] === text[start]) start++;
+      while (start + end < shortest && old.at(-1 - end) === text.at(-1 - end)) end++;
+      const changes = { from: start, to: old.length - end, insert: text.slice(start, text.length - end) };
+      this.view.dispatch({ changes, userEvent: "load", annotations: CM.isolateHistory.of("full") });
+    },
+    setMarks(marks, version, ranges, describe) {
+      if (version !== this.version) return;
+      const unit = toUnits(this.view.state.doc.toString());
+      const placed = ranges
+        .filter(([start, end]) => start < end)
+        .map(([start, end, value]) => CM.Decoration.mark(describe(value)).range(unit(start), unit(end)));
+      this.view.dispatch({ effects: marks.replace.of(CM.Decoration.set(placed, true)) });
+    },
+    setColours(version, ranges) {
+      this.setMarks(colours, version, ranges, (kind) => ({ class: `token-${kind}` }));
+    },
+    setErrors(version, ranges) {
+      this.setMarks(errors, version, ranges, (explanation) => ({ class: "error-mark", explanation }));
+    },
+    goTo(position) {
+      const anchor = toUnits(this.view.state.doc.toString())(position);
+      this.view.dispatch({ selection: { anchor }, scrollIntoView: true });
+      this.view.focus();
+    },
+    askForOffers(context) {
+      this.answer?.(null);
+      const text = context.state.doc.toString();
+      const cursor = [...text.slice(0, context.pos)].length;
+      this.$emit("complete", { request: ++this.request, cursor, asked: context.explicit });
+      return new Promise((resolve) => {
+        const unit = toUnits(text);
+        this.answer = (found) => resolve(found && { ...found, from: unit(found.from), to: unit(found.to) });
+      });
+    },
+    setOffers(request, from, to, options) {
+      if (request === this.request) this.answer(options.length ? { from, to, options, filter: false } : null);
+    },
+    download() {
+      const href = URL.createObjectURL(new Blob([this.view.state.doc.toString()]));
+      Object.assign(document.createElement("a"), { href, download: this.file }).click();
+    },
+  },
+};

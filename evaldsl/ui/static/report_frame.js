@@ -1,0 +1,39 @@
+// Shows the report in a frame that runs no script. A new report replaces the content of the frame without
+// loading it again, which keeps the scroll position and does not flicker.
+const EMPTY = `<!DOCTYPE html>
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<style></style>`;
+
+export default {
+  template: `<iframe sandbox="allow-same-origin" :srcdoc="empty" @load="prepare"></iframe>`,
+  data: () => ({ empty: EMPTY }),
+  methods: {
+    prepare() {
+      const page = this.$el.contentDocument;
+      page.addEventListener("click", (event) => {
+        const link = event.target.closest("a");
+        if (!link) return;
+        event.preventDefault();
+        page.getElementById(link.getAttribute("href").slice(1))?.scrollIntoView();
+      });
+      page.addEventListener("dragenter", (event) => window.dispatchEvent(new DragEvent(event.type, event)));
+      this.isReady = true;
+      if (this.html) this.show(this.html);
+    },
+    show(html) {
+      this.html = html;
+      if (!this.isReady) return;
+      const page = this.$el.contentDocument;
+      const report = new DOMParser().parseFromString(html, "text/html");
+      const summary = (details) => details.querySelector("summary").textContent;
+      const opened = new Set([...page.querySelectorAll("details[open]")].map(summary));
+      for (const details of report.querySelectorAll("details")) details.open ||= opened.has(summary(details));
+      const { scrollX, scrollY } = this.$el.contentWindow;
+      page.documentElement.lang = report.documentElement.lang;
+      page.querySelector("style").textContent =
+        report.querySelector("style").textContent + "body.evaldsl { padding: 1.5rem 1.5rem 3rem; font-size: 1rem }";
+      page.body.replaceWith(report.body);
+      this.$el.contentWindow.scrollTo(scrollX, scrollY);
+    },
+  },
+};

@@ -1,0 +1,83 @@
+"""The report beside the editor, with the state of its run and the buttons that run, stop and download it."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+
+from nicegui import ui
+
+from evaldsl.api.preview import DOWNLOADS, download
+from evaldsl.api.results import Results
+from evaldsl.diagnostics import EvaldslError, Message
+from evaldsl.runtime.jit import COMPILING
+from evaldsl.ui.frame import Frame
+from evaldsl.ui.write.error_dialog import error_dialog
+from evaldsl.ui.write.live_script import State, explaining_failures
+
+
+class _ReportFrame(ui.element, component="../static/report_frame.js"):
+    pass
+
+
+class ReportPane(ui.element):
+    """Its attribute `data-state` tells the style sheet what to show."""
+
+    def __init__(self, frame: Frame, name: str, run: Callable[[], None], stop: Callable[[], None]) -> None:
+        super().__init__("section")
+        self._frame, self._stem = frame, PurePath(name).stem
+        self._results: Results | None = None
+        self._state: State = "running"
+        with self.classes("report empty"):
+            with ui.element().classes("tools"):
+                self._status = ui.label().classes("status").props("role=status")
+                self._button(Message("ui_write.stop"), "stop").classes("stop").on_click(stop)
+                self._button(Message("ui_write.run"), "play_arrow").classes("run").on_click(run)
+                self._download = self._button(Message("ui_write.download"), "download")
+                with self._download.classes("download"), ui.menu():
+                    for suffix in DOWNLOADS:
+                        label = frame.text(Message(f"ui_write.format{suffix}"))
+                        ui.menu_item(label, partial(self._send, suffix))
+            self._progress = ui.linear_progress(show_value=False, size="3px").props("instant-feedback")
+            self._progress.props["aria-label"] = frame.text(Message("ui_write.state.running"))
+            ui.label(frame.text(Message("ui_write.no_report"))).classes("no-report")
+            self._page = _ReportFrame()
+            self._page.props["title"] = frame.text(Message("ui_write.report"))
+        self._download.disable()
+        self.show_state("running")
+
+    def show_state(self, state: State) -> None:
+        self._state = state
+        self.props["data-state"] = state
+        self._status.text = self._frame.text(Message(f"ui_write.state.{state}"))
+        self.show_progress(0, 0)
+
+    def show_progress(self, done: int, total: int) -> None:
+        if self._state == "running":
+            self._progress.props["indeterminate"] = not 0 < done < total
+            self._progress.value = done / (total or 1)
+            label = "call.compiling" if COMPILING.is_set() else "ui_write.state.running"
+            self._status.text = self._frame.text(Message(label))
+
+    def show(self, results: Results, page: str) -> None:
+        self._results = results
+        self._page.run_method("show", page)
+        self._download.enable()
+        self.classes(remove="empty")
+
+    def _button(self, label: Message, icon: str) -> ui.button:
+        return ui.button(self._frame.text(label), icon=icon, color=None).props("flat no-caps no-wrap")
+
+    async def _send(self, suffix: str) -> None:
+        assert self._results is not None
+        self._download.props("loading")
+        try:
+            # It reads no file of the user's, and writes only in a temporary folder.
+            render = partial(download, self._results, self._stem, suffix)
+            name, content = await asyncio.to_thread(explaining_failures, render)
+        except EvaldslError as error:
+            error_dialog(self._frame, Message("ui_write.not_downloaded"), error)
+        else:
+            ui.download.content(content, name)
+        finally:
+            self._download.props(remove="loading")

@@ -127,6 +127,7 @@ def test_the_table_of_strategies_has_each_strategy_with_its_options_and_no_other
 
 # Each limit's row in limits.md, and the words that surround its value there.
 LIMIT_PHRASES = {
+    "SHOWN_FILE_BYTES": ("a student's file on the Grade page", "{size}"),
     "SCRIPT_BYTES": ("a script", "{size},"),
     "STATEMENTS": ("a script", "{count} statements"),
     "TOKENS": ("a script", "{count} words and signs"),

@@ -38,7 +38,7 @@ class LastRun(NamedTuple):
     """The names of each student's files within their download."""
     alternatives: Mapping[str, Sequence[str]] = {}
     """For each student with a choice of files, the names from which the one that counts can be chosen."""
-    reasons: Mapping[str, Mapping[str, list[tuple[str, bool]]]] = {}
+    reasons: Mapping[str, Mapping[str, list[Span]]] = {}
     """The translations of each reason in review.csv, without the advice on editing that file."""
     downloads: Sequence[tuple[Path, str]] = ()
     """Each download with its digest, in the order in which they were first graded."""

@@ -181,7 +181,7 @@ class ReviewStep:
 
     def _show_automatic_mark(self, review: Review) -> None:
         graded = (each for each in self._call(self._graded.grades) if each["id"] == review.student.id)
-        mark = next(graded, {"answers": {}})["answers"].get(review.question)
+        mark = next((each["answers"].get(review.question) for each in graded), None)
         if mark and not mark["by_hand"] and mark["verdict"] not in ("review", "void"):
             verdict = Message(f"summary.column.{mark['verdict']}")
             self._view.say(Message("ui_grade.review.mark", verdict=verdict, points=mark["points"]), "strong")

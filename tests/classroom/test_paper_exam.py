@@ -161,6 +161,20 @@ def test_late_rows_are_merged_and_a_retyped_row_replaces_the_earlier_one(exam):
     assert grade(exam, header + "cai,A,{A},-\n") == {"ana": 0, "ben": 3, "cai": 3}
 
 
+def test_a_misspelt_name_is_corrected_but_a_late_student_with_the_same_answers_replaces_nobody(exam):
+    header = "student,version,1a,2\n"
+    grade(exam, header + "ana,A,{A},-\nbne,B,{B},-\n")
+    assert grade(exam, header + "ana,A,{A},-\nben,B,{B},-\n") == {"ana": 1, "ben": 1}
+    assert grade(exam, header + "cai,B,{B},-\n") == {"ana": 1, "ben": 1, "cai": 1}
+
+
+def test_the_summary_names_no_feedback_zip_for_a_moodle_worksheet(exam):
+    grade(
+        exam, "student,version,1a,2\nAda Sample,A,{A},-\n", roster=ROOT / "examples/assignment/worksheet.csv"
+    )
+    assert "roster-filled.csv" in exam.read("summary.html") and "upload.zip" not in exam.read("summary.html")
+
+
 @pytest.mark.parametrize("version", ["", "E"])
 def test_a_row_with_no_known_version_goes_to_review(exam, version):
     table = f"student,version,1a,2\nana,{version},{{A}},-\nben,A,{{A}},-\n"

@@ -112,7 +112,8 @@ def _upload_steps(results: ClassResults) -> Iterator[Block]:
     steps = ["settle"] if any(each.points is None for each in results.grades) else []
     if results.has_roster:
         steps.append(f"{results.system}_roster")
-    steps.append(f"{results.system}_feedback")
+    can_be_uploaded = any(each.submission and each.submission.feedback_prefix for each in results.grades)
+    steps.append(f"{results.system if can_be_uploaded else 'plain'}_feedback")
     yield Heading(Message("summary.upload.title"))
     for number, step in enumerate(steps, 1):
         yield paragraph(Message("summary.upload.step", number=number, step=Message(f"summary.upload.{step}")))

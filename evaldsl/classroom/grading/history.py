@@ -58,6 +58,7 @@ class GradingHistory:
         """Add a download, whose matching is `matched`. Its submissions replace those of the same students."""
         retyped: list[str] = []
         if any(each.row for each in download):
+            self._forget_renamed_rows(download)
             retyped = self._forget_rows_of(matched, roster)
         elif (latest := self._latest_versions(download)) != download:
             download, matched = latest, match_submissions(latest, roster)
@@ -90,6 +91,16 @@ class GradingHistory:
         if absent:
             merged.warnings.append(Message("regrading.merge.absent", names=list(dict.fromkeys(absent))))
         return merged
+
+    def _forget_renamed_rows(self, table: Sequence[Submission]) -> None:
+        """Drop the rows that a table has under a corrected name, if it repeats all the rows beside them."""
+        now = {each.owner for each in table}
+        known = {each.owner for old in self._downloads for each in old}
+        newcomers = {each.text for each in table if each.owner not in known}
+        for old in self._downloads:
+            gone = [each for each in old if each.owner not in now]
+            if len(gone) < len(old) and all(each.row and each.text in newcomers for each in gone):
+                old[:] = [each for each in old if each.owner in now]
 
     def _forget_rows_of(self, matched: MatchedSubmissions, roster: Roster | None) -> list[str]:
         """Drop the earlier rows of the students in a table of answers, and name those whose row has changed.

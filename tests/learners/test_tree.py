@@ -1,7 +1,9 @@
 import pickle
 import subprocess
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 import numpy as np
@@ -15,18 +17,24 @@ from evaldsl.data.io.sources import BuiltIn, ReadOptions
 from evaldsl.data.table import Examples
 from evaldsl.diagnostics import translate
 from evaldsl.learners.base import Outputs
+from evaldsl.learners.tree.information_gain import best_in_runs
 from evaldsl.learners.tree.learner import DecisionTree
 from evaldsl.learners.tree.pruning import PruningOptions, expected_errors
 from evaldsl.splits.strategies.kfold import kfold
 from tests.learners.helpers import assert_same, every_split, fold_by_fold, nominal, numeric, tables, trained
+from tests.learners.test_tree_weka import made_up
 
 learners = st.builds(
     DecisionTree, st.booleans(), st.sampled_from([0.05, 0.25, 0.5]), st.sampled_from([1, 2, 5])
 )
 
 
-def run_as(machine_code):
-    return patch("evaldsl.runtime.jit.JIT_THRESHOLD", -1 if machine_code else np.inf)
+@contextmanager
+def batches_of(size):
+    with ExitStack() as stack:
+        for module in ("batches", "routing", "split_choice"):
+            stack.enter_context(patch(f"evaldsl.learners.tree.{module}.BATCH_SIZE", size))
+        yield
 
 
 def weather(name):
@@ -145,10 +153,7 @@ def test_a_faint_signal_is_cut_where_trying_every_cut_says(seed):
     disorder = sum(
         side.sum(axis=1) * entropy(side, base=2, axis=1) for side in (below[:-1], below[-1] - below[:-1])
     )
-    with run_as(machine_code=True):
-        tree = (
-            trained(DecisionTree(pruned=False), one_column(numeric("x", rows), classes)).model_summary().tree
-        )
+    tree = trained(DecisionTree(pruned=False), one_column(numeric("x", rows), classes)).model_summary().tree
     assert disorder[int(tree.branches[0][0].value)] == pytest.approx(disorder.min(), abs=1e-6 * len(rows))
 
 
@@ -162,27 +167,31 @@ def test_with_no_class_to_learn_from_all_classes_are_equally_likely():
 
 @given(tables(), learners)
 def test_folds_give_what_tables_without_their_test_rows_give(examples, learner):
-    with run_as(machine_code=True):
-        for folds in every_split(examples):
-            outputs = learner.trainer(examples).cross_predict(folds, range(folds.size))
-            assert_same(outputs, fold_by_fold(learner, examples, folds))
-            np.testing.assert_allclose(outputs.probabilities.sum(axis=1), 1)
+    for folds in every_split(examples):
+        outputs = learner.trainer(examples).cross_predict(folds, range(folds.size))
+        assert_same(outputs, fold_by_fold(learner, examples, folds))
+        np.testing.assert_allclose(outputs.probabilities.sum(axis=1), 1)
 
 
-@given(tables(), learners)
-def test_plain_python_and_machine_code_agree_to_the_last_bit(examples, learner):
-    folds = kfold(examples.target.values, 2, 1)
-    answers = []
-    for machine_code in (False, True):
-        with run_as(machine_code):
-            answers.append(
-                (
-                    learner.trainer(examples).cross_predict(folds, range(2)),
-                    trained(learner, examples).model_summary(),
-                )
-            )
-    assert_same(answers[0][0], answers[1][0])
-    assert answers[0][1] == answers[1][1]
+@pytest.mark.parametrize("missing", [0, 0.15])
+def test_the_size_of_the_batches_changes_no_bit(missing):
+    examples, learner = made_up(7, missing), DecisionTree(confidence_factor=0.5)
+    folds = kfold(examples.target.values, 3, 1)
+    expected = learner.trainer(examples).cross_predict(folds, range(3))
+    with batches_of(400):
+        assert_same(learner.trainer(examples).cross_predict(folds, range(3)), expected)
+
+
+@given(st.lists(st.lists(st.integers(-2, 12), min_size=1, max_size=9), min_size=1, max_size=4))
+def test_a_later_score_wins_only_if_it_is_higher_by_more_than_the_margin(runs):
+    starts, expected = np.cumsum([0, *map(len, runs)])[:-1], []
+    for start, run in zip(starts, runs, strict=True):
+        best, highest = start, 0
+        for position, score in enumerate(run, start):
+            if score - highest > 2:
+                best, highest = position, score
+        expected.append(best)
+    assert best_in_runs(np.concatenate(runs), starts, np.full(len(runs), 2)).tolist() == expected
 
 
 @given(tables(), learners)
@@ -202,7 +211,7 @@ def test_threads_and_pickling_change_nothing():
     noisy = np.where(random.random((4, 3000)) < 0.3, np.nan, classes + random.normal(size=(4, 3000)))
     examples = Examples(tuple(numeric("x", values) for values in noisy), nominal("class", classes, 3))
     folds = kfold(classes, 8, 1)
-    with run_as(machine_code=True), ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(4) as pool:
         trainer = pickle.loads(pickle.dumps(DecisionTree())).trainer(examples, 8)
         parts = list(pool.map(lambda fold: trainer.cross_predict(folds, range(fold, fold + 1)), range(8)))
         assert_same(Outputs.joined(parts), DecisionTree().trainer(examples).cross_predict(folds, range(8)))
@@ -211,36 +220,46 @@ def test_threads_and_pickling_change_nothing():
 def test_a_tree_may_be_deeper_than_the_recursion_limit():
     steps = np.arange(30 * 1200)
     column = numeric("x", steps)
-    with run_as(machine_code=True):
-        model = trained(DecisionTree(pruned=False), one_column(column, steps // 30 % 2))
-        assert (probabilities_of(model, column).argmax(axis=1) == steps // 30 % 2).all()
+    model = trained(DecisionTree(pruned=False), one_column(column, steps // 30 % 2))
+    assert (probabilities_of(model, column).argmax(axis=1) == steps // 30 % 2).all()
     depth, level = 0, [model.model_summary().tree]
     while level := [child for node in level for _, child in node.branches]:
         depth += 1
     assert depth > 1000
 
 
+def test_pruning_a_deep_tree_does_not_hold_the_rows_of_every_level():
+    steps = np.arange(100 * 200)
+    tracemalloc.start()
+    try:
+        model = trained(DecisionTree(), one_column(numeric("x", steps), steps // 100 % 2))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert model.model_summary().leaves == 200
+    assert peak < 500 * len(steps)
+
+
 def test_many_classes_values_and_columns():
     values = np.arange(20_000) % 5000
     filler = (numeric("constant", np.zeros(20_000)),) * 10 + (nominal("constant", np.zeros(20_000), 1),) * 489
     examples = Examples((*filler, nominal("key", values, 5000)), nominal("class", values % 1000, 1000))
-    with run_as(machine_code=True):
-        model = trained(DecisionTree(), examples)
-        assert model.classify(examples.features, np.arange(0, 5000, 7)).predicted.tolist() == [
-            row % 1000 for row in range(0, 5000, 7)
-        ]
+    model = trained(DecisionTree(), examples)
+    assert model.classify(examples.features, np.arange(0, 5000, 7)).predicted.tolist() == [
+        row % 1000 for row in range(0, 5000, 7)
+    ]
     assert model.model_summary().leaves == 5000
 
 
-def test_ten_folds_of_a_small_table_do_not_import_numba():
+def test_ten_folds_need_no_compiler():
     program = """
 import sys
 import numpy as np
 from evaldsl.data.table import Column, Examples
 from evaldsl.learners.tree.learner import DecisionTree
 from evaldsl.splits.strategies.kfold import kfold
-classes = np.arange(150, dtype=np.int32) % 3
-features = tuple(Column("x", x) for x in classes + np.random.default_rng(1).normal(size=(4, 150)))
+classes = np.arange(3000, dtype=np.int32) % 3
+features = tuple(Column("x", x) for x in classes + np.random.default_rng(1).normal(size=(4, 3000)))
 study = DecisionTree().trainer(Examples(features, Column("class", classes, ("a", "b", "c"))), 10)
 study.cross_predict(kfold(classes, 10, 1), range(10))
 sys.exit("numba" in sys.modules)

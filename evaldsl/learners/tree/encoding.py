@@ -1,6 +1,7 @@
-"""Encodes a table as integers, and sorts its numeric columns."""
+"""Encodes a table as integers, in which a number is its rank within its column."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,72 +11,90 @@ from evaldsl.learners.array_tools import dense_ranks
 
 UNKNOWN = 0
 """This code marks a missing cell. Nominal values and the ranks of numbers count from 1."""
-
-ROW_BITS = 32
-ROW = (1 << ROW_BITS) - 1
-"""A key packs a row number into its low bits, and the row's class or rank into its high bits."""
-
 MIN_GAP = 1e-5
 """A split never separates two numbers that are this close."""
 
 
-class EncodedTable(NamedTuple):
-    """The encoded table. Columns are concatenated, since plain Python is fastest on flat arrays."""
+class NominalGroup(NamedTuple):
+    """Nominal attributes with about as many values, whose splits are evaluated together."""
 
-    rows: int
+    attributes: Ints
+    cells: Ints
+    """For each attribute and row, the row's cell in a table of `values` by `classes`."""
+    values: int
     classes: int
+
+    def part(self, which: slice) -> "NominalGroup":
+        return self._replace(attributes=self.attributes[which], cells=self.cells[which])
+
+
+class NumericGroup(NamedTuple):
+    """Numeric attributes whose cuts are searched together, since they allow the same shortcuts."""
+
+    attributes: Ints
     codes: Ints
+    is_complete: bool
+    has_near_values: bool
+    """Whether distinct values can be too close to separate."""
+
+    def part(self, which: slice) -> "NumericGroup":
+        return self._replace(attributes=self.attributes[which], codes=self.codes[which])
+
+
+class EncodedTable(NamedTuple):
+    codes: Ints
+    """A row for each attribute, and a column for each row of the table."""
     labels: Ints
-    """The class of each row."""
+    """The class of each row, or -1."""
+    classes: int
     branches: Ints
     """The number of branches in a split on each attribute."""
-    lists: Ints
-    """The position of each attribute among the numeric ones, from 1, or 0 if it is nominal."""
-    orders: Ints
-    """The sorted (rank, row) keys of each numeric attribute."""
     numbers: Floats
-    """The value of each rank, starting at the attribute's entry in `offsets`."""
+    """The value of each rank, starting with NaN for `UNKNOWN` at the attribute's entry in `offsets`."""
     offsets: Ints
-    tie_spans: Ints
-    """Values whose ranks differ by more than the attribute's entry are at least `MIN_GAP` apart."""
-    n_log_n: Floats
-    """A lookup table of n·log2(n) for n up to `rows`."""
+    nominal: list[NominalGroup]
+    numeric: list[NumericGroup]
+
+    def scale(self, attribute: int) -> Floats:
+        """Return the sorted distinct values of a numeric attribute."""
+        return self.numbers[self.offsets[attribute] + 1 : self.offsets[attribute + 1]]
 
 
-def encode_table(examples: Examples) -> tuple[EncodedTable, "list[Floats | None]"]:
-    """Return the encoded table and the scale (the sorted distinct values) of each numeric attribute."""
-    features, rows = examples.features, len(examples.target.values)
-    numeric = np.array([column.is_numeric for column in features], dtype=bool)
-    lists = np.cumsum(numeric, dtype=np.int64) * numeric
-    codes = np.empty((len(features), rows), dtype=np.int32)
-    orders = np.empty((numeric.sum(), rows), dtype=np.int64)
-    scales: list[Floats | None] = [None] * len(features)
+def encode_table(examples: Examples) -> EncodedTable:
+    features, classes = examples.features, len(examples.classes)
+    labels = examples.target.values.astype(_narrowest_type(classes))
+    codes = np.empty((len(features), len(labels)), dtype=np.int32)
+    branches = np.array([2 if c.labels is None else len(c.labels) for c in features], dtype=np.int64)
+    numbers: list[Floats] = []
+    by_width: defaultdict[int, list[int]] = defaultdict(list)
+    by_shortcuts: defaultdict[tuple[bool, bool], list[int]] = defaultdict(list)
     for attribute, column in enumerate(features):
+        scale, values = np.empty(0), column.values
         if column.is_numeric:
-            scales[attribute] = _rank(column.values, codes[attribute], orders[lists[attribute] - 1])
-        else:
-            codes[attribute] = column.values + 1
-    parts = [np.empty(0) if scale is None else scale for scale in scales]
-    sizes = np.array([len(part) for part in parts], dtype=np.int64)
-    numbers, offsets = np.concatenate([[np.nan], *parts]), np.cumsum(sizes) - sizes
-    counts = np.arange(rows + 1, dtype=np.float64)
-    table = EncodedTable(
-        rows=rows,
-        classes=len(examples.classes),
-        codes=codes.ravel(),
-        labels=examples.target.values.astype(np.int32),
-        branches=np.array([2 if c.labels is None else len(c.labels) for c in features], dtype=np.int64),
-        lists=lists,
-        orders=orders.ravel(),
-        numbers=numbers,
-        offsets=offsets,
-        tie_spans=np.array([_tie_span(part) for part in parts], dtype=np.int64),
-        n_log_n=counts * np.log2(np.maximum(counts, 1)),
+            scale, values = dense_ranks(values, ~np.isnan(values))
+            has_near_values = bool((scale[:-1] + MIN_GAP >= scale[1:]).any())
+            by_shortcuts[bool((values >= 0).all()), has_near_values].append(attribute)
+        elif branches[attribute] > 1:
+            by_width[int(branches[attribute]).bit_length()].append(attribute)
+        codes[attribute] = values + 1
+        numbers.append(np.append(np.nan, scale))
+    nominal = []
+    for group in by_width.values():
+        width = int(branches[group].max()) + 1
+        cells = codes[group].astype(_narrowest_type(width * classes)) * classes + np.maximum(labels, 0)
+        nominal.append(NominalGroup(np.array(group), cells, width, classes))
+    return EncodedTable(
+        codes=codes,
+        labels=labels,
+        classes=classes,
+        branches=branches,
+        numbers=np.concatenate([np.empty(0), *numbers]),
+        offsets=np.cumsum([0, *map(len, numbers)]),
+        nominal=nominal,
+        numeric=[
+            NumericGroup(np.array(group), codes[group], *flags) for flags, group in by_shortcuts.items()
+        ],
     )
-    return table, [
-        None if scale is None else numbers[offset + 1 : offset + 1 + len(scale)]
-        for scale, offset in zip(scales, offsets, strict=True)
-    ]
 
 
 def encode_column(column: Column, rows: Ints, scale: "Floats | None") -> Ints:
@@ -86,16 +105,6 @@ def encode_column(column: Column, rows: Ints, scale: "Floats | None") -> Ints:
     return np.where(np.isnan(values), UNKNOWN, np.searchsorted(scale, values) + 1)
 
 
-def _rank(values: Floats, codes: Ints, order: Ints) -> Floats:
-    """Fill in a numeric column's codes and order, and return its scale."""
-    scale, places = dense_ranks(values, ~np.isnan(values))
-    codes[:] = places + 1
-    order[:] = codes.astype(np.int64) << ROW_BITS | np.arange(len(values))
-    order.sort()
-    return scale
-
-
-def _tie_span(scale: Floats) -> int:
-    near = np.flatnonzero(scale[:-1] + MIN_GAP >= scale[1:])
-    last_near = np.searchsorted(scale, scale[near] + MIN_GAP, side="right") - 1
-    return int((last_near - near).max(initial=0))
+def _narrowest_type(largest: int) -> "np.dtype[Any]":
+    """Return the narrowest signed type, in which NumPy reads and sorts the fastest."""
+    return np.min_scalar_type(-largest - 1)

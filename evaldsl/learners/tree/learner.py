@@ -1,38 +1,28 @@
 """The learner, trainer and model of the C4.5 decision tree."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from math import log2
+from collections.abc import Sequence
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.arrays import Ints
 from evaldsl.data.table import Column, Examples
 from evaldsl.learners.base import Learner, Model, Outputs, Trainer
 from evaldsl.learners.model_summary import ModelSummary
-from evaldsl.learners.tree import workspace
-from evaldsl.learners.tree.encoding import ROW_BITS, encode_column, encode_table
-from evaldsl.learners.tree.growth import CandidateSplits, evaluate_root, grow, new_candidate_splits
-from evaldsl.learners.tree.information_gain import NO_SPLIT, new_scratch
+from evaldsl.learners.tree.batches import BATCH_SIZE, rows_at_roots
+from evaldsl.learners.tree.encoding import encode_column, encode_table
+from evaldsl.learners.tree.growth import TreeBuilder
+from evaldsl.learners.tree.information_gain import NO_SPLIT
+from evaldsl.learners.tree.nodes import NONE, Nodes
 from evaldsl.learners.tree.prediction import predict
-from evaldsl.learners.tree.pruning import PruningOptions, prune
+from evaldsl.learners.tree.pruning import PruningOptions
+from evaldsl.learners.tree.split_choice import SplitChooser, evaluate_splits
 from evaldsl.learners.tree.summary import Attribute, summarize
-from evaldsl.learners.tree.workspace import (
-    NONE,
-    ROOT,
-    Capacity,
-    CapacityPolicy,
-    FittedTree,
-    Nodes,
-    new_workspace,
-)
-from evaldsl.runtime.jit import KernelRunner
+from evaldsl.splits.folds import Folds
 
-RUNNER = KernelRunner()
-NUMERIC_STEPS = 4
-TRAVERSAL_STEPS = 10
+USUAL_WIDTH = 32
+"""A table with more attributes and classes than this has fewer trees built at once, to bound the memory."""
 
 
 class RootCandidate(NamedTuple):
@@ -57,113 +47,87 @@ class DecisionTree(Learner):
         self.options = PruningOptions(bool(pruned), confidence, -NormalDist().inv_cdf(confidence))
 
     def trainer(self, examples: Examples, fits: int = 1) -> Trainer:
-        return TreeTrainer(examples, fits, self.min_leaf, self.options)
+        return TreeTrainer(examples, self.min_leaf, self.options)
+
+    def folds_at_once(self, examples: Examples) -> int:
+        return _trees_at_once(examples)
 
 
 class TreeTrainer(Trainer):
-    """Encodes and sorts the table once for all the trees that are fitted on it."""
+    """Encodes the table once for all the trees that are fitted on it."""
 
-    def __init__(self, examples: Examples, fits: int, min_leaf: float, options: PruningOptions) -> None:
+    def __init__(self, examples: Examples, min_leaf: float, options: PruningOptions) -> None:
         super().__init__(examples)
-        self._table, scales = encode_table(examples)
+        self._table, self._min_leaf, self._options = encode_table(examples), min_leaf, options
         self._attributes = [
-            Attribute(column.name, column.labels, scale)
-            for column, scale in zip(examples.features, scales, strict=True)
+            Attribute(column.name, column.labels, self._table.scale(at) if column.is_numeric else None)
+            for at, column in enumerate(examples.features)
         ]
-        self._min_leaf, self._options = min_leaf, options
-        self._branches = int(self._table.branches.max(initial=0))
-        # Without missing values, rows are never copied while the tree grows.
-        self._growing = CapacityPolicy(row_slots=1) if self._table.codes.all() else CapacityPolicy()
-        self._pruning = CapacityPolicy()
-        steps = sum(NUMERIC_STEPS if column.is_numeric else 1 for column in examples.features)
-        RUNNER.expect(fits * _expected_steps(self._table.rows, self._table.rows, steps))
-        if RUNNER.compiles:
-            # Use a tree of one row, so that loading the kernels is not timed as part of a fit.
-            row = np.flatnonzero(self._table.labels >= 0)[:1]
-            self.fit(row).classify(examples.features, row)
 
     def fit(self, rows: Ints) -> Model:
-        keys, trains = self._training_rows(rows)
-        grown, _, _ = self._growing.run(len(keys), partial(self._search, grow, keys, trains))
-        tree = self._pruning.run(len(keys), partial(self._prune, keys, grown))
-        return TreeModel(tree, self._attributes, self.examples.classes, self._min_leaf, self._options)
+        nodes = TreeBuilder(self._table, [rows], self._min_leaf, self._options).build()
+        return TreeModel(nodes, self._attributes, self.examples.classes, self._min_leaf, self._options)
+
+    def cross_predict(self, folds: Folds, which: range) -> Outputs:
+        together, parts = _trees_at_once(self.examples), []
+        for first in range(0, len(which), together):
+            some = which[first : first + together]
+            training_sets = [folds.train(fold) for fold in some]
+            nodes = TreeBuilder(self._table, training_sets, self._min_leaf, self._options).build()
+            tested = rows_at_roots([folds.test(fold) for fold in some])
+            codes = self._table.codes.take(tested.rows, axis=1)
+            parts.append(predict(nodes, tested._replace(rows=np.arange(len(tested.rows))), codes))
+        return Outputs.most_probable(np.concatenate(parts))
 
     def first_split(self) -> FirstSplit:
         """Evaluate the splits of all the rows, as growing a tree does."""
-        keys, trains = self._training_rows(np.arange(self._table.rows))
-        _, splits, chosen = self._growing.run(len(keys), partial(self._search, evaluate_root, keys, trains))
-        candidates = [
-            RootCandidate(float(gain), float(ratio), None if scale is None else float(scale[place - 1]))
-            if gain != NO_SPLIT
-            else None
-            for (_, _, scale), gain, ratio, place in zip(self._attributes, *splits[:3], strict=True)
-        ]
-        gains = splits.gains[splits.averaged & (splits.gains != NO_SPLIT)]
-        return FirstSplit(
-            candidates, float(gains.mean()) if len(gains) else None, None if chosen == NONE else chosen
-        )
-
-    def _training_rows(self, rows: Ints) -> tuple[Ints, Flags]:
-        """Return the keys of the labelled rows, and a flag for each row of the table that trains."""
-        labels, trains = self._table.labels, np.zeros(self._table.rows, dtype=bool)
-        trains[rows] = True
-        rows = rows[labels[rows] >= 0]
-        return labels[rows].astype(np.int64) << ROW_BITS | rows, trains
-
-    def _search(
-        self, kernel: Callable[..., Any], keys: Ints, trains: Flags, capacity: Capacity
-    ) -> tuple[Nodes, CandidateSplits, Any]:
         table = self._table
-        work = new_workspace(keys, capacity, self._branches, lists=1 + int(table.lists.max(initial=0)))
-        by_class, scratch = workspace.new_class_weights(table.classes, 0), new_scratch(table, self._branches)
-        splits = new_candidate_splits(table, int(np.count_nonzero(trains)))
-        returned = RUNNER.run(kernel, table, trains, self._min_leaf, work, by_class, scratch, splits)
-        return work.nodes[: work.used[0]], splits, returned
-
-    def _prune(self, keys: Ints, grown: Nodes, capacity: Capacity) -> FittedTree:
-        work = new_workspace(keys, capacity, self._branches, grown)
-        by_class = workspace.new_class_weights(self._table.classes, capacity.weight_slots)
-        RUNNER.run(prune, self._table.codes, self._table.rows, self._options, work, by_class)
-        return FittedTree(work.nodes[: work.used[0]], by_class)
+        root = rows_at_roots([np.flatnonzero(table.labels >= 0)])
+        if not len(root.rows):
+            return FirstSplit([None] * len(self._attributes), None, None)
+        chooser = SplitChooser(table, [np.arange(len(table.labels))], self._min_leaf)
+        weight = root.weights.sum(keepdims=True)
+        splits = evaluate_splits(table, root, weight, self._min_leaf)
+        ratios = splits.ratios(weight)
+        allowed = np.flatnonzero(splits.gains != NO_SPLIT)
+        at_root = np.zeros_like(allowed)
+        candidates: list[RootCandidate | None] = [None] * len(self._attributes)
+        for at, cut in zip(allowed.tolist(), chooser.cuts(splits, allowed, at_root, at_root), strict=True):
+            threshold = float(table.scale(at)[cut - 1]) if cut else None
+            candidates[at] = RootCandidate(splits.gains[at].item(), ratios[at].item(), threshold)
+        average = chooser.average_gains(splits, root.nodes).item()
+        chosen = chooser.best_attributes(splits, weight, root.nodes).item()
+        return FirstSplit(
+            candidates, None if np.isnan(average) else average, None if chosen == NONE else chosen
+        )
 
 
 class TreeModel(Model):
     def __init__(
         self,
-        tree: FittedTree,
+        nodes: Nodes,
         attributes: Sequence[Attribute],
         classes: Sequence[str],
         min_leaf: float,
         options: PruningOptions,
     ) -> None:
-        self._tree, self._attributes, self._classes = tree, attributes, classes
+        self._nodes, self._attributes, self._classes = nodes, attributes, classes
         self._min_leaf, self._options = min_leaf, options
 
     def first_split(self, examples: Examples) -> FirstSplit:
         """Return how the root was chosen, given the examples that the tree was fitted on."""
-        return TreeTrainer(examples, 1, self._min_leaf, self._options).first_split()
+        return TreeTrainer(examples, self._min_leaf, self._options).first_split()
 
     def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
-        nodes = self._tree.nodes
-        if nodes[ROOT]["weight"] == 0:  # A tree that saw no class favours none.
-            return Outputs.most_probable(np.ones((len(rows), len(self._classes))) / len(self._classes))
         codes = np.zeros((len(features), len(rows)), dtype=np.int32)
-        for tested in np.flatnonzero(np.bincount(nodes["attribute"][nodes["child"] >= 0])).tolist():
+        for tested in set(self._nodes.attribute[: self._nodes.size].tolist()) - {NONE}:
             codes[tested] = encode_column(features[tested], rows, self._attributes[tested].scale)
-        RUNNER.expect(_expected_steps(len(rows), len(nodes), 0) / 2)
-        return Outputs.most_probable(CapacityPolicy().run(len(rows), partial(self._probabilities, codes)))
-
-    def _probabilities(self, codes: Ints, capacity: Capacity) -> Floats:
-        rows, (nodes, by_class) = codes.shape[1], self._tree
-        work = new_workspace(np.arange(rows), capacity, int(nodes["branches"].max()), nodes)
-        probabilities = np.zeros((rows, len(self._classes)))
-        RUNNER.run(predict, codes.ravel(), rows, work, by_class, probabilities.ravel())
-        return probabilities
+        return Outputs.most_probable(predict(self._nodes, rows_at_roots([np.arange(len(rows))]), codes))
 
     def model_summary(self) -> ModelSummary:
-        return summarize(self._tree, self._attributes, self._classes)
+        return summarize(self._nodes, self._attributes, self._classes)
 
 
-def _expected_steps(rows: int, nodes: int, steps: int) -> float:
-    """Estimate the work of sending rows down a balanced tree, with `steps` more at each node."""
-    return rows * log2(nodes + 1) * (steps + TRAVERSAL_STEPS)
+def _trees_at_once(examples: Examples) -> int:
+    width = max(USUAL_WIDTH, len(examples.features) + len(examples.classes))
+    return max(1, BATCH_SIZE * USUAL_WIDTH // (width * max(1, len(examples.target.values))))

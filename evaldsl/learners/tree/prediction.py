@@ -1,35 +1,25 @@
-"""Kernels that compute class probabilities from a fitted tree."""
+"""Computes class probabilities from fitted trees."""
+
+import numpy as np
 
 from evaldsl.arrays import Floats, Ints
-from evaldsl.learners.tree.row_routing import gather_rows, queue_children, send_down, start_traversal
-from evaldsl.learners.tree.workspace import EPSILON, NONE, ROOT, ClassWeights, Workspace
-from evaldsl.runtime.jit import kernel
+from evaldsl.learners.tree.batches import Batch, matches
+from evaldsl.learners.tree.nodes import EPSILON, NONE, Nodes
+from evaldsl.learners.tree.routing import leaves_reached
 
 
-@kernel
-def predict(codes: Ints, rows: int, work: Workspace, by_class: ClassWeights, probabilities: Floats) -> None:
-    """Add up the leaves' probabilities for each row. The keys are plain row numbers."""
-    nodes = work.nodes
-    start_traversal(work, ROOT, 0, len(work.spare_keys))
-    at = ROOT
-    while at != NONE:
-        node = nodes[at]
-        if at != ROOT:
-            gather_rows(work, at)
-        if node["child"] == NONE:
-            _add_leaf(work, by_class, at, probabilities)
-            at = int(node["next"])
-        else:
-            send_down(work, at, codes, rows, False, True)
-            at = queue_children(work, at, int(node["next"]), True)
-
-
-@kernel
-def _add_leaf(work: Workspace, by_class: ClassWeights, at: int, probabilities: Floats) -> None:
-    leaf = work.nodes[at]
-    source = leaf if leaf["weight"] > EPSILON else work.nodes[leaf["parent"]]
-    classes, weight = len(by_class.totals), float(source["weight"])
-    for kept in range(source["weights_start"], source["weights_start"] + source["class_count"]):
-        label, probability = by_class.kept_classes[kept], by_class.kept_weights[kept] / weight
-        for i in range(leaf["start"], leaf["start"] + leaf["size"]):
-            probabilities[work.keys[i] * classes + label] += work.weights[i] * probability
+def predict(nodes: Nodes, batch: Batch, codes: Ints) -> Floats:
+    """Add up the leaves' probabilities for each column of `codes`. An empty leaf answers as its parent."""
+    classes = nodes.class_weights.shape[1]
+    probabilities = np.zeros((codes.shape[1], classes))
+    for leaves, parents, _ in leaves_reached(nodes, batch, codes, by_cases=False, by_training=True):
+        has_rows = (leaves.nodes != NONE) & (nodes.weight[leaves.nodes] > EPSILON)
+        sources = np.where(has_rows, leaves.nodes, parents)
+        # A tree that saw no class favours none.
+        weights = nodes.class_weights[sources] + (nodes.weight[sources, None] == 0)
+        owners, labels = weights.nonzero()
+        shares = weights[owners, labels] / weights.sum(axis=1)[owners]
+        copies, found = matches(owners, leaves.places, len(sources))
+        cells = leaves.rows.repeat(copies) * classes + labels.take(found)
+        np.add.at(probabilities.ravel(), cells, leaves.weights.repeat(copies) * shares.take(found))
+    return probabilities

@@ -1,19 +1,14 @@
-"""Kernels for C4.5's collapsing, error-based pruning and subtree raising."""
+"""C4.5's collapsing, error-based pruning and subtree raising."""
 
-from math import sqrt
 from typing import NamedTuple
 
-from evaldsl.arrays import Ints
-from evaldsl.learners.tree.class_weights import count_classes, set_node_weights, store_class_weights
-from evaldsl.learners.tree.row_routing import (
-    copy_rows,
-    gather_rows,
-    queue_children,
-    send_down,
-    start_traversal,
-)
-from evaldsl.learners.tree.workspace import EPSILON, NONE, ROOT, ClassWeights, Workspace
-from evaldsl.runtime.jit import kernel
+import numpy as np
+
+from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.learners.tree.batches import Batch
+from evaldsl.learners.tree.encoding import UNKNOWN, EncodedTable
+from evaldsl.learners.tree.nodes import EPSILON, NONE, Nodes, weight_and_errors
+from evaldsl.learners.tree.routing import branches_taken, leaves_reached
 
 COLLAPSE_MARGIN = 1e-3
 """A subtree that saves no more training errors than this is collapsed."""
@@ -28,149 +23,107 @@ class PruningOptions(NamedTuple):
     """The standard normal quantile whose upper tail is `confidence`."""
 
 
-@kernel
-def prune(codes: Ints, rows: int, options: PruningOptions, work: Workspace, by_class: ClassWeights) -> None:
-    """Send the training rows down again, storing each node's class weights and pruning bottom-up."""
-    nodes = work.nodes
-    _collapse(work)
-    start_traversal(work, ROOT, 0, len(work.spare_keys))
-    at, kept, raised = ROOT, 0, False
-    while at != NONE:
-        node = nodes[at]
-        if node["opened"]:
-            node["opened"] = False
-            raised = options.prunes and _prune_node(codes, rows, options, work, by_class, at)
-            if raised:
-                kept = int(node["weights_start"])
-                continue
-            if node["child"] == NONE:
-                kept = int(node["weights_start"] + node["class_count"])
-            at = int(node["next"])
-            continue
-        if at != ROOT and not raised:
-            gather_rows(work, at)
-        raised = False
-        set_node_weights(work, by_class, at)
-        store_class_weights(work, by_class, at, kept)
-        kept += int(node["class_count"])
-        node["estimate"] = expected_errors(float(node["weight"]), float(node["errors"]), options)
-        node["saw_missing"] = False
-        if node["child"] == NONE:
-            at = int(node["next"])
-        else:
-            send_down(work, at, codes, rows, True, False)
-            node["opened"] = True
-            at = queue_children(work, at, at, False)
+def collapse(nodes: Nodes, parents: Ints) -> None:
+    """Make a leaf of each of these nodes whose subtree, as it was grown, saves no training errors."""
+    children, starts = _children(nodes, parents)
+    nodes.grown_errors[parents] = errors = np.add.reduceat(nodes.grown_errors[children], starts)
+    nodes.attribute[parents[errors >= nodes.errors[parents] - COLLAPSE_MARGIN]] = NONE
 
 
-@kernel
-def _collapse(work: Workspace) -> None:
-    """Make a leaf of each node whose subtree saves no training errors. Children come after parents."""
-    nodes = work.nodes
-    for at in range(work.used[0] - 1, NONE, -1):
-        node = nodes[at]
-        if node["child"] == NONE:
-            node["estimate"] = node["errors"]
-        elif node["estimate"] >= node["errors"] - COLLAPSE_MARGIN:
-            node["child"] = NONE
-        if at != ROOT:
-            nodes[node["parent"]]["estimate"] += node["estimate"]
+def prune(nodes: Nodes, batch: Batch, table: EncodedTable, options: PruningOptions) -> Flags:
+    """Keep each node, make it a leaf, or give it the test and the children of its heaviest child.
+
+    Return which nodes had a child raised. Their subtrees must be rebuilt from their cases and pruned again.
+    """
+    parents = batch.nodes
+    children, starts = _children(nodes, parents)
+    weights = nodes.weight[children]
+    is_heaviest = weights > np.maximum.reduceat(weights, starts).repeat(nodes.children[parents]) - EPSILON
+    heaviest = np.maximum.reduceat(children * is_heaviest, starts)
+    as_leaf, as_tree = nodes.estimate[parents], np.add.reduceat(nodes.estimate[children], starts)
+    is_inner = nodes.attribute[parents] != NONE
+    can_raise = is_inner & (nodes.attribute[heaviest] != NONE)
+    as_raised = as_leaf.copy()
+    if can_raise.any():
+        as_raised[can_raise] = _errors_if_raised(
+            nodes, batch.at_nodes(can_raise), heaviest[can_raise], table, options
+        )
+    is_inner &= ~(_no_worse(as_leaf, as_tree) & _no_worse(as_leaf, as_raised))
+    raised: Flags = is_inner & _no_worse(as_raised, as_tree)
+    kept = is_inner & ~raised
+    saw_missing = nodes.saw_missing[parents] | np.logical_or.reduceat(nodes.saw_missing[children], starts)
+    nodes.saw_missing[parents], nodes.estimate[parents[kept]] = kept & saw_missing, as_tree[kept]
+    nodes.attribute[parents[~is_inner]] = NONE
+    nodes.copy_tests(heaviest[raised], parents[raised])
+    return raised
 
 
-@kernel
-def _prune_node(
-    codes: Ints, rows: int, options: PruningOptions, work: Workspace, by_class: ClassWeights, at: int
-) -> bool:
-    """Keep a node, make it a leaf or raise its heaviest child. Return whether a child was raised."""
-    nodes = work.nodes
-    node = nodes[at]
-    as_leaf, as_tree, saw_missing = node["estimate"], 0.0, node["missing"] > 0
-    heaviest = child = int(node["child"])
-    while child != NONE:
-        below = nodes[child]
-        as_tree += below["estimate"]
-        saw_missing = saw_missing or below["saw_missing"]
-        if below["weight"] > nodes[heaviest]["weight"] - EPSILON:
-            heaviest = child
-        child = int(below["sibling"])
-    promoted = nodes[heaviest]
-    as_promoted = as_leaf
-    if promoted["child"] != NONE:
-        as_promoted = _errors_if_raised(codes, rows, options, work, by_class, heaviest)
-    if _no_worse(as_leaf, as_tree) and _no_worse(as_leaf, as_promoted):
-        node["child"] = NONE
-        return False
-    if _no_worse(as_promoted, as_tree):
-        node["attribute"], node["cut"] = promoted["attribute"], promoted["cut"]
-        node["branches"], node["child"] = promoted["branches"], promoted["child"]
-        return True
-    node["estimate"], node["saw_missing"] = as_tree, saw_missing
-    return False
+def _children(nodes: Nodes, parents: Ints) -> tuple[Ints, Ints]:
+    """Return the children of these nodes, and the position at which those of each node start."""
+    counts = nodes.children[parents]
+    return nodes.children_of(parents), counts.cumsum() - counts
 
 
-@kernel
-def _no_worse(simpler: float, other: float) -> bool:
+def _no_worse(simpler: Floats, other: Floats) -> Flags:
     return simpler - (other + SIMPLICITY_BONUS) < EPSILON
 
 
-@kernel
 def _errors_if_raised(
-    codes: Ints, rows: int, options: PruningOptions, work: Workspace, by_class: ClassWeights, promoted: int
-) -> float:
-    """Return the expected errors of a child's subtree if all of its parent's rows went through it.
+    nodes: Nodes, batch: Batch, children: Ints, table: EncodedTable, options: PruningOptions
+) -> Floats:
+    """Return the expected errors of each child's subtree if all of its parent's cases went through it.
 
-    Unless the subtree met missing values, its own rows would reach the same leaves, so only the other rows
-    are sent down.
+    Unless the subtree met missing values, its own cases would reach the same leaves, so only the others are
+    sent down.
     """
-    nodes = work.nodes
-    adds = not nodes[promoted]["saw_missing"]
-    _inherit_rows(work, promoted, adds)
-    at, errors = promoted, float(nodes[promoted]["estimate"]) if adds else 0.0
-    while at != NONE:
-        node = nodes[at]
-        if at != promoted:
-            gather_rows(work, at)
-        if node["child"] == NONE:
-            _, weight, wrong = count_classes(work, by_class, at, adds)
-            errors += expected_errors(weight, wrong, options) - (float(node["estimate"]) if adds else 0.0)
-            at = int(node["next"])
-        else:
-            send_down(work, at, codes, rows, True, adds)
-            at = queue_children(work, at, int(node["next"]), True)
+    errors, settled = np.zeros(len(children)), ~nodes.saw_missing[children]
+    if settled.any():
+        others = _other_cases(nodes, batch.at_nodes(settled), children[settled], table)
+        errors[settled] = nodes.estimate[others.nodes] + _added_errors(nodes, others, table, options, True)
+    if not settled.all():
+        everything = batch._replace(nodes=children).at_nodes(~settled)
+        errors[~settled] = _added_errors(nodes, everything, table, options, False)
     return errors
 
 
-@kernel
-def _inherit_rows(work: Workspace, promoted: int, adds: bool) -> None:
-    """Start a traversal at a child with its parent's rows, or if `adds`, with only those that it lacks."""
-    node = work.nodes[promoted]
-    parent = work.nodes[node["parent"]]
-    start, size, top = int(parent["start"]), int(parent["size"]), int(parent["top"])
-    missing, before = int(parent["missing"]), int(node["block"]) - start
-    own, share = (int(node["known"]), float(node["share"])) if adds else (0, 0.0)
-    copy_rows(work, start, missing, top, 1 - share)
-    copy_rows(work, start + missing, before - missing, top + missing, 1.0)
-    copy_rows(work, start + before + own, size - before - own, top + before, 1.0)
-    start_traversal(work, promoted, top, size - own)
+def _other_cases(nodes: Nodes, batch: Batch, children: Ints, table: EncodedTable) -> Batch:
+    """Return a batch with each node's child, and the node's cases that the child did not get."""
+    taken = branches_taken(nodes, batch, table.codes)
+    is_missing = taken == UNKNOWN
+    if is_missing.any():
+        shares = nodes.weight[children] / nodes.weight[batch.nodes]
+        batch = batch._replace(weights=batch.weights * (1 - is_missing * shares.take(batch.places)))
+    return batch._replace(nodes=children).with_cases(taken != nodes.branch(children).take(batch.places))
 
 
-@kernel
-def expected_errors(weight: float, errors: float, options: PruningOptions) -> float:
-    """Return the upper confidence limit of the number of errors at a leaf (Quinlan, 1993)."""
-    if weight < EPSILON:
-        return 0.0
+def _added_errors(
+    nodes: Nodes, batch: Batch, table: EncodedTable, options: PruningOptions, with_training: bool
+) -> Floats:
+    """Return the expected errors that the cases add to each subtree, with its training rows or without."""
+    errors = np.zeros(len(batch.nodes))
+    for leaves, _, origins in leaves_reached(nodes, batch, table.codes, True, with_training):
+        class_weights, before = leaves.class_weights(table.labels, table.classes), np.zeros(len(origins))
+        if with_training:
+            trained = leaves.nodes != NONE
+            class_weights += nodes.class_weights[leaves.nodes] * trained[:, None]
+            before = nodes.estimate[leaves.nodes] * trained
+        after = expected_errors(*weight_and_errors(class_weights), options)
+        errors += np.bincount(origins, after - before, len(errors))
+    return errors
+
+
+def expected_errors(weight: Floats, errors: Floats, options: PruningOptions) -> Floats:
+    """Return the upper confidence limit of the number of errors at each leaf (Quinlan, 1993)."""
     if options.confidence > 0.5:  # That would be a lower limit, and Weka then takes the errors as they are.
         return errors
-    if errors >= 1:
-        return _normal_limit(weight, errors, options.z)
+    has_rows, weight = weight >= EPSILON, np.maximum(weight, EPSILON)
+    limit = _normal_limit(weight, np.maximum(errors, 1), options.z)
     if_no_errors = weight * (1 - options.confidence ** (1 / weight))
-    return float(errors + if_no_errors + errors * (_normal_limit(weight, 1.0, options.z) - 1 - if_no_errors))
+    return np.where(errors >= 1, limit, if_no_errors + errors * (limit - if_no_errors)) * has_rows
 
 
-@kernel
-def _normal_limit(weight: float, errors: float, z: float) -> float:
-    if errors + 0.5 >= weight:
-        return weight if weight > errors else errors
-    rate = (errors + 0.5) / weight
-    spread = sqrt(rate / weight - rate * rate / weight + z * z / (4 * weight * weight))
-    return weight * (rate + z * z / (2 * weight) + z * spread) / (1 + z * z / weight)
+def _normal_limit(weight: Floats, errors: Floats, z: float) -> Floats:
+    rate = np.minimum((errors + 0.5) / weight, 1)
+    spread = np.sqrt(rate * (1 - rate) / weight + z * z / (4 * weight * weight))
+    limit = weight * (rate + z * z / (2 * weight) + z * spread) / (1 + z * z / weight)
+    return np.where(rate < 1, limit, np.maximum(weight, errors))

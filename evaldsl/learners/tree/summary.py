@@ -1,12 +1,14 @@
 """Converts a fitted tree to a `ModelSummary`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from evaldsl.arrays import Floats
 from evaldsl.diagnostics import Message
 from evaldsl.learners.model_summary import AttributeTest, ModelSummary, TreeNode
-from evaldsl.learners.tree.workspace import EPSILON, NONE, ROOT, FittedTree
+from evaldsl.learners.tree.nodes import EPSILON, NONE, ROOT, Nodes
 
 
 class Attribute(NamedTuple):
@@ -22,40 +24,36 @@ class Attribute(NamedTuple):
         return [AttributeTest(self.name, "≤", threshold), AttributeTest(self.name, ">", threshold)]
 
 
-def summarize(tree: FittedTree, attributes: Sequence[Attribute], classes: Sequence[str]) -> ModelSummary:
-    nodes = tree.nodes
+def summarize(nodes: Nodes, attributes: Sequence[Attribute], classes: Sequence[str]) -> ModelSummary:
     reached = [ROOT]
     for at in reached:
-        reached.extend(_children(tree, at))
+        reached.extend(_children(nodes, at))
+    branch_of, heaviest = (
+        nodes.branch(np.arange(nodes.size)),
+        nodes.class_weights[: nodes.size].argmax(axis=1),
+    )
     converted: dict[int, TreeNode] = {}
     tests: dict[tuple[int, int], list[AttributeTest]] = {}
     size = leaves = 1
     for at in reversed(reached):
-        node, label = nodes[at], classes[_heaviest_class(tree, at)]
+        label = classes[heaviest[at]]
         branches: tuple[tuple[AttributeTest, TreeNode], ...] = ()
-        if node["child"] != NONE:
-            split = int(node["attribute"]), int(node["cut"])
+        if nodes.attribute[at] != NONE:
+            split = int(nodes.attribute[at]), int(nodes.cut[at])
             if split not in tests:
                 tests[split] = attributes[split[0]].tests(split[1])
             below = [TreeNode(label, 0.0, 0.0)] * len(tests[split])
-            for child in _children(tree, at):
-                if nodes[child]["weight"] > EPSILON or nodes[child]["child"] != NONE:
-                    below[nodes[child]["branch"] - 1] = converted[child]
+            for child in _children(nodes, at):
+                if nodes.weight[child] > EPSILON or nodes.attribute[child] != NONE:
+                    below[branch_of[child] - 1] = converted[child]
             branches = tuple(zip(tests[split], below, strict=True))
             size += len(branches)
             leaves += len(branches) - 1
-        converted[at] = TreeNode(label, float(node["weight"]), float(node["errors"]), branches)
+        converted[at] = TreeNode(label, float(nodes.weight[at]), float(nodes.errors[at]), branches)
     return ModelSummary(Message("tree.summary", count=leaves, size=size), size, leaves, tree=converted[ROOT])
 
 
-def _children(tree: FittedTree, at: int) -> Iterator[int]:
-    child = int(tree.nodes[at]["child"])
-    while child != NONE:
-        yield child
-        child = int(tree.nodes[child]["sibling"])
-
-
-def _heaviest_class(tree: FittedTree, at: int) -> int:
-    start, class_count = tree.nodes[at]["weights_start"], tree.nodes[at]["class_count"]
-    weights = tree.by_class.kept_weights[start : start + class_count]
-    return int(tree.by_class.kept_classes[start + weights.argmax()]) if class_count else 0
+def _children(nodes: Nodes, at: int) -> range:
+    if nodes.attribute[at] == NONE:
+        return range(0)
+    return range(nodes.first_child[at], nodes.first_child[at] + nodes.children[at])

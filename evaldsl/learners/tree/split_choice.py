@@ -1,0 +1,103 @@
+"""Chooses the test of each node among the best splits on its attributes."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from evaldsl.arrays import Floats, Ints
+from evaldsl.learners.tree.batches import BATCH_SIZE, Batch
+from evaldsl.learners.tree.encoding import EncodedTable, NominalGroup, NumericGroup
+from evaldsl.learners.tree.information_gain import NO_SPLIT, Splits, best_in_runs
+from evaldsl.learners.tree.nodes import EPSILON, NONE, Nodes
+from evaldsl.learners.tree.nominal_splits import nominal_splits
+from evaldsl.learners.tree.numeric_splits import CutSearch
+
+MANY_VALUES = 0.3
+"""A nominal attribute with this many values per training row is left out of the average gain."""
+BELOW_AVERAGE = 1e-3
+"""A split's gain may fall this far short of the average."""
+
+Group = TypeVar("Group", NominalGroup, NumericGroup)
+
+
+def evaluate_splits(table: EncodedTable, batch: Batch, weight: Floats, min_leaf: float) -> Splits:
+    shape = len(table.codes), len(weight)
+    splits = Splits(np.full(shape, NO_SPLIT), *np.zeros((2, *shape)), *np.zeros((2, *shape), dtype=np.int64))
+    step = max(1, BATCH_SIZE // len(batch.rows))
+
+    def fill(group: Group, evaluate: Callable[[Group], Splits]) -> None:
+        for start in range(0, len(group.attributes), step):
+            part = group.part(slice(start, start + step))
+            for everywhere, found in zip(splits, evaluate(part), strict=True):
+                everywhere[part.attributes] = found
+
+    for nominal in table.nominal:
+        fill(nominal, lambda part: nominal_splits(part, batch, weight, min_leaf))
+    if table.numeric:
+        search = CutSearch(table, batch, weight, min_leaf)
+        for numeric in table.numeric:
+            fill(numeric, search.splits)
+    return splits
+
+
+class SplitChooser:
+    """Chooses tests for a tree on each training set, whose rows without a class count here too."""
+
+    def __init__(self, table: EncodedTable, training_sets: Sequence[Ints], min_leaf: float) -> None:
+        self._table, self._min_leaf = table, min_leaf
+        sizes = np.array([len(rows) for rows in training_sets])
+        averaged = table.branches[:, None] < MANY_VALUES * sizes - EPSILON
+        seen = np.zeros((len(training_sets), len(table.numbers)), dtype=bool)
+        for group in table.numeric:
+            averaged[group.attributes] = True
+            for tree, rows in enumerate(training_sets):
+                seen[tree][group.codes.take(rows, axis=1) + table.offsets[group.attributes, None]] = True
+        self._averaged = averaged | ~averaged.any(axis=0)
+        self._seen = np.flatnonzero(seen)
+        """The positions of the training values in `table.numbers`, as if that were repeated for each tree."""
+
+    def set_tests(self, nodes: Nodes, batch: Batch) -> None:
+        """Give a test to each of these leaves that is worth splitting."""
+        trees = nodes.tree[batch.nodes]
+        splits = evaluate_splits(self._table, batch, nodes.weight[batch.nodes], self._min_leaf)
+        nodes.attribute[batch.nodes] = attributes = self.best_attributes(
+            splits, nodes.weight[batch.nodes], trees
+        )
+        at = (attributes != NONE).nonzero()[0]
+        nodes.cut[batch.nodes[at]] = self.cuts(splits, attributes[at], at, trees[at])
+
+    def average_gains(self, splits: Splits, trees: Ints) -> Floats:
+        """Return the average gain at each node, or NaN if no split counts towards it."""
+        counts = self._averaged[:, trees] & (splits.gains != NO_SPLIT)
+        with np.errstate(invalid="ignore"):
+            return np.asarray(np.where(counts, splits.gains, 0).sum(axis=0) / counts.sum(axis=0))
+
+    def best_attributes(self, splits: Splits, weight: Floats, trees: Ints) -> Ints:
+        """Return the attribute with the highest gain ratio among those with at least average gain."""
+        if not splits.gains.size:
+            return np.full(len(trees), NONE)
+        eligible = splits.gains >= self.average_gains(splits, trees) - BELOW_AVERAGE
+        ratios = np.where(eligible, splits.ratios(weight), 0).T.ravel()
+        starts = np.arange(0, len(ratios), len(eligible))
+        best = best_in_runs(ratios, starts, np.full(len(starts), EPSILON))
+        return np.where(ratios[best] > EPSILON, best - starts, NONE)
+
+    def cuts(self, splits: Splits, attributes: Ints, places: Ints, trees: Ints) -> Ints:
+        """Return the rank of the largest training value up to the midpoint of each cut, or 0 if nominal."""
+        numbers, seen = self._table.numbers, self._seen
+        cuts = splits.below[attributes, places]
+        numeric = cuts.nonzero()[0]
+        attributes, places = attributes[numeric], places[numeric]
+        offsets, shifts = self._table.offsets[attributes], trees[numeric] * len(numbers)
+        below, above = offsets + cuts[numeric], offsets + splits.above[attributes, places]
+        with np.errstate(over="ignore", invalid="ignore"):
+            middle = (numbers[below] + numbers[above]) / 2
+        middle = np.where(middle < numbers[above], middle, numbers[below])
+        low, high = seen.searchsorted(shifts + below), seen.searchsorted(shifts + above)
+        for _ in range(int((high - low - 1).max(initial=0)).bit_length()):
+            half = (low + high) >> 1
+            fits = numbers[seen[half] - shifts] <= middle
+            low, high = np.where(fits, half, low), np.where(fits, high, half)
+        cuts[numeric] = seen[low] - shifts - offsets
+        return cuts

@@ -124,7 +124,7 @@ def _schedule(experiment: Experiment, executor: ThreadExecutor) -> tuple[FoldRun
     passes = []
     for position, model in enumerate(experiment.models):
         tasks = partial(_tasks, position, splits)
-        count = _task_count(model, len(assembler.template.rows), executor.jobs)
+        count = _task_count(model, splits[: strategy.repeats], executor.jobs)
         companion, curve = None, []
         if experiment.companion:
             companion = _Pass(companion_assembler, tasks([len(splits) - 1], count))
@@ -137,13 +137,14 @@ def _schedule(experiment: Experiment, executor: ThreadExecutor) -> tuple[FoldRun
     return FoldRunner(experiment.models, splits, fits, order), passes
 
 
-def _task_count(model: BoundModel, predictions: int, jobs: int) -> int:
+def _task_count(model: BoundModel, splits: Sequence[Folds], jobs: int) -> int:
     """Return how many tasks a pass is worth. Folds that need no fit of their own are faster in bulk."""
     if model.source != "trained":
         return 1
-    if model.learner.refits_per_row:
-        return max(MAX_TASKS, jobs)
-    return 1 + isqrt(predictions) // 16
+    if not model.learner.refits_per_row:
+        return 1 + isqrt(sum(len(split.tested) for split in splits)) // 16
+    bundles = -(-sum(split.size for split in splits) // model.learner.folds_at_once(model.examples))
+    return max(min(bundles, MAX_TASKS), jobs)
 
 
 def _tasks(

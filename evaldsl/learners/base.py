@@ -105,6 +105,10 @@ class Learner(ABC):
     def trainer(self, examples: Examples, fits: int = 1) -> Trainer:
         """Return a trainer for this table, on which about `fits` models will be fitted."""
 
+    def folds_at_once(self, examples: Examples) -> int:
+        """Return how many folds of this table `cross_predict` fits together, faster than one by one."""
+        return 1
+
     def shared_trainers(self, group: "Sequence[Learner]", examples: Examples, fits: int) -> Sequence[Trainer]:
         """Return a trainer for each learner with this `sharing_key`. All will be given the same folds."""
         return [learner.trainer(examples, fits) for learner in group]

@@ -39,6 +39,9 @@ class DecisionRule(Learner):
     def trainer(self, examples: Examples, fits: int = 1) -> Trainer:
         return _DecidingTrainer(self.learner.trainer(examples, fits), self)
 
+    def folds_at_once(self, examples: Examples) -> int:
+        return self.learner.folds_at_once(examples)
+
 
 class CostSensitive(DecisionRule):
     """Predicts the class of least expected cost. `costs` has a row for each actual class."""

@@ -95,11 +95,11 @@ def _evaluated(tokens: list[Token], ranges: bool) -> Token | None:
         return None
     value = float(f"{value:.15g}")
     if is_exact:  # A value above 1 has digits so that it may be taken for a percentage, as `18/80*100` is.
-        return Token("n", "", WrittenNumber(value, 0.0, 15 if abs(value) > 1 else None), operands)
+        return Token("n", kinds, WrittenNumber(value, 0.0, 15 if abs(value) > 1 else None), operands)
     written = Decimal(f"{value:.10g}").normalize()
     digits = min(DIGITS, len(written.as_tuple().digits))
     half_unit = float(Decimal(5).scaleb(min(written.adjusted() - digits, -2)))
-    return Token("n", "", WrittenNumber(value, half_unit, digits, percent), operands)
+    return Token("n", kinds, WrittenNumber(value, half_unit, digits, percent), operands)
 
 
 def _lacks_brackets(kinds: str) -> bool:

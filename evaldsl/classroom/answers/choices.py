@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from evaldsl.classroom.answers.readings import Reading
+from evaldsl.classroom.answers.spelling import word_set
 from evaldsl.classroom.answers.verdicts import is_significant, mentions_significance
 from evaldsl.diagnostics import Message, normalize_name
 
@@ -33,17 +34,24 @@ _FIGURES = re.compile(
 )
 _FEWER_ERRORS = re.compile(r"\b(?:(?:lower|less|menor|menos) error|(?:higher|mayor) (?:accuracy|acierto))")
 _NEITHER = re.compile(
-    r"\b(?:neither|none|ningun[oa]?|tie|empate|empatan)\b"
+    r"\b(?:neither|none|ningun[oa]?|tie|empate|empatan|equivalent(?:es)?)\b"
+    r"|\b(?:can't|cannot|no (?:se puede|podemos)) \w+ (?:that |que )?(?:one|either|which|uno|cual)\b"
     r"|\bno (?:hay |existe )?(?:una )?(?:significant |clear )?(?:differences?|diferencias?|winner|ganador)\b"
 )
 _AGAINST = re.compile(
     r"\b(?:no|not|ni|nor|worse|worst|peor|loses|pierde|higher|mayor|more|mas|less|menos|lower|menor)\b|n['’]t\b|[<>]"
 )
 _BETWEEN = re.compile(r" (?:between|entre) (?:models? |(?:el|los) modelos? )?\w+ (?:and|y|e) \w+")
+_UNCLEAR = ""
+_BETTER = re.compile(r"\b(?:better|best|beats|outperforms|wins|winner|superior|mejor|gana|ganador|supera)\b")
+_ONLY_A_NAME = word_set("""
+    the model classifier is i we choose pick prefer think clearly definitely and or also too both
+    el la modelo clasificador es elijo elegimos prefiero me quedo creo que claramente sin duda y o tambien
+""")
 _BEATS = re.compile(r"\b(?:better than|beats|outperforms|mejor que|supera al?|gana al?)\b")
 _A_AS_A_WORD = re.compile(
     r"(?<!model )(?<!modelo )(?<!classifier )(?<!clasificador )(?<!\bel )\ba "
-    r"(?!(?:is|es|was|fue|wins|gana|seems|parece|performs|resulta|better|mejor|clearly|claramente)\b)\w"
+    r"(?!(?:is|es|has|tiene|beats|supera|outperforms|was|fue|wins|gana|seems|parece|performs|resulta|better|mejor|clearly|claramente)\b)\w"
 )
 """Matches `a` in `a real difference` or `a la vista de…`, where it does not name a model called A."""
 
@@ -83,24 +91,32 @@ def read_winner(text: str, names: Sequence[str]) -> Reading[str | None]:
         return Reading((spellings[text],))
     alternatives = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
     pattern = re.compile(rf"(?<!\w)(?:{alternatives})(?!\w)")
-    verdict, *reasons = _clauses(text)
-    while reasons and mentions_significance(verdict) and not pattern.search(verdict):
-        verdict, *reasons = reasons
-    subject = _BEATS.split(verdict)[0]
-    picked = {spellings[name] for name in pattern.findall(subject)}
-    listed = {spellings.get(re.sub(r"^(?:or|o|and|y) ", "", reason)) for reason in reasons} - {None}
-    words = _FEWER_ERRORS.sub("", pattern.sub(" ", verdict))
-    conclusions = _conclusions(text, spellings)
-    if not _HEDGE.search(text) and not _BUT.search(text) and listed <= picked:
-        if _NEITHER.search(words) and not (picked and _ALTERNATIVE.search(words)) and True not in conclusions:
-            return Reading((None,))
-        is_negated = _AGAINST.search(words) or _NEITHER.search(words) or any(map(_NEITHER.match, reasons))
-        may_be_article = spellings.get("a") in picked and _A_AS_A_WORD.search(subject)
-        if len(picked) == 1 and not is_negated and not may_be_article and False not in conclusions:
-            return Reading(tuple(picked))
-    if conclusions == {False} and not pattern.search(_BETWEEN.sub("", text)) and not _HEDGE.search(text):
-        return Reading((None,))
-    return Reading((), Message("answers.no_winner", names=list(names)))
+    clauses, conclusions = _clauses(text), _conclusions(text, spellings)
+    if True in conclusions:  # Without a significant difference, a lower error is only an observation.
+        clauses = [_FEWER_ERRORS.sub("better", clause) for clause in clauses]
+    verdicts = set().union(*(_verdicts(clause, pattern, spellings) for clause in clauses))
+    if conclusions == {False} and (verdicts or not pattern.search(_BETWEEN.sub("", text))):
+        verdicts.add(None)
+    is_withdrawn = _BUT.search(text) and not (verdicts == {None} and conclusions == {False})
+    is_contradicted = (None in verdicts and True in conclusions) or (
+        None in conclusions and None not in verdicts
+    )
+    if len(verdicts) != 1 or _UNCLEAR in verdicts or is_withdrawn or is_contradicted or _HEDGE.search(text):
+        return Reading((), Message("answers.no_winner", names=list(names)))
+    return Reading(tuple(verdicts))
+
+
+def _verdicts(clause: str, pattern: re.Pattern[str], spellings: dict[str, str]) -> set[str | None]:
+    """Return the models that a clause picks. One that only describes a model picks none."""
+    subject = _BEATS.split(clause)[0]
+    picked: set[str | None] = {spellings[name] for name in pattern.findall(subject)}
+    words = pattern.sub(" ", clause)
+    if _NEITHER.search(words):
+        return {None} | (picked if _ALTERNATIVE.search(words) else set())
+    if not picked or not (_BETTER.search(words) or _ONLY_A_NAME.issuperset(words.split())):
+        return set()
+    may_be_article = spellings.get("a") in picked and _A_AS_A_WORD.search(subject)
+    return {_UNCLEAR} if may_be_article or _AGAINST.search(words) else picked
 
 
 def _conclusions(text: str, names: Collection[str] = ()) -> set[bool | None]:
@@ -113,7 +129,9 @@ def _conclusions(text: str, names: Collection[str] = ()) -> set[bool | None]:
     ]
     read = ((clause, is_significant(clause, names)) for clause in clauses)
     conclusions = {said for clause, said in read if said is not None or mentions_significance(clause)}
-    is_qualified = len(parts) > 1 and not mentions_significance(parts[-1])
+    is_qualified = (len(parts) > 1 and not mentions_significance(parts[-1])) or re.search(
+        r"\b(?:not at|no al) \d", text
+    )
     if conclusions and (is_qualified or _CONDITION.search(text) or _ALTERNATIVE.search(text)):
         return {None}
     return conclusions

@@ -16,8 +16,9 @@ _LEVEL, _ALPHA = r"(?:9\d(?:[.,]\d)? ?%|0[.,]9[059]\b)", r"(?:(?:10|5|1) ?%|0?[.
 _SETTING = re.compile(
     rf"(?<![\w.,/*^+])(?:(?<![-+*/^=] )\d+[ -](?:[a-z]{{4,9}} )?(?:{_THINGS})\b(?! ?[/*])"
     r"|n ?(?:= ?\d+ ?)?> ?30\b|(?:k|n|df|g\.?l\.?|[tvf][pn]) ?= ?\d+(?![.,]?\d| ?[-+*/^%=])"
-    r"|(?:formula|equation|ecuacion|section|seccion|table|tabla|page|pagina|tema|group|grupo)"
-    r" \d+(?:[./]\d+)?+"
+    r"|(?:formula|equation|ecuacion|section|seccion|table|tabla|page|pagina|tema|group|grupo"
+    r"|modelo?|classifier|clasificador)"
+    r" (?:\d+|[1-9]\d?[./]\d)\b(?![.,]?\d)"
     r"(?= ?[):,;]| [a-z]|\.?$)"
     rf"|(?:alpha|alfa|α|significan(?:ce level|cia)|significacion)(?: ?=| of| del?)? ?{_ALPHA}"
     rf"|{_ALPHA} (?:level|significance|de significa)"
@@ -35,6 +36,7 @@ _PHRASES = {
     "variance, varianza, cuasivarianza, var, s^2, s2, σ^2, sigma^2, error variance": "fold_variance",
     "s, sd, std, σ, sigma, deviation, desviacion, cuasidesviacion": "fold_sd standard_error",
     "standard error, error estandar, error tipico": "standard_error",
+    "root": "fold_sd standard_error margin",
     "margin, margen, semiamplitud, error margin": "margin",
     "lower, low, inferior": "low",
     "upper, high, superior": "high",

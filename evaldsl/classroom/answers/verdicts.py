@@ -1,7 +1,7 @@
 """Reads the conclusion of a significance test from a clause, such as `no se rechaza H0`.
 
-A clause is read only if each word before its verb or adjective is known, since one word, such as `almost` or
-`hardly`, can change its meaning.
+A clause is read only if each word up to and just after its verb or adjective is known, since one word, such
+as `almost` or `hardly`, can change its meaning.
 """
 
 import re
@@ -17,14 +17,15 @@ _NEUTRAL = word_set("""
     a an the it its this that there they we i you one is are was were be been being do does did can
     could must should has have had to of at in for with by any enough sufficient evidence say conclude
     claim find found shown shows show result results test difference differences error errors rates
-    model models classifiers two both observed level statistically between differ differs entre difieren
+    model models classifier classifiers two both observed level statistically better worse lower higher
+    different than mejor peor menor mayor distintos diferentes between differ differs entre difieren
     clearly highly very indeed really considered seems confidence significance null hypothesis
     alternative h0 h1 conclusion decision answer yes el la lo los las un una al del de en con para se es
     son sea sean ser fue resulta resultan hay haya existe existen que podemos puede pueden puedo debe
     debemos tenemos suficiente suficientes evidencia evidencias afirmar decir concluir concluimos
-    concluye considera observa observan resultado contraste diferencia diferencias errores modelos
-    clasificadores dos ambos nivel confianza estadisticamente claramente muy hipotesis nula alternativa
-    respuesta si
+    concluye considera observa observan resultado contraste diferencia diferencias errores modelo
+    modelos clasificador clasificadores dos ambos nivel confianza estadisticamente claramente muy
+    hipotesis nula alternativa respuesta si
 """)
 _CLAIMS = {
     "reject": r"reject(?:s|ed)?|rechaz(?:a|o|amos|ar|ada|arse|arla)",
@@ -35,7 +36,9 @@ _CLAIMS = {
 _CLAIM = re.compile("|".join(rf"\b(?P<{name}>{pattern})\b" for name, pattern in _CLAIMS.items()))
 _NO_DIFFERENCE = re.compile(r"(?:there is |there's )?no (?:hay |existen? )?(?:differences?|diferencias?)")
 _WHAT_H0_SAYS = re.compile(r"(?:(?<=null hypothesis)|(?<=hipotesis nula)|(?<=h0)) (?:that|of|de)\b.*")
-_OTHER_HYPOTHESIS = re.compile(r"\b(?:hypothesis|hipotesis) (?:that|of|de)\b")
+_OTHER_CLAIM = re.compile(
+    r"\b(?:hypothesis|hipotesis) (?:that|of|de)\b|\b(?:reject|rechaz|ac+ept)\w* (?:that|que)\b|^to be\b"
+)
 
 
 def mentions_significance(clause: str) -> bool:
@@ -49,19 +52,19 @@ def is_significant(clause: str, names: Collection[str] = ()) -> bool | None:
     if _NO_DIFFERENCE.fullmatch(clause.strip()):
         return False
     claims = list(_CLAIM.finditer(clause))
-    if len(claims) != 1 or _OTHER_HYPOTHESIS.search(clause):
+    if len(claims) != 1 or _OTHER_CLAIM.search(clause):
         return None
     claim = claims[0]
     before, after = (
         re.findall(r"[^\W\d]\w*", part) for part in (clause[: claim.start()], clause[claim.end() :])
     )
     negations = sum(word in _NEGATIONS for word in before)
-    is_known = all(word in _NEUTRAL or word in _NEGATIONS or word in names for word in before)
-    if not is_known or negations > 1 or not _NEGATIONS.isdisjoint(after):
+    unknown = {*before, *after[:2]} - _NEUTRAL - _NEGATIONS - {*names}
+    if unknown or negations > 1 or not _NEGATIONS.isdisjoint(after):
         return None
     significant = claim.lastgroup in ("reject", "significant")
     if claim.lastgroup in ("reject", "accept"):
-        if not _NEUTRAL.issuperset(after[:3]) or {"difference", "diferencia"} & {*before, *after}:
+        if {"difference", "diferencia"} & {*before, *after}:
             return None  # Something other than a hypothesis is rejected or accepted.
         significant ^= bool({"h1", "alternative", "alternativa"} & {*before, *after[:3]})
     return significant ^ bool(negations)

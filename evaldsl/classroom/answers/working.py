@@ -20,8 +20,8 @@ _HEDGES = word_set("""
 _REASONS = word_set("""
     because since with where porque pues ya con donde siendo
 """)
-_CONSEQUENCES = word_set("""
-    so therefore thus hence then luego entonces tanto asi
+_CONJUNCTIONS = word_set("""
+    so while whereas mientras therefore thus hence then luego entonces tanto asi
 """)
 _BOUND = Message("answers.not_one_value")
 
@@ -101,12 +101,14 @@ def clauses(tokens: list[Token]) -> Iterator[Clause]:
             clause, remark_end = Clause([], True, True), end
             continue
         depth = max(0, depth + (token.kind in OPENING) - (token.kind in CLOSING))
-        is_link = token.kind in ",;.\nyo" or token.text in _REASONS or token.text in _CONSEQUENCES
+        is_link = token.kind in ",;.\nyo" or token.text in _REASONS or token.text in _CONJUNCTIONS
         is_link = is_link and "=" not in (before[-1:], kinds[at + 1])
         if token.kind in ",;" and before in ("=n", ":n", ",n", ";n") and _ends_item(tokens, kinds, at + 1):
             is_link = False  # A named list goes on, as in `deviations: 0.1, 0.2, 0.3`.
         is_comparison = token.kind in "<>" and before == "=n"
-        starts_name = token.kind == "w" and before == "wn" and kinds[at : at + 9].lstrip("wt").startswith("=")
+        starts_name = (
+            token.kind == "w" and before in ("wn", "=n") and kinds[at : at + 9].lstrip("wt").startswith("=")
+        )
         if at == remark_end or (not depth and (is_link or is_comparison or starts_name)):
             yield clause
             is_bracketed = at < remark_end
@@ -153,6 +155,8 @@ def _step(clause: Clause) -> Step:
     first = sides[0] if sides else []
     words = [token.text for token in first if token.kind == "w"]
     label = words if len(sides) > 1 else []
+    if [token.text for token in first] in (["√n"], ["√(n)"]):
+        words = ["root"]  # The square root of an earlier result may go on from a variance.
     names = frozenset() if has_arithmetic(first) else names_in(words)
     results: list[WrittenNumber] = []
     problem = None

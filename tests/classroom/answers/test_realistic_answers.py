@@ -50,5 +50,7 @@ def outcome(solved, label, text):
 
 @pytest.mark.parametrize("label", ANSWERS)
 def test_each_answer_gets_its_mark(solved, label):
-    expected = {text: kind for kind, texts in ANSWERS[label].items() for text in texts}
+    expected = {
+        text: kind.replace("unread", "unclear") for kind, texts in ANSWERS[label].items() for text in texts
+    }
     assert {text: outcome(solved, label, text) for text in expected} == expected

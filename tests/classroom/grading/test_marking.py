@@ -144,7 +144,7 @@ SINGLE = {
         "review": [
             "yes",
             "a or b",
-            "A la vista de los datos, ninguno",
+            "A la vista de los datos, depende",
             "there is a difference",
             "a, ninguno",
         ],

@@ -12,12 +12,15 @@ from evaldsl.classroom.lms.students import Student as Enrolled
 from evaldsl.classroom.variants.generator import VariantGenerator, assign_variants
 from evaldsl.classroom.variants.store import VariantStore, new_variants
 from tests.classroom import downloads
-from tests.classroom.simulation import SCRIPTS, simulate
+from tests.classroom.handed_in import WRITERS
+from tests.classroom.loose_writing import LooseStudent
+from tests.classroom.simulation import SCRIPTS, simulate, simulate_documents
 from tests.classroom.students import HABITS, SLIPS, Student
 
 STUDENTS, QUICK_STUDENTS = 300, 30
 TIMES_LARGER = 10
 MOST_REVIEWED = 0.02
+MOST_REVIEWED_IN_PROSE = 0.03
 GROWTH_ALLOWED = 1.1
 BARE_PAGES = """
 import sys, weasyprint
@@ -29,6 +32,7 @@ for number in range(int(sys.argv[1])):
 def run(shop: Workshop) -> None:
     size = QUICK_STUDENTS if shop.quick else STUDENTS
     fairness(shop.board, size)
+    fairness_in_documents(shop.board, size // len(WRITERS))
     speed(shop, size)
 
 
@@ -48,6 +52,23 @@ def fairness(board: Scoreboard, size: int) -> None:
             f"{slips['named'] / slips.total():.1%}",
             Verdict(f"{reviewed:.2%}", reviewed < MOST_REVIEWED),
         )
+
+
+def fairness_in_documents(board: Scoreboard, size: int) -> None:
+    columns = "right answers", "marked down", "wrong answers", "given full marks", "sent to review"
+    board.table(f"{size} variants, each written up in loose prose", "example and file", *columns)
+    for language in SCRIPTS:
+        for suffix, (right, wrong, _) in simulate_documents(language, size).items():
+            down, full = right["slip"] + right["wrong"] + right["missing"], wrong["right"] + wrong["follows"]
+            reviewed = (right["review"] + wrong["review"]) / (right.total() + wrong.total())
+            board.row(
+                f"{SCRIPTS[language].name}, {suffix}",
+                f"{right.total():,}",
+                Verdict(str(down), not down),
+                f"{wrong.total():,}",
+                Verdict(str(full), not full),
+                Verdict(f"{reviewed:.2%}", reviewed < MOST_REVIEWED_IN_PROSE),
+            )
 
 
 def speed(shop: Workshop, size: int) -> None:
@@ -83,6 +104,10 @@ def speed(shop: Workshop, size: int) -> None:
             large = _grading(shop, language, variants, size * times, folder / f"large-{language}")()
             ratio = at_most(large.seconds / taken.seconds, times * GROWTH_ALLOWED)
             board.row(f"{size * times:,} students, {script}", seconds(large), megabytes(large), ratio)
+        for language, variants in classes.items():
+            mixed = _grading(shop, language, variants, size, folder / f"mixed-{language}", mixed=True)()
+            name = f"{size} students, {SCRIPTS[language].name}, in {len(WRITERS)} kinds of file"
+            board.row(name, seconds(mixed), megabytes(mixed), "")
 
 
 def _dealt(language: str, size: int) -> VariantStore:
@@ -95,7 +120,7 @@ def _dealt(language: str, size: int) -> VariantStore:
     return variants
 
 
-def write_class(language: str, dealt: VariantStore, size: int, folder: Path) -> None:
+def write_class(language: str, dealt: VariantStore, size: int, folder: Path, mixed: bool = False) -> None:
     """Half the class makes a slip. A larger class takes the same figures in turn, under codes of its own."""
     folder.mkdir()
     people, random, files, variants = downloads.made_up_class(size), Random(1), {}, []
@@ -103,17 +128,27 @@ def write_class(language: str, dealt: VariantStore, size: int, folder: Path) -> 
         variant = dealt.variants[location % len(dealt.variants)]
         variants.append(variant._replace(id=person.email, name=person.name, aliases=[], code=f"C-{location}"))
         slip = random.choice(list(SLIPS[language])) if location % 2 else None
-        student = Student(random, language, random.choice(HABITS[:4]), slip)
-        files[downloads.moodle_entry(person)] = student.sheet(variant.dealt, variants[-1].code)
+        student = (LooseStudent if mixed else Student)(random, language, random.choice(HABITS[:4]), slip)
+        if mixed:
+            suffix, write = list(WRITERS.items())[location % len(WRITERS)]
+            files[downloads.moodle_entry(person, f"work{suffix}")] = write(student.homework(variant.dealt))
+        else:
+            files[downloads.moodle_entry(person)] = student.sheet(variant.dealt, variants[-1].code)
     dealt._replace(variants=variants).save(folder / "variants.json")
     downloads.write_csv(folder / "roster.csv", downloads.worksheet_rows(people, language))
     downloads.write_zip(folder / "in.zip", files)
 
 
 def _grading(
-    shop: Workshop, language: str, dealt: VariantStore, size: int, folder: Path, *options: object
+    shop: Workshop,
+    language: str,
+    dealt: VariantStore,
+    size: int,
+    folder: Path,
+    *options: object,
+    mixed: bool = False,
 ) -> Job:
-    write_class(language, dealt, size, folder)
+    write_class(language, dealt, size, folder, mixed)
     given = "--roster", folder / "roster.csv", "--variants", folder / "variants.json", *options
 
     def job() -> Taken:

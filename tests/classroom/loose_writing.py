@@ -138,7 +138,7 @@ class LooseStudent(Student):
         super().__init__(random, language, habit, slip)
         self.blunder = blunder
 
-    def homework(self, dealt, questions):
+    def homework(self, dealt, questions=()):
         """Return the blocks of a document. `questions` holds the texts that a student may copy."""
         choose, answers = self.random.choice, self.answers(dealt)
         parts = [self.write_up(number, answer) for number, answer in enumerate(answers, 1)]
@@ -158,7 +158,11 @@ class LooseStudent(Student):
                 is_inline = first.kind == "line"
                 blocks += [Block(kind, start + (first.content if is_inline else "")), *[first][is_inline:]]
             else:
-                copied = [Block("line", questions[number - 1])] * (layout == "copied questions")
+                copied = [
+                    Block("line", text)
+                    for text in questions[number - 1 : number]
+                    if layout == "copied questions"
+                ]
                 blocks += [Block("heading", heading.format(number)), *copied, first]
             blocks += others
         return blocks

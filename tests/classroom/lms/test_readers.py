@@ -166,6 +166,7 @@ def notebook(*cells):
         ([r"$$1 \pm \sqrt{\frac{a}{5}}$$ 2*3*4"], "1 ± √(a/5) 2*3*4"),
         ([r"\[\begin{pmatrix} 4 & 8 \\ 1 & 3 \end{pmatrix}\]"], "[[4, 8], [1, 3]]"),
         (["## Exercise 1\n3. ~~0.4~~ 0.2 ![](a.png)"], "Exercise 1\n3.  0.2\n[…]"),
+        ([f"q1: 2\n![](data:image/png;base64,{'A' * 600_000})"], "q1: 2\n[…]"),
         (["# What is 2 + 2?\nq1: 4"], "# What is 2 + 2?\nq1: 4"),
         ([("q1 = f()", "epoch 3\nq1: 0.28\n")], "[…]\nq1: 0.28"),
         (["## q1", ("f()", "0.28\n"), "## q2"], "[…]\nq1\n0.28\n[…]\nq2"),
@@ -216,6 +217,7 @@ def test_files_that_cannot_be_read():
         ("a.docx", as_word(lines("q1: 1"))[:-50], "damaged"),
         ("a.docx", word_file("<w:p><w:r><w:drawing/></w:r></w:p>"), "no text"),
         ("a.docx", package({"word/document.xml": bytes(limits.DOCUMENT_XML_BYTES + 1)}), "10 MB"),
+        ("a.ipynb", notebook("$x$ " * 200_000), "500 kB"),
         ("a.ipynb", b'{"cells": 3', "damaged"),
     ]:
         assert reason in read(name, raw)

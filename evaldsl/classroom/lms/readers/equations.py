@@ -8,8 +8,8 @@ from evaldsl.classroom.lms.readers import notation
 
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _LATEX = re.compile(
-    r"\$\$([^$]{1,5000}+)\$\$|(?<!\\)\$((?:[^$\n]|\n(?!\n)){1,2000}+)\$(?!\d)|\\\\?[(\[](.{1,2000}?)\\\\?[)\]]"
-    r"|(\\begin\{(?:equation|align)\*?\}.{1,5000}?\\end\{(?:equation|align)\*?\})",
+    r"\$\$([^$]{1,5000}+)\$\$|(?<!\\)\$((?:[^$\n]|\n(?!\n)){1,2000}+)\$(?!\d)|\\\\?[(\[]((?:(?!\\[(\[]).){1,2000}?)\\\\?[)\]]"
+    r"|(\\begin\{(?:equation|align)\*?\}(?:(?!\\begin\{align\}).){1,5000}?\\end\{(?:equation|align)\*?\})",
     re.DOTALL,
 )
 _LATEX_TEXT = ("boxed", "text", "mathrm", "mathbf", "textbf", "operatorname", "hat", "bar", "overline")

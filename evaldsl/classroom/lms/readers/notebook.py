@@ -11,6 +11,7 @@ from evaldsl.classroom.lms.readers import notation
 from evaldsl.classroom.lms.readers.equations import without_latex
 from evaldsl.classroom.lms.readers.web_page import html_text
 from evaldsl.diagnostics import Message
+from evaldsl.runtime import limits
 
 LONGEST_OUTPUT = 200
 _LABELLED = re.compile(rf"^{notation.LABEL} ?[:=)].*", re.MULTILINE)
@@ -19,6 +20,9 @@ _COMMENTED_SHEET = re.compile(r"^# .*\n[^\s#:]+:", re.MULTILINE)
 
 
 def markdown_text(source: str) -> str | Message:
+    source = re.sub(r"data:image/[\w+]+;base64,[\w+/=]+", "picture", source)  # Colab pastes pictures so.
+    if len(source) > limits.SUBMISSION_BYTES:
+        return Message("lms.problem.much_text", kilobytes=limits.SUBMISSION_BYTES // 1000)
     # Lists would be renumbered, and emphasis would take the signs out of `2*3*4`.
     parser = MarkdownIt().enable(["table", "strikethrough"]).disable(["list", "emphasis", "code"])
     if _COMMENTED_SHEET.search(source.replace("\r", "")):

@@ -50,7 +50,7 @@ def as_text(blocks):
     for kind, content in _numbered(blocks):
         rows = content if kind == "table" else [[content]]
         lines += [""] * (kind == "heading") + [
-            "".join(line(c).ljust(7) for c in row).rstrip() for row in rows
+            "  ".join(line(c).ljust(8) for c in row).rstrip() for row in rows
         ]
     return "\n".join(lines).encode()
 

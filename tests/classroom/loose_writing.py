@@ -183,9 +183,9 @@ class LooseStudent(Student):
                 [("", "", ""), ("", "Predicted ", "Actual "), ("actual", "", "")]
             )
             rows = [
-                [corner, f"{before}spam ", f"{before}ham"],
-                [f"{beside}spam ", tp, fn],
-                [f"{beside}ham ", fp, tn],
+                [corner, f"{before}spam", f"{before}ham"],
+                [f"{beside}spam", tp, fn],
+                [f"{beside}ham", fp, tn],
             ]
             return [Block("table", rows)]
         else:
@@ -198,8 +198,8 @@ class LooseStudent(Student):
         if self.blunder == number:
             answer = figures["z"] = self.plainly_wrong(number)
         if self.blunder == number or self.slip:
-            # Only these wordings end in the student's own result, whatever led to it.
-            forms = [form for form in forms if "{x}" in form or "{z}" in form]
+            # Only these wordings give the student's own result, and not the right one beside it.
+            forms = [form for form in forms if ("{x}" in form or "{z}" in form) and "{errors}" not in form]
         return self.random.choice(forms).format(x=answer, **figures)
 
     def plainly_wrong(self, number):

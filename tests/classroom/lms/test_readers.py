@@ -63,7 +63,7 @@ def test_lists_fractions_exponents_and_tables(suffix):
         "2. 8.25 × 10^-3",
         "q3: 2 · ((1 + 2)/4)",
         *("actual\tyes\tno", "yes\t42\t8", "no\t17\t133"),
-        *("The rest:", "4: 0.28", "5a: no"),
+        *("The rest:", "Question 4: 0.28", "5a: no"),
     ]
 
 
@@ -140,7 +140,19 @@ def test_a_pdf_loses_its_line_breaks_headers_page_numbers_and_struck_text():
 
 def test_a_label_that_is_centred_on_its_cell_comes_first():
     body = "<p>q1: 3</p><table><tr><td>q2</td><td>4 5<br>6 7<br>8 9</td></tr></table>"
+    body = body.replace("<td>", "<td style='border: none'>")
     assert read("a.pdf", pdf_file(body)) == "q1: 3\nq2: 4 5\n6 7\n8 9"
+
+
+def test_the_cells_of_a_ruled_table_may_wrap_or_be_empty():
+    rows = [
+        ["Question", "What is asked", "Answer"],
+        ["q1", "The error in 50 rows", "It is 0.28 or so"],
+        ["q2", "3", ""],
+    ]
+    cells = ("".join(f"<td style='width: 55pt'>{cell}</td>" for cell in row) for row in rows)
+    body = f"<table><tr>{'<tr>'.join(cells)}</table>q3: more text below"
+    assert read("a.pdf", pdf_file(body)) == "q1: It is 0.28 or so\nq2:\nq3: more text below"
 
 
 def notebook(*cells):

@@ -136,7 +136,8 @@ def table(rows: Iterable[Sequence[str]]) -> str:
                 answer = [others[column - 1]]
             elif column and not first.endswith(":"):
                 answer = [*others, UNREAD_LINE]  # Which of the cells is the answer is not known.
-            lines.append(f"{label[0]}: " + "\t".join(answer))
+            name = f"Question {label[0]}" if label[0].isdigit() else label[0]
+            lines.append(f"{name}: " + "\t".join(answer))
         else:
             is_layout = any("\n" in cell for cell in [first, *others])
             lines.append(("\n" if is_layout else "\t").join([first, *others]))

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from evaldsl.classroom.lms.readers.pdf_layout import Box, Glyph, Page, pages_text
+from evaldsl.classroom.lms.readers.pdf_layout import Page, pages_text
+from evaldsl.classroom.lms.readers.pdf_lines import Box, Glyph
 from evaldsl.diagnostics import Message
 from evaldsl.runtime import limits
 
@@ -96,7 +97,7 @@ def _page(page: Any, glyphs: list[Glyph]) -> Page:
         while form is not None:
             box, form = Box(*form.get_matrix().on_rect(*box)), form.container
         is_path = drawn.type == pdfium.FPDF_PAGEOBJ_PATH
-        if is_path and box.top - box.bottom < 2.5 < box.right - box.left:
+        if is_path and min(box.width, box.height) < 2.5 < max(box.width, box.height):
             rules.append(box)
         elif not is_path or pdfium.FPDFPath_CountSegments(drawn) > 20:  # A long path may be handwriting.
             pictures.append(box)

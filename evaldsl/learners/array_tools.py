@@ -5,13 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.stats.sorted_runs import sorted_runs
 
 
 def dense_ranks(values: Floats, among: Flags) -> tuple[Floats, Ints]:
     """Return the sorted distinct values of the marked rows, and each row's index in them or else -1."""
-    ranks = np.full(len(values), -1, dtype=np.int32)
-    distinct, ranks[among] = np.unique(values[among], return_inverse=True)
-    return distinct, ranks
+    rows = None if among.all() else np.flatnonzero(among)
+    ranks, distinct, last = np.full(len(values), -1, dtype=np.int32), [values[:0]], -1
+    for run in sorted_runs(values if rows is None else values.take(rows)):
+        own = np.cumsum(run.rises, dtype=np.int32) + last
+        ranks[run.order if rows is None else rows.take(run.order)], last = own, own[-1]
+        distinct.append(run.values.compress(run.rises))
+    return np.concatenate(distinct), ranks
 
 
 def unique_counts(keys: Ints, bound: int) -> tuple[Ints, Ints]:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import Floats, Ints, blocks
 from evaldsl.formula import Input
 
 TP, FP, FN, TN = (Input(name, name.upper()) for name in ("tp", "fp", "fn", "tn"))
@@ -49,5 +49,7 @@ def class_counts(matrix: Ints) -> ClassCounts:
 
 
 def confusion_matrix(actual: Ints, predicted: Ints, classes: int) -> Ints:
-    cells = actual.astype(np.intp) * classes + predicted
-    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+    counts = np.zeros(classes**2, dtype=np.intp)
+    for block in blocks(len(actual)):
+        np.add.at(counts, actual[block].astype(np.intp) * classes + predicted[block], 1)
+    return counts.reshape(classes, classes)

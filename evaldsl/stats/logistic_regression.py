@@ -1,13 +1,13 @@
-"""Unpenalised logistic regression on one or two terms, by Newton's method, for the calibration measures."""
+"""Unpenalised logistic regression on one predictor, by Newton's method, for the calibration measures."""
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
-from evaldsl.arrays import Flags, Floats
+from evaldsl.arrays import Flags, Floats, Pieces, blocks
 
-_START_ROWS = 20_000
+_START_ROWS = 30_000
 """A larger sample starts from the fit to about this many of its rows, which saves most passes over it."""
 _MAX_STEPS = 100
 _LONGEST_STEP = 30.0
@@ -19,53 +19,90 @@ _TOLERANCE = 1e-4
 
 class Coefficient(NamedTuple):
     value: float
-    influence: Floats
+    influence: Callable[[], Pieces]
     variance: float
 
 
-def fit_logistic(terms: Floats, outcome: Flags, offset: "Floats | None" = None) -> Coefficient | None:
-    """Return the last term's coefficient, or None if the fit diverges. Each row of `terms` is a term."""
-    offset = np.zeros(len(outcome)) if offset is None else offset
-    start = np.zeros(len(terms))
-    if (stride := len(outcome) // _START_ROWS) > 1:
-        rough = _newton(terms[:, ::stride].copy(), outcome[::stride], offset[::stride], start)
-        start = start if rough is None else rough
-    if (coefficients := _newton(terms, outcome, offset, start)) is None:
-        return None
-    residuals, covariance = _linearised(terms, outcome, _combine(coefficients, terms) + offset)
-    influence = _combine(covariance[-1], terms) * residuals
-    return Coefficient(float(coefficients[-1]), influence, float(covariance[-1, -1]))
+class Regression(NamedTuple):
+    """The log-odds of the outcome are an intercept plus a slope times the predictor."""
 
+    predictor: Callable[[slice], Floats]
+    """Gives the predictor's values in some rows."""
+    extremes: Floats
+    """Its least and its greatest value."""
+    outcome: Flags
+    fits_slope: bool
+    """Otherwise the slope is 1."""
 
-def _combine(weights: Floats, terms: Floats) -> Floats:
-    combined: Floats = np.einsum("i,ij->j", weights, terms)
-    return combined
-
-
-def _linearised(terms: Floats, outcome: Flags, log_odds: Floats) -> tuple[Floats, Floats]:
-    """Return the residuals and the inverse of the information matrix, which is NaN if there is none."""
-    fitted = special.expit(log_odds)
-    information = np.einsum("ij,kj->ik", terms * (fitted * (1 - fitted)), terms)
-    is_regular = np.linalg.det(information) > 0
-    return outcome - fitted, np.linalg.inv(information) if is_regular else information * np.nan
-
-
-def _newton(terms: Floats, outcome: Flags, offset: Floats, coefficients: Floats) -> "Floats | None":
-    def loss(log_odds: Floats) -> float:
-        return float(np.logaddexp(0, np.where(outcome, -log_odds, log_odds)).sum())
-
-    log_odds = _combine(coefficients, terms) + offset
-    for _ in range(_MAX_STEPS):
-        residuals, covariance = _linearised(terms, outcome, log_odds)
-        step = covariance @ np.einsum("ij,j->i", terms, residuals)
-        change = _combine(step, terms)
-        if not np.isfinite(largest := max(change.max(), -change.min())):
+    def fit(self) -> Coefficient | None:
+        """Return the slope if it is fitted and else the intercept, or None if the fit diverges."""
+        start = np.array([0.0, 0.0 if self.fits_slope else 1.0])
+        if (stride := len(self.outcome) // _START_ROWS) > 1:
+            some = self.predictor(slice(0, len(self.outcome), stride)).copy()
+            rough = self._replace(predictor=some.__getitem__, outcome=self.outcome[::stride])._newton(start)
+            start = start if rough is None else rough
+        if (coefficients := self._newton(start)) is None:
             return None
-        if largest < _TOLERANCE:
-            return np.asarray(coefficients + step)
-        # A long step can overshoot where the scores are extreme, so it is halved until it lowers the loss.
-        share = min(1.0, _LONGEST_STEP / largest)
-        while share * largest > _SAFE_STEP and loss(log_odds + share * change) > loss(log_odds):
-            share /= 2
-        coefficients, log_odds = coefficients + share * step, log_odds + share * change
-    return None
+        wanted = int(self.fits_slope)
+        weights = self._linearised(coefficients)[1][wanted]
+
+        def influence() -> Pieces:
+            for block, values, fitted in self._fitted(coefficients):
+                yield block, _line(weights, values) * (self.outcome[block] - fitted)
+
+        return Coefficient(float(coefficients[wanted]), influence, float(weights[wanted]))
+
+    def _fitted(self, coefficients: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
+        """Yield each block of rows with its predictor and its fitted probabilities."""
+        for block in blocks(len(self.outcome)):
+            fitted = _line(-coefficients, values := self.predictor(block))
+            with np.errstate(over="ignore"):  # This takes a third of the time of SciPy's `expit`.
+                np.exp(fitted, out=fitted)
+            fitted += 1
+            yield block, values, np.reciprocal(fitted, out=fitted)
+
+    def _linearised(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        """Return the score vector and the inverse of the information matrix, or NaN if it has none."""
+        score, moments = np.zeros(2), np.zeros(3)
+        for block, values, fitted in self._fitted(coefficients):
+            residuals, weights = self.outcome[block] - fitted, fitted * (1 - fitted)
+            score[0] += residuals.sum()
+            moments[0] += weights.sum()
+            if self.fits_slope:
+                weights *= values
+                score[1] += np.einsum("i,i", residuals, values)
+                moments[1:] += weights.sum(), np.einsum("i,i", weights, values)
+        free, covariance = slice(1 + self.fits_slope), np.zeros((2, 2))
+        information = np.array([moments[:2], moments[1:]])[free, free]
+        covariance[free, free] = np.linalg.inv(information) if np.linalg.det(information) > 0 else np.nan
+        return score, covariance
+
+    def _loss(self, coefficients: Floats) -> float:
+        total = 0.0
+        for block in blocks(len(self.outcome)):
+            log_odds = _line(coefficients, self.predictor(block))
+            total += np.logaddexp(0, np.where(self.outcome[block], -log_odds, log_odds)).sum()
+        return total
+
+    def _newton(self, coefficients: Floats) -> "Floats | None":
+        for _ in range(_MAX_STEPS):
+            score, covariance = self._linearised(coefficients)
+            step = covariance @ score
+            if not np.isfinite(largest := np.abs(_line(step, self.extremes)).max()):
+                return None
+            if largest < _TOLERANCE:
+                return np.asarray(coefficients + step)
+            share = min(1.0, _LONGEST_STEP / largest)
+            if share * largest > _SAFE_STEP:
+                # A long step can overshoot where the scores are extreme, so it is halved until it helps.
+                loss = self._loss(coefficients)
+                while share * largest > _SAFE_STEP and self._loss(coefficients + share * step) > loss:
+                    share /= 2
+            coefficients = coefficients + share * step
+        return None
+
+
+def _line(coefficients: Floats, values: Floats) -> Floats:
+    line: Floats = values * coefficients[1]
+    line += coefficients[0]
+    return line

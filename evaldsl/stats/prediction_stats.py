@@ -1,13 +1,13 @@
 """The input of every measure: one model's predictions, with the statistics that measures share."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.arrays import BLOCK, Flags, Floats, Ints, Pieces, blocks
 from evaldsl.stats.confusion_matrix import ClassCounts, class_counts, confusion_matrix
 from evaldsl.stats.grouped_data import design_effect, effective_trials, pool_units, renumber, sum_of_squares
 
@@ -108,7 +108,7 @@ class PredictionStats:
     @cached_property
     def rows_by_class(self) -> Ints:
         """The number of distinct rows of each class."""
-        return self.count_distinct(self.row_ids if self.rows < self.n else None, self.actual)
+        return self.count_distinct(None, self.actual[self._one_of_each_row()])
 
     @cached_property
     def units_by_class(self) -> Ints:
@@ -134,15 +134,26 @@ class PredictionStats:
     def actual_probability(self) -> Floats:
         """The probability that each prediction gave to the actual class."""
         assert self.probabilities is not None
-        return np.take_along_axis(self.probabilities, self.actual[:, None], 1)[:, 0]
+        width = self.probabilities.shape[1]
+        return self.probabilities.take(np.arange(0, self.n * width, width) + self.actual)
 
     def each_row_once(self) -> "PredictionStats":
         """Return one prediction per row. This suits a fixed model, which repeats itself in every fold."""
+        return self._subset(self._one_of_each_row(), is_repeated=False)
+
+    def _one_of_each_row(self) -> "slice | Ints":
         if self.rows == self.n:
-            return self._subset(slice(None), is_repeated=False)
+            return slice(None)
         index = np.full(int(self.row_ids.max()) + 1, -1)
-        index[self.row_ids] = np.arange(self.n)
-        return self._subset(index[index >= 0], is_repeated=False)
+        for block in blocks(self.n):
+            index[self.row_ids[block]] = np.arange(block.start, block.stop)
+        last: Ints = index[index >= 0]
+        return last
+
+    def in_blocks(self) -> Iterator[tuple[slice, "PredictionStats"]]:
+        """Yield the predictions a few at a time, with their positions."""
+        for block in blocks(self.n):
+            yield block, self if self.n <= BLOCK else self._subset(block, self.is_repeated)
 
     def of_class(self, position: int) -> "PredictionStats":
         """Return the predictions for the rows of one class."""
@@ -202,8 +213,15 @@ class PredictionStats:
         return float(effective_trials(errors, sizes, self.repeats, tail))
 
     def spread(self, residuals: Floats) -> Spread:
-        by_group = sum_of_squares(np.bincount(self.groups[0], residuals)) if self.groups else 0.0
-        return Spread(sum_of_squares(residuals), by_group)
+        return self.spread_of_pieces([(slice(None), residuals)])
+
+    def spread_of_pieces(self, residuals: Pieces) -> Spread:
+        squares, by_group = 0.0, np.zeros(self.groups[1] if self.groups else 0)
+        for positions, piece in residuals:
+            squares += sum_of_squares(piece)
+            if self.groups:
+                np.add.at(by_group, self.groups[0][positions], piece)
+        return Spread(squares, sum_of_squares(by_group))
 
     def variance_inflation(self, spread: Spread, tail: float, position: int | None = None) -> float:
         """Return the factor by which repetitions and groups multiply the variance of a sum of residuals.

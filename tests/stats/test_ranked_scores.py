@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
+from evaldsl.arrays import assembled
 from evaldsl.stats import curves
 from evaldsl.stats.ranked_scores import RankedScores
 from tests.stats.samples import placements, scored
@@ -18,10 +19,11 @@ def cases(draw):
 @given(cases())
 def test_auc_and_its_variance_are_delongs(case):
     is_member, scores = case
-    figure, (members, others) = RankedScores.sort(scores, is_member).auc(), placements(is_member, scores)
+    figure, (members, others) = RankedScores(scores, is_member).auc(), placements(is_member, scores)
     assert figure.value == pytest.approx(metrics.roc_auc_score(is_member, scores))
     wanted = members.var(ddof=1) / len(members) + others.var(ddof=1) / len(others)
-    assert figure.influence @ figure.influence == pytest.approx(wanted)
+    influence = assembled(figure.influence, len(scores))
+    assert influence @ influence == pytest.approx(wanted)
 
 
 @given(cases(), st.integers(1, 12))
@@ -30,14 +32,14 @@ def test_only_pairs_within_a_part_count(case, size):
     part = np.arange(len(scores)) // size
     pairs = is_member[:, None] & ~is_member & (part[:, None] == part)
     wins = (np.sign(scores[:, None] - scores) + 1) / 2
-    figure = RankedScores.sort(scores, is_member).within(part, np.bincount(part)).auc()
+    figure = RankedScores(scores, is_member, np.append(0, np.bincount(part).cumsum())).auc()
     if not pairs.any():
         assert figure is None
         return
     residuals = (wins - wins[pairs].mean()) * pairs / pairs.sum()
     alike = np.where(is_member, is_member.sum(), (~is_member).sum())
     assert figure.value == pytest.approx(wins[pairs].mean())
-    assert figure.influence == pytest.approx(
+    assert assembled(figure.influence, len(scores)) == pytest.approx(
         (residuals.sum(0) + residuals.sum(1)) * np.sqrt(alike / (alike - 1))
     )
 
@@ -45,18 +47,18 @@ def test_only_pairs_within_a_part_count(case, size):
 @given(cases(), st.integers(0, 3))
 def test_average_precision_and_the_pull_of_a_row_on_it(case, row):
     is_member, scores = case
-    figure, weights = RankedScores.sort(scores, is_member).average_precision(), np.ones(len(scores))
+    figure, weights = RankedScores(scores, is_member).average_precision(), np.ones(len(scores))
     weights[row] += 1e-6
     nudged = metrics.average_precision_score(is_member, scores, sample_weight=weights)
     assert figure.value == pytest.approx(metrics.average_precision_score(is_member, scores))
-    assert figure.influence[row] == pytest.approx((nudged - figure.value) / 1e-6, abs=1e-5)
+    assert assembled(figure.influence, len(scores))[row] == pytest.approx((nudged - figure.value) / 1e-6, abs=1e-5)
 
 
 @pytest.mark.parametrize(
     ("is_member", "scores", "auc"), [([1, 1, 0, 0], [0.8, 0.4, 0.4, 0.1], 0.875), ([1, 0], [1e-12, 0], 1)]
 )
 def test_only_equal_scores_tie(is_member, scores, auc):
-    assert RankedScores.sort(np.array(scores), np.array(is_member, dtype=bool)).auc().value == auc
+    assert RankedScores(np.array(scores), np.array(is_member, dtype=bool)).auc().value == auc
 
 
 @given(cases())
@@ -105,7 +107,7 @@ def test_fawcetts_figure():
         (9, 10),
     }
     assert corners <= set(map(tuple, np.round(np.transpose(curves.roc(is_positive, scores)) * 10).tolist()))
-    assert RankedScores.sort(scores, is_positive).auc().value == 0.68
+    assert RankedScores(scores, is_positive).auc().value == 0.68
 
 
 def test_one_class_has_no_curve():
@@ -117,7 +119,7 @@ def test_one_class_has_no_curve():
     ("other", "mirrors"), [([0.9, 0.5, 0.5, 0.1], True), ([0.9, 0.5, 0.6, 0.1], False), ([4, 3, 2, 1], False)]
 )
 def test_a_column_mirrors_another_only_with_the_same_ties(other, mirrors):
-    ranked = RankedScores.sort(np.array([0.1, 0.5, 0.5, 0.9]), np.arange(4) % 2 == 1, keep_all=True)
+    ranked = RankedScores(np.array([0.1, 0.5, 0.5, 0.9]), np.arange(4) % 2 == 1)
     assert ranked.is_reversed_by(np.array(other)) == mirrors
 
 

@@ -213,8 +213,8 @@ class RowMean(Measure):
 
     def _moments(self, stats: PredictionStats) -> tuple[float, Spread]:
         if self not in stats.cache:
-            values = self.row_values(stats)
-            mean = float(values.mean())
-            stats.cache[self] = mean, stats.spread(values - mean)
+            mean = sum(float(self.row_values(some).sum()) for _, some in stats.in_blocks()) / stats.n
+            residuals = ((block, self.row_values(some) - mean) for block, some in stats.in_blocks())
+            stats.cache[self] = mean, stats.spread_of_pieces(residuals)
         moments: tuple[float, Spread] = stats.cache[self]
         return moments

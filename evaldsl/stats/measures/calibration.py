@@ -1,16 +1,17 @@
 """Measures of whether the probabilities of the positive class, of two, match its observed frequency."""
 
+from collections.abc import Callable
 from math import inf, nan
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
-from evaldsl.arrays import Flags, Floats
+from evaldsl.arrays import BLOCK, KEPT_BLOCKS, Flags, Floats, Pieces, assembled, blocks
 from evaldsl.diagnostics import Message
 from evaldsl.stats.confidence_bounds import mean_bounds
 from evaldsl.stats.distributions import normal_quantile
-from evaldsl.stats.logistic_regression import fit_logistic
+from evaldsl.stats.logistic_regression import Regression
 from evaldsl.stats.measures.base import BoundSettings, Measure
 from evaldsl.stats.measures.losses import LEAST_PROBABILITY
 from evaldsl.stats.prediction_stats import PredictionStats
@@ -20,7 +21,7 @@ _LARGEST_LOGIT = -float(special.logit(LEAST_PROBABILITY))
 
 class _Fit(NamedTuple):
     value: float
-    influence: Floats
+    influence: Callable[[], Pieces]
     model_variance: float = 0.0
     """The variance of the value if the fitted model is right."""
 
@@ -43,19 +44,20 @@ class CalibrationMeasure(Measure):
         if stats.probabilities is None or stats.positive is None:
             return None
         scores = stats.probabilities[:, stats.positive]
-        return stats.cached(self, lambda: self.fit(stats, stats.actual == stats.positive, scores))
+        is_positive = stats.cached("is_positive", lambda: stats.actual == stats.positive)
+        return stats.cached(self, lambda: self.fit(stats, is_positive, scores))
 
     def value(self, stats: PredictionStats) -> float:
         return fit.value if (fit := self._fitted(stats)) else nan
 
     def influence(self, stats: PredictionStats) -> Floats:
-        return fit.influence if (fit := self._fitted(stats)) else np.full(stats.n, nan)
+        return assembled(fit.influence(), stats.n) if (fit := self._fitted(stats)) else np.full(stats.n, nan)
 
     def interval(self, stats: PredictionStats, settings: BoundSettings) -> tuple[float, float]:
         """Return Wald's interval with the sandwich variance, or with the model's own if that is larger."""
         fit = self._fitted(stats)
         assert fit is not None
-        spread = stats.spread(fit.influence)
+        spread = stats.spread_of_pieces(fit.influence())
         variance = max(spread.squares, fit.model_variance) * stats.variance_inflation(spread, settings.tail)
         margin = float(normal_quantile(settings.tail) * np.sqrt(variance / settings.evidence_share))
         return fit.value - margin, fit.value + margin
@@ -79,12 +81,14 @@ class CalibrationSlope(CalibrationMeasure):
     key = "calibration_slope"
 
     def fit(self, stats: PredictionStats, is_positive: Flags, scores: Floats) -> _Fit | None:
-        if (logits := _logits(stats, is_positive, scores)) is None:
+        if not (regression := _regression(stats, is_positive, scores)) or _are_apart(regression):
             return None
-        inside, outside = logits[is_positive], logits[~is_positive]
-        if inside.min() >= outside.max() or inside.max() <= outside.min():
-            return None  # The scores separate the classes, or are all equal.
-        found = fit_logistic(np.stack([np.ones(stats.n), logits - logits.mean()]), is_positive)
+        # Centring keeps the information matrix well conditioned when the scores are close together.
+        logits = regression.predictor
+        centre = logits(slice(0, stats.n, 1 + stats.n // BLOCK)).mean()
+        found = Regression(
+            lambda rows: logits(rows) - centre, regression.extremes - centre, is_positive, fits_slope=True
+        ).fit()
         return found and _Fit(*found)
 
 
@@ -95,9 +99,8 @@ class CalibrationIntercept(CalibrationMeasure):
     ideal = 0.0
 
     def fit(self, stats: PredictionStats, is_positive: Flags, scores: Floats) -> _Fit | None:
-        if (logits := _logits(stats, is_positive, scores)) is None:
-            return None
-        found = fit_logistic(np.ones((1, stats.n)), is_positive, logits)
+        regression = _regression(stats, is_positive, scores)
+        found = regression and regression.fit()
         return found and _Fit(*found)
 
 
@@ -111,13 +114,16 @@ class ObservedExpected(CalibrationMeasure):
         if (expected := float(scores.sum())) < LEAST_PROBABILITY:
             return None
         ratio = int(np.count_nonzero(is_positive)) / expected
-        return _Fit(ratio, (is_positive - ratio * scores) / expected)
+        return _Fit(
+            ratio, lambda: ((at, (is_positive[at] - ratio * scores[at]) / expected) for at in blocks(len(scores)))
+        )
 
     def interval(self, stats: PredictionStats, settings: BoundSettings) -> tuple[float, float]:
         """Scale the bounds of the observed share, which hold when few rows are positive."""
-        assert stats.probabilities is not None and stats.positive is not None
+        fit = self._fitted(stats)
+        assert fit is not None and stats.probabilities is not None and stats.positive is not None
         expected = float(stats.probabilities[:, stats.positive].mean())
-        spread = stats.spread(self.influence(stats))
+        spread = stats.spread_of_pieces(fit.influence())
         rows = stats.n * settings.evidence_share / stats.variance_inflation(spread, settings.tail)
         variance = spread.squares * stats.n * expected**2
         low, high = mean_bounds(self.value(stats) * expected, variance, rows, (0.0, 1.0), settings.tail)
@@ -127,11 +133,37 @@ class ObservedExpected(CalibrationMeasure):
         return "beta"
 
 
-def _logits(stats: PredictionStats, is_positive: Flags, scores: Floats) -> "Floats | None":
-    """Return the clipped logits, or None if there is one class or the clipping alone would decide a fit."""
-    logits = stats.cached("logits", lambda: np.clip(special.logit(scores), -_LARGEST_LOGIT, _LARGEST_LOGIT))
+def _regression(stats: PredictionStats, is_positive: Flags, scores: Floats) -> Regression | None:
+    """Return the regression on the logits, or None if there is one class or clipping alone would decide it."""
+    kept = stats.cached("logits", lambda: _clipped_logits(scores[: KEPT_BLOCKS * BLOCK]))
+
+    def logits(rows: slice) -> Floats:
+        return kept[rows] if rows.stop <= len(kept) else _clipped_logits(scores[rows])
+
     has_both = 0 < np.count_nonzero(is_positive) < stats.n
-    return logits if has_both and np.abs(logits).min() < _LARGEST_LOGIT else None
+    if not (has_both and any(np.abs(logits(block)).min() < _LARGEST_LOGIT for block in blocks(stats.n))):
+        return None
+    extremes = _clipped_logits(np.array([scores.min(), scores.max()]))
+    return Regression(logits, extremes, is_positive, fits_slope=False)
+
+
+@np.errstate(divide="ignore")
+def _clipped_logits(scores: Floats) -> Floats:
+    logits = 1 - scores
+    np.log(np.divide(scores, logits, out=logits), out=logits)  # SciPy's `logit` takes four times as long.
+    return logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT, out=logits)
+
+
+def _are_apart(regression: Regression) -> bool:
+    """Return whether the logits separate the classes, or are all equal."""
+    least, greatest = np.full(2, inf), np.full(2, -inf)
+    for block in blocks(len(regression.outcome)):
+        classes, logits = regression.outcome[block].astype(np.intp), regression.predictor(block)
+        np.minimum.at(least, classes, logits)
+        np.maximum.at(greatest, classes, logits)
+        if (least < greatest[::-1]).all():
+            return False
+    return True
 
 
 MEASURES = (CalibrationSlope(), CalibrationIntercept(), ObservedExpected())

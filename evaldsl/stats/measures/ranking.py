@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import Floats, Ints, Pieces
 from evaldsl.diagnostics import Message
 from evaldsl.stats.confidence_bounds import auc_bounds, is_auc_normal, mean_bounds
 from evaldsl.stats.measures.base import Averaging, BoundSettings, Measure
@@ -45,7 +45,7 @@ class RankingMeasure(Measure):
 
     def prepare(self, stats: PredictionStats) -> None:
         if self not in stats.cache:
-            averages = [_ClassAverage(measure, stats, measure.per_class) for measure in MEASURES]
+            averages = [_ClassAverage(measure, stats, measure.per_class, only_spread=True) for measure in MEASURES]
             _fill(averages, stats)
             stats.cache.update({average.measure: average for average in averages})
 
@@ -68,7 +68,9 @@ class RankingMeasure(Measure):
         return average.influence(stats, of_weights=self.averaging == "weighted")
 
     def corrected_influence(self, stats: PredictionStats) -> Floats:
-        average = self._average(stats)
+        if (average := self._average(stats)).only_spread:
+            average = _ClassAverage(self, stats)
+            _fill([average], stats)
         # A scarce class hides its own spread, so its distance from the mean stands in for that.
         has_many = len(average.members) > 2
         return average.influence(stats, has_many and stats.units_by_class < MIN_UNITS_FOR_SPREAD)
@@ -87,7 +89,8 @@ class RankingMeasure(Measure):
         average = self._average(stats, every_class=position is not None)
         if position is None:
             value, members = average.value, average.members
-            spread = stats.cached((self, "spread"), lambda: stats.spread(self.corrected_influence(stats)))
+            spread = average.spread or stats.spread(self.corrected_influence(stats))
+            average.spread = spread
         else:
             value, members = average.class_values[position], {position: int(stats.counts.actual[position])}
             spread = average.class_spreads[position]
@@ -154,28 +157,49 @@ class AveragePrecision(RankingMeasure):
 
 
 class _ClassAverage:
-    """Accumulates a measure class by class, so that only one array of influence values is kept."""
+    """Accumulates a measure class by class, so that at most one array of influence values is kept."""
 
-    def __init__(self, measure: RankingMeasure, stats: PredictionStats, every_class: bool = False) -> None:
-        self.measure, self.every_class, self.single_class = measure, every_class, measure.single_class(stats)
+    def __init__(
+        self, measure: RankingMeasure, stats: PredictionStats, every_class: bool = False, only_spread: bool = False
+    ) -> None:
+        """With `only_spread`, the influence values are not kept if one statistic gives the whole average."""
+        self.measure, self.every_class, self.only_spread = measure, every_class, only_spread
+        self.by_fold = measure.within_folds and len(stats.fold_sizes) > 1
+        present, single = np.flatnonzero(stats.counts.actual).tolist(), measure.single_class(stats)
+        self._counted = {each for each in present if single in (None, each)}
+        self.pending = set(present if every_class else self._counted)
+        """The classes that are still to be added."""
         self.members: dict[int, int] = {}
         """The number of predictions in each class that the average counts."""
         self.class_values = np.full(len(stats.classes), nan)
         self.class_spreads: dict[int, Spread] = {}
-        self._weights, self._influence = np.zeros(len(stats.classes)), np.zeros(stats.n)
+        self.spread: Spread | None = None
+        """The spread of the corrected influence on the average, once it is known."""
+        self._weights, self._influence = np.zeros(len(stats.classes)), np.zeros(0)
 
-    def wants(self, position: int) -> bool:
-        return self.every_class or self.single_class in (None, position)
-
-    def add(self, position: int, statistic: RankStatistic, stats: PredictionStats) -> None:
-        self.class_values[position] = statistic.value
-        if self.every_class:
-            self.class_spreads[position] = stats.spread(statistic.influence)
-        if self.single_class in (None, position):
+    def add(self, positions: set[int], statistic: RankStatistic | None, stats: PredictionStats) -> None:
+        """Add the classes at these positions, which all have this statistic."""
+        positions, self.pending = positions & self.pending, self.pending - positions
+        if statistic is None:
+            return
+        counted, influence = sorted(positions & self._counted), statistic.influence
+        for position in counted:
             members = self.members[position] = int(stats.counts.actual[position])
-            is_weighted = self.measure.averaging == "weighted"
-            self._weights[position] = members if is_weighted else 1
-            self._influence += members * statistic.influence if is_weighted else statistic.influence
+            self._weights[position] = members if self.measure.averaging == "weighted" else 1
+        is_whole = len(counted) == len(self._counted)
+        if counted and not (is_whole and self.only_spread):
+            self._influence = self._influence if len(self._influence) else np.zeros(stats.n)
+            influence, self.only_spread = self._accumulated(influence, self._weights[counted].sum()), False
+        spread = stats.spread_of_pieces(influence)
+        if is_whole:
+            self.spread = spread
+        for position in positions:
+            self.class_values[position], self.class_spreads[position] = statistic.value, spread
+
+    def _accumulated(self, influence: Pieces, weight: float) -> Pieces:
+        for positions, piece in influence:
+            np.add.at(self._influence, positions, weight * piece)
+            yield positions, piece
 
     @cached_property
     def value(self) -> float:
@@ -195,31 +219,27 @@ class _ClassAverage:
 
 
 def _fill(averages: Sequence[_ClassAverage], stats: PredictionStats, corrected: bool = True) -> None:
-    """Add each class to the averages. A column of scores is sorted once, however many measures use it."""
+    """Add each class to the averages. Those that rank the same rows against each other share one sort."""
+    if len(stats.fold_sizes) == stats.n:  # A fold of one row has no pairs.
+        averages = [average for average in averages if not average.by_fold]
+    for position in sorted(range(len(stats.classes)), key=lambda each: each != stats.positive):
+        for by_fold in (True, False):
+            if wanted := [each for each in averages if each.by_fold == by_fold and position in each.pending]:
+                _add_class(wanted, stats, position, corrected)
+
+
+def _add_class(averages: list[_ClassAverage], stats: PredictionStats, position: int, corrected: bool) -> None:
     assert stats.scores is not None
-    is_binary, has_folds = stats.class_count == 2, len(stats.fold_sizes) > 1
-    ranked: RankedScores | None = None
-    known: dict[tuple[object, bool], RankStatistic | None] = {}
-    present = np.flatnonzero(stats.counts.actual).tolist()
-    for position in sorted(present, key=lambda each: each != stats.positive):
-        if not (wanted := [average for average in averages if average.wants(position)]):
-            continue
-        scores = stats.scores[:, position]
-        # If the second of two columns reverses the order of the first, both classes have the same AUC.
-        is_mirrored = is_binary and ranked is not None and ranked.is_reversed_by(scores)
-        known = {kind: known[kind] for kind in known if is_mirrored and kind[0] is PooledAuc.statistic}
-        ranked = None
-        for average in wanted:
-            measure, by_fold = average.measure, average.measure.within_folds and has_folds
-            if by_fold and len(stats.fold_sizes) == stats.n:
-                continue
-            if (kind := (type(measure).statistic, by_fold)) not in known:
-                ranked = ranked or RankedScores.sort(scores, stats.actual == position, keep_all=is_binary)
-                known[kind] = measure.statistic(
-                    ranked.within(stats.fold, stats.fold_sizes) if by_fold else ranked, corrected
-                )
-            if (statistic := known[kind]) is not None:
-                average.add(position, statistic, stats)
+    starts = np.append(0, stats.fold_sizes.cumsum()) if averages[0].by_fold else None
+    ranked = RankedScores(stats.scores[:, position], stats.actual == position, starts)
+    # If the other of two columns reverses the order of this one, both classes have the same AUC.
+    same_auc, other = {position}, 1 - position
+    wants_other = any(each.measure.is_auc and other in each.pending for each in averages)
+    if stats.class_count == 2 and wants_other and ranked.is_reversed_by(stats.scores[:, other]):
+        same_auc.add(other)
+    for average in averages:
+        measure = average.measure
+        average.add(same_auc if measure.is_auc else {position}, measure.statistic(ranked, corrected), stats)
 
 
 MEASURES = (Auc(), AveragePrecision(), PooledAuc())

@@ -143,8 +143,9 @@ class _Interpreter:
         ]
         for number, result in enumerate(evaluate(pending, self._executor)):
             experiment = experiments[number]
+            spare = self._executor if 2 * len(result.models) <= self._executor.jobs else None
             jobs: list[Callable[[], Any]] = [
-                partial(_estimate, test, experiment, each) for each in result.models
+                partial(_estimate, test, experiment, each, spare) for each in result.models
             ]
             jobs.append(partial(result.check_splits, experiment.models))
             *computed, warnings = self._executor.each(jobs)
@@ -226,7 +227,9 @@ class _Interpreter:
         return look_up(reference.stored or self.entries[step].results[position], reference.keys)
 
 
-def _estimate(test: plan.Test, experiment: Experiment, tested: ModelPredictions) -> Estimate:
+def _estimate(
+    test: plan.Test, experiment: Experiment, tested: ModelPredictions, executor: ThreadExecutor | None
+) -> Estimate:
     model, predictions, design = tested.model, tested.predictions, experiment.design_of(tested.model)
     estimate = builder.from_predictions(
         predictions,
@@ -236,6 +239,7 @@ def _estimate(test: plan.Test, experiment: Experiment, tested: ModelPredictions)
         model=model.name,
         costs=experiment.costs,
         companion=tested.companion,
+        executor=executor,
     )
     estimate = builder.headed_by(estimate, test.measures)
     curve = tuple(builder.curve_point(each, estimate, test.interval) for each in tested.curve)

@@ -1,8 +1,9 @@
 """Runs experiments: it splits the tables, divides the folds into tasks and collects the predictions."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import isqrt
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from evaldsl.evaluation.learning_curve import learning_curve_order
 from evaldsl.evaluation.predictions import PredictionAssembler, Predictions
 from evaldsl.evaluation.split_warnings import split_warnings
 from evaldsl.evaluation.thread_executor import ThreadExecutor
+from evaldsl.learners.base import Outputs
 from evaldsl.splits.folds import Folds
 from evaldsl.splits.strategies.base import Strategy
 
@@ -79,34 +81,41 @@ class _ModelPasses(NamedTuple):
     curve: list[_Pass]
 
 
-def evaluate(experiments: Sequence[Experiment], executor: ThreadExecutor) -> Iterator[ExperimentResult]:
-    """Yield the result of each experiment. The folds of all of them run as one batch."""
+def evaluate(experiments: Sequence[Experiment], executor: ThreadExecutor) -> list[ExperimentResult]:
+    """Return the result of each experiment. The folds of all of them run as one batch."""
     schedules = [_schedule(experiment, executor) for experiment in experiments]
-    outputs = executor.run(
-        [
-            (runner, task)
-            for runner, passes in schedules
-            for main, companion, curve in passes
-            for each in (main, companion, *curve)
-            if each
-            for task in each.tasks
+    calls = [
+        (runner, task)
+        for runner, passes in schedules
+        for main, companion, curve in passes
+        for each in (main, companion, *curve)
+        if each
+        for task in each.tasks
+    ]
+    with closing(executor.run(calls)) as outputs:
+        results = [
+            _collect(experiment, runner, passes, outputs)
+            for experiment, (runner, passes) in zip(experiments, schedules, strict=True)
         ]
-    )
-    outputs.reverse()  # Popping frees each output as soon as it has been joined.
+        next(outputs, None)  # The executor finishes in the ordinary way, rather than as if interrupted.
+    return results
 
-    def collect(done: _Pass, appended: tuple[str, ...] = ()) -> Predictions:
-        return done.assembler.assemble([outputs.pop() for _ in done.tasks], done.tasks[0].portion, appended)
 
-    for experiment, (runner, passes) in zip(experiments, schedules, strict=True):
-        models = []
-        for model, each in zip(experiment.models, passes, strict=True):
-            main = collect(each.main, model.appended)
-            companion = collect(each.companion, model.appended) if each.companion else None
-            curve = (*(collect(size, model.appended) for size in each.curve), main) if each.curve else ()
-            models.append(ModelPredictions(model, main, companion, curve))
-        strategy, dataset = experiment.strategy, experiment.dataset
-        check = partial(split_warnings, strategy, runner.splits[: strategy.repeats], dataset)
-        yield ExperimentResult(tuple(models), check)
+def _collect(
+    experiment: Experiment, runner: FoldRunner, passes: list[_ModelPasses], outputs: Iterator[Outputs]
+) -> ExperimentResult:
+    def collect(done: _Pass, appended: tuple[str, ...]) -> Predictions:
+        return done.assembler.assemble(islice(outputs, len(done.tasks)), done.tasks[0].portion, appended)
+
+    models = []
+    for model, each in zip(experiment.models, passes, strict=True):
+        main = collect(each.main, model.appended)
+        companion = collect(each.companion, model.appended) if each.companion else None
+        curve = (*(collect(size, model.appended) for size in each.curve), main) if each.curve else ()
+        models.append(ModelPredictions(model, main, companion, curve))
+    strategy, dataset = experiment.strategy, experiment.dataset
+    check = partial(split_warnings, strategy, runner.splits[: strategy.repeats], dataset)
+    return ExperimentResult(tuple(models), check)
 
 
 def _schedule(experiment: Experiment, executor: ThreadExecutor) -> tuple[FoldRunner, list[_ModelPasses]]:
@@ -118,6 +127,9 @@ def _schedule(experiment: Experiment, executor: ThreadExecutor) -> tuple[FoldRun
     repetitions = range(strategy.repeats)
     splits = tuple(executor.each([partial(strategy.split, examples, each) for each in repetitions]))
     assembler = PredictionAssembler(splits, examples, experiment.tested, positive)
+    # The splits now refer to the assembler's copy of their rows, so that their own are freed.
+    tested = np.split(assembler.tested, np.cumsum([len(split.tested) for split in splits[:-1]], dtype=int))
+    splits = tuple(split._replace(tested=rows) for split, rows in zip(splits, tested, strict=True))
     if experiment.companion:
         splits += (experiment.companion.split(examples),)
         companion_assembler = PredictionAssembler(splits[-1:], examples, examples, positive)

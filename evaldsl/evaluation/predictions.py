@@ -1,6 +1,6 @@
 """A model's predictions in one test, and how they are assembled from the outputs of its folds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +94,9 @@ class PredictionAssembler:
         self, splits: Sequence[Folds], training: Examples, tested: Examples, positive: int | None
     ) -> None:
         rows = np.concatenate([split.tested for split in splits]) if len(splits) > 1 else splits[0].tested
-        actual = tested.target.values.take(rows)
+        actual = _narrowed(tested.target.values, len(tested.classes))[rows]
+        self.tested = rows
+        """The test rows of all the splits, including those with no class."""
         sizes = np.concatenate([np.diff(split.starts) for split in splits])
         repetition = np.repeat(np.arange(len(splits)), [split.size for split in splits])
         train_sizes = np.concatenate([_train_sizes(split, ~training.target.missing()) for split in splits])
@@ -117,21 +119,22 @@ class PredictionAssembler:
             repetition=repetition,
             train_sizes=train_sizes,
             table_rows=int(np.count_nonzero(~training.target.missing())),
-            groups=None if tested.groups is None else tested.groups.take(rows),
+            groups=None if tested.groups is None else tested.groups[rows],
         )
 
     def assemble(
-        self, parts: Sequence[Outputs], portion: float, appended: tuple[str, ...] = ()
+        self, parts: Iterable[Outputs], portion: float, appended: tuple[str, ...] = ()
     ) -> Predictions:
         """Join the outputs of a model that was trained on this portion of each training part."""
-        outputs, template = Outputs.joined(parts), self.template
-        classes = template.classes + appended
+        template, classes = self.template, self.template.classes + appended
+        narrow = (part._replace(predicted=_narrowed(part.predicted, len(classes))) for part in parts)
+        outputs = Outputs.collected(narrow, len(self.tested))
         return template._replace(
             classes=classes,
             appended=len(appended),
             unconverged=outputs.unconverged,
             unreached=outputs.unreached,
-            predicted=outputs.predicted[self._kept].astype(np.int32, copy=False),
+            predicted=outputs.predicted[self._kept],
             probabilities=self._with_all_classes(outputs.probabilities, len(classes), 0),
             scores=self._with_all_classes(outputs.scores, len(classes), np.finfo(float).min),
             train_sizes=portion_size(template.train_sizes, portion),
@@ -144,6 +147,11 @@ class PredictionAssembler:
             return None
         table, unseen = table[self._kept], width - table.shape[1]
         return np.pad(table, ((0, 0), (0, unseen)), constant_values=fill) if unseen else table
+
+
+def _narrowed(codes: Ints, classes: int) -> Ints:
+    """Return class codes in the smallest type that holds them, since every prediction keeps two."""
+    return codes.astype(np.min_scalar_type(-1 - classes))
 
 
 def _train_sizes(split: Folds, labelled: Flags) -> Ints:

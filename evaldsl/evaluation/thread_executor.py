@@ -36,19 +36,17 @@ class ThreadExecutor:
         self.jobs = jobs or available_cores()
         self.progress = progress or (lambda done, total: None)
 
-    def run(self, calls: Sequence[FoldCall]) -> list[Outputs]:
-        """Return the outputs of the fold tasks, in the order of the calls."""
-        outputs: list[Outputs] = []
+    def run(self, calls: Sequence[FoldCall]) -> Generator[Outputs, None, None]:
+        """Yield the outputs of the fold tasks, in the order of the calls."""
         remaining = Counter((runner, task.model) for runner, task in calls)
         self.progress(0, len(calls))
         with closing(self._outputs(calls)) as finished:
-            for (runner, task), output in zip(calls, finished, strict=True):
-                outputs.append(output)
+            for done, ((runner, task), output) in enumerate(zip(calls, finished, strict=True), 1):
                 remaining[runner, task.model] -= 1
                 if not remaining[runner, task.model]:
                     runner.release(task.model)
-                self.progress(len(outputs), len(calls))
-        return outputs
+                self.progress(done, len(calls))
+                yield output
 
     def each(self, functions: Sequence[Callable[[], T]]) -> Generator[T, None, None]:
         """Call the functions on this machine, and yield their results in order.

@@ -1,7 +1,7 @@
 """The interface of all classifiers: a `Learner` makes a `Trainer` for a table, which fits `Model`s."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,14 +40,30 @@ class Outputs(NamedTuple):
 
     @staticmethod
     def joined(parts: "Sequence[Outputs]") -> "Outputs":
-        if len(parts) == 1:
-            return parts[0]
-        predicted, *tables, unconverged, unreached = zip(*parts, strict=True)
-        joined: Any = (
-            None if any(part is None for part in table) else np.concatenate(table) for table in tables
-        )
-        outputs = Outputs(np.concatenate(predicted), *joined)
-        return outputs._replace(unconverged=sum(unconverged), unreached=sum(unreached))
+        return Outputs.collected(parts, sum(len(part.predicted) for part in parts))
+
+    @staticmethod
+    def collected(parts: "Iterable[Outputs]", rows: int) -> "Outputs":
+        """Join parts that have this many rows in all. Each is copied as it comes, so it can be freed."""
+        tables: list[Any] = []
+        start = unconverged = unreached = 0
+        for part in parts:
+            stop, own = start + len(part.predicted), part[:4]
+            if stop - start == rows:
+                tables = list(own)
+            else:
+                tables = tables or [_room_for(piece, rows) for piece in own]
+                for position, piece in enumerate(own):
+                    if piece is None:
+                        tables[position] = None
+                    elif tables[position] is not None:
+                        tables[position][start:stop] = piece
+            start, unconverged, unreached = stop, unconverged + part.unconverged, unreached + part.unreached
+        return Outputs(*tables)._replace(unconverged=unconverged, unreached=unreached)
+
+
+def _room_for(piece: Any, rows: int) -> Any:
+    return None if piece is None else np.empty((rows, *piece.shape[1:]), piece.dtype)
 
 
 class Model(ABC):

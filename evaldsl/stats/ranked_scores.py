@@ -75,7 +75,10 @@ class RankedScores:
         before = 0
         for start, order, _, rises in sorted_runs(scores, self._starts):
             self._runs.append(run := _Run(start, before, order, rises, is_member.take(order)))
-            members, firsts = np.flatnonzero(run.is_member), part_starts(self._starts, start, start + len(order))
+            members, firsts = (
+                np.flatnonzero(run.is_member),
+                part_starts(self._starts, start, start + len(order)),
+            )
             part = self._starts.searchsorted(start)
             self._members_before_part[part : part + len(firsts)] = before + members.searchsorted(firsts)
             before += len(members)

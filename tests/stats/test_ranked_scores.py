@@ -51,7 +51,9 @@ def test_average_precision_and_the_pull_of_a_row_on_it(case, row):
     weights[row] += 1e-6
     nudged = metrics.average_precision_score(is_member, scores, sample_weight=weights)
     assert figure.value == pytest.approx(metrics.average_precision_score(is_member, scores))
-    assert assembled(figure.influence, len(scores))[row] == pytest.approx((nudged - figure.value) / 1e-6, abs=1e-5)
+    assert assembled(figure.influence, len(scores))[row] == pytest.approx(
+        (nudged - figure.value) / 1e-6, abs=1e-5
+    )
 
 
 @pytest.mark.parametrize(

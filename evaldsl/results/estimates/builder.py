@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import BLOCK, Floats, Ints
 from evaldsl.diagnostics import Message, user_error
 from evaldsl.evaluation.design import EvaluationDesign
 from evaldsl.evaluation.predictions import Predictions
+from evaldsl.evaluation.thread_executor import ThreadExecutor
 from evaldsl.results.estimates.error_rate import (
     ErrorRate,
     IntervalOptions,
@@ -32,7 +33,7 @@ from evaldsl.results.lazy_mapping import LazyMapping
 from evaldsl.results.measure_inputs import mean_split_sizes, prediction_stats
 from evaldsl.results.records import UNBOUNDED, Bounds, CurvePoint, Estimate, Interval
 from evaldsl.stats.error_intervals import FINAL_MODEL, FOLD_STEPS, INTERVAL_METHODS
-from evaldsl.stats.measures import BoundSettings
+from evaldsl.stats.measures import MEASURES, BoundSettings
 from evaldsl.stats.measures.error import MEASURES as ERROR_MEASURES
 from evaldsl.stats.prediction_stats import MatrixStats, PredictionStats
 
@@ -77,8 +78,12 @@ def from_predictions(
     model: str | None,
     costs: "Floats | None",
     companion: Predictions | None = None,
+    executor: ThreadExecutor | None = None,
 ) -> Estimate:
-    """Build an estimate. `companion` has the predictions under the strategy's companion, if it has one."""
+    """Build an estimate. `companion` has the predictions under the strategy's companion, if it has one.
+
+    With an `executor`, a large test's measures of ranking and of probabilities are computed side by side.
+    """
     steadier = None
     weight = design.kind.resubstitution_weight
     if companion is not None and not weight:
@@ -101,6 +106,10 @@ def from_predictions(
     estimate = _with_widening_remark(estimate)
     score_stats = None if stats.scores is None else stats if design.trained else stats.each_row_once()
     estimate = _with_measures(estimate, stats, score_stats, rate, options)
+    if executor and stats.n > BLOCK:
+        list(
+            executor.each([partial(_compute_bounds, estimate, kind) for kind in ("scores", "probabilities")])
+        )
     unconverged = convergence_warnings(predictions.unconverged, len(stats.fold_sizes))
     unreached = threshold_warnings(predictions.unreached, len(stats.fold_sizes))
     estimate = replace(
@@ -135,12 +144,18 @@ def curve_point(predictions: Predictions, whole: Estimate, options: IntervalOpti
     return CurvePoint(rows, rate.error, interval.low, interval.high, headline)
 
 
+def _compute_bounds(estimate: Estimate, needs: str) -> None:
+    for key, measure in MEASURES.items():
+        if measure.needs == needs:
+            estimate.bounds.get(key)
+
+
 def _as_floats(costs: "Floats | None") -> "Floats | None":
     return None if costs is None else np.asarray(costs, dtype=float)
 
 
 def _fold_errors(predictions: Predictions, stats: PredictionStats) -> Ints:
-    return np.add.reduceat(stats.wrong, predictions.starts[:-1], dtype=np.intp)
+    return np.diff(np.flatnonzero(stats.wrong).searchsorted(predictions.starts))
 
 
 def _error_rate(

@@ -115,7 +115,8 @@ class ObservedExpected(CalibrationMeasure):
             return None
         ratio = int(np.count_nonzero(is_positive)) / expected
         return _Fit(
-            ratio, lambda: ((at, (is_positive[at] - ratio * scores[at]) / expected) for at in blocks(len(scores)))
+            ratio,
+            lambda: ((at, (is_positive[at] - ratio * scores[at]) / expected) for at in blocks(len(scores))),
         )
 
     def interval(self, stats: PredictionStats, settings: BoundSettings) -> tuple[float, float]:
@@ -134,7 +135,7 @@ class ObservedExpected(CalibrationMeasure):
 
 
 def _regression(stats: PredictionStats, is_positive: Flags, scores: Floats) -> Regression | None:
-    """Return the regression on the logits, or None if there is one class or clipping alone would decide it."""
+    """Return the regression on the logits, or None if there is one class or every logit is clipped."""
     kept = stats.cached("logits", lambda: _clipped_logits(scores[: KEPT_BLOCKS * BLOCK]))
 
     def logits(rows: slice) -> Floats:

@@ -79,7 +79,9 @@ def _cell_mean_bounds(values: Floats, stats: PredictionStats, settings: BoundSet
     mean = float(np.sum(values * stats.confusion)) / stats.n
     residuals, inflation = values - mean, stats.repeats
     if stats.groups:
-        spread = stats.spread_of_pieces((at, residuals[some.actual, some.predicted]) for at, some in stats.in_blocks())
+        spread = stats.spread_of_pieces(
+            (at, residuals[some.actual, some.predicted]) for at, some in stats.in_blocks()
+        )
         inflation = stats.variance_inflation(spread, settings.tail)
     variance = float(np.sum(residuals**2 * stats.confusion)) / stats.n
     rows = stats.n * settings.evidence_share / inflation

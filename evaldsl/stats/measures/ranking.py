@@ -45,7 +45,9 @@ class RankingMeasure(Measure):
 
     def prepare(self, stats: PredictionStats) -> None:
         if self not in stats.cache:
-            averages = [_ClassAverage(measure, stats, measure.per_class, only_spread=True) for measure in MEASURES]
+            averages = [
+                _ClassAverage(measure, stats, measure.per_class, only_spread=True) for measure in MEASURES
+            ]
             _fill(averages, stats)
             stats.cache.update({average.measure: average for average in averages})
 
@@ -160,7 +162,11 @@ class _ClassAverage:
     """Accumulates a measure class by class, so that at most one array of influence values is kept."""
 
     def __init__(
-        self, measure: RankingMeasure, stats: PredictionStats, every_class: bool = False, only_spread: bool = False
+        self,
+        measure: RankingMeasure,
+        stats: PredictionStats,
+        every_class: bool = False,
+        only_spread: bool = False,
     ) -> None:
         """With `only_spread`, the influence values are not kept if one statistic gives the whole average."""
         self.measure, self.every_class, self.only_spread = measure, every_class, only_spread
@@ -198,7 +204,7 @@ class _ClassAverage:
 
     def _accumulated(self, influence: Pieces, weight: float) -> Pieces:
         for positions, piece in influence:
-            np.add.at(self._influence, positions, weight * piece)
+            self._influence[positions] += weight * piece
             yield positions, piece
 
     @cached_property

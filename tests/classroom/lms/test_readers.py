@@ -155,6 +155,12 @@ def test_the_cells_of_a_ruled_table_may_wrap_or_be_empty():
     assert read("a.pdf", pdf_file(body)) == "q1: It is 0.28 or so\nq2:\nq3: more text below"
 
 
+def test_the_answers_in_a_borderless_table_may_wrap():
+    body = "<table><tr><td>Question<td>Answer<tr><td>1<td>It is<br>0.28<tr><td>2<td><br>3</table>q3: 4"
+    body = body.replace("<td>", "<td style='border: none; vertical-align: top'>")
+    assert read("a.pdf", pdf_file(body)) == "Question 1: It is 0.28\nQuestion 2: 3\nq3: 4"
+
+
 def notebook(*cells):
     """A cell is Markdown, or a pair of code and what it printed."""
     written = [

@@ -35,9 +35,7 @@ _SYMBOL_FONT = dict(
     )
 )
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
-_ANSWER_HEADER = re.compile(
-    r"(?:my |final |mi )?(?:answer|respuesta|soluci[oó]n|solution|result(?:ado)?)s?:?"
-)
+ANSWER_HEADER = re.compile(r"(?:my |final |mi )?(?:answer|respuesta|soluci[oó]n|solution|result(?:ado)?)s?:?")
 _ROMAN = (("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
 
 
@@ -126,7 +124,7 @@ def table(rows: Iterable[Sequence[str]]) -> str:
         is_across = not re.fullmatch(LABEL, cells[1][0])
         cells = [list(pair) for pair in zip(*cells, strict=False)] if is_across else cells
     headers = [cell.lower() for cell in cells[0]] if cells else []
-    column = next((at for at, cell in enumerate(headers) if at and _ANSWER_HEADER.fullmatch(cell)), None)
+    column = next((at for at, cell in enumerate(headers) if at and ANSWER_HEADER.fullmatch(cell)), None)
     lines = []
     for first, *others in cells[1:] if column else cells:
         label = re.match(rf"(?:{LABEL}|\d+)(?=[.):]?$|[.):] )" if column else rf"{LABEL}(?=[.):]?$)", first)

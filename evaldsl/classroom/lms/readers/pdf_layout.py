@@ -34,7 +34,7 @@ def pages_text(pages: Sequence[Page]) -> str:
         ]
         pictures = (Glyph(notation.UNREAD, 0, 0, box.bottom - 3, 0) for box in page.pictures)
         body = sorted(
-            [*_without_footnotes(list(_unwrapped(body, page.box))), *pictures],
+            [*_without_footnotes(list(_unwrapped(_with_whole_rows(body), page.box))), *pictures],
             key=lambda line: -line.baseline,
         )
         texts += [line.text for line in body]
@@ -106,6 +106,24 @@ def _is_full(line: Glyph, following: Glyph, margin: float) -> bool:
     """Return whether the first word of the following line would not have fitted."""
     letter = (following.right - following.left) / max(len(following.text), 1)
     return line.right + 1.2 * letter * (len(following.text.partition(" ")[0]) + 1) > margin
+
+
+def _with_whole_rows(lines: list[Glyph]) -> list[Glyph]:
+    """Join the lines of each row in a borderless table whose two columns are the label and the answer."""
+    joined: list[Glyph] = []
+    header = None
+    for line in lines:
+        label, _, answer = line.text.partition("\t")
+        if header and line.left > header.left + 3 * header.size:
+            separator = " " if "\t" in joined[-1].text else "\t"
+            joined[-1] = joined[-1]._replace(text=joined[-1].text + separator + line.text)
+            continue
+        if notation.ANSWER_HEADER.fullmatch(answer.lower()):
+            header = line
+        elif not re.fullmatch(rf"{notation.LABEL}|\d+", label):
+            header = None
+        joined.append(line._replace(right=line.left) if header else line)  # No row wraps to the margin.
+    return joined
 
 
 def _without_footnotes(lines: list[Glyph]) -> list[Glyph]:

@@ -196,4 +196,5 @@ def _join(row: list[Glyph]) -> Glyph:
         lambda found: (found[2] or "i").replace("ı", "i") + _ACCENTS[found[1] or found[4]],
         notation.join_runs(runs),
     )
+    text = re.sub(r"^(\d\d\.)(?=[^\W\d])", r"\1 ", text)  # A list's indent may be too small for two digits.
     return Glyph(unicodedata.normalize("NFC", text), row[0].left, right, main.baseline, main.size)

@@ -64,8 +64,11 @@ def split_answers(text: str, labels: Sequence[str]) -> AnswerSheet:
     variant = " ".join({code.upper(): code for code in codes if code}.values()) or None
     lines = with_part_labels(lines, tuple(labels))
     blocks = list(_blocks(lines, tuple(labels)))
-    if not any(block.label for block in blocks):
-        blocks = list(_blocks(lines := with_numbers_as_labels(lines, labels), tuple(labels)))
+    opening = lines[: blocks[1].line - 1] if blocks[1:] else lines
+    # Above the first label, numbers cannot be the steps of an answer.
+    if (numbered := with_numbers_as_labels(opening, len(labels))) != opening:
+        lines = numbered + lines[len(opening) :]
+        blocks = list(_blocks(lines, tuple(labels)))
     if not any(block.label for block in blocks):
         whole = Answer(text.strip(), 1, Message("answers.no_labels", label=labels[0] if labels else "q1"))
         return AnswerSheet(dict.fromkeys(labels, whole) if whole.text else {}, variant, labelled=False)
@@ -119,7 +122,9 @@ def _by_comments(
         is_comment = line.startswith("#")
         found = opening.match(line.lstrip("#"))
         is_unlabelled = before.startswith("#") and not (is_comment or found or _VARIANT.match(line))
-        is_unlabelled = is_unlabelled or bool(not found and re.match(r"\d+[.)]\s", line))
+        is_unlabelled = is_unlabelled or bool(
+            not found and re.match(r"\d+(?:[.):]\s|(?:\t|  )(?![\d\s]*$))|[pP]\d+\s*(?:[.):]|$)", line)
+        )
         for label in list(absent):
             if is_unlabelled or (is_comment and found and _label(found, labels) == label):
                 absent.remove(label)
@@ -186,7 +191,8 @@ def _spellings(label: str, labels: tuple[str, ...], after_number: str) -> str:
         stem, number = numbered.groups()
         spellings.append(rf"{stem}\s?0?{number}")
         if _is_only_one_numbered(number, labels):
-            spellings.append(rf"{QUESTION}\s?{number}")
+            # `p1` may also be a proportion, so it is a label only on a line of its own.
+            spellings += [rf"{QUESTION}\s?{number}", rf"[pq]{number}(?=[.*_\s]*$)"]
     return "|".join(spellings)
 
 

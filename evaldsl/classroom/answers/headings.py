@@ -1,7 +1,6 @@
 """Spells out the labels that a student's headings imply: `a)` under `Ejercicio 1` becomes `1a:`."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 QUESTION = r"(?:question|pregunta|respuesta|answer|ejercicio|exercise|problema?|cuesti[oó]n)"
@@ -17,6 +16,11 @@ _HEADING = re.compile(
 _PART = re.compile(
     rf"{_DECORATION}(?:(?:part|apartado)\s\(?([a-z])\b[.:)]?|\(?([a-z])[*_]*+(?:\.?\)|\.-(?!\d)|[.:](?=[\s*_]|$)))"
     rf"(?:[*_]{{1,2}}(?=[\s:]|$))?:?(?:\s*+{WORTH})?",
+    re.IGNORECASE,
+)
+_NUMBERED = re.compile(
+    r"\s*(p?)([1-9]\d?)(?:(\)|\.-?(?=\s|$)|:(?!\d))"
+    r"|(?:\t|  )(?![\d\s]*$)(?!\s*=))",
     re.IGNORECASE,
 )
 _FULL_LABEL = re.compile(
@@ -61,15 +65,19 @@ def with_part_labels(lines: list[str], labels: tuple[str, ...]) -> list[str]:
     return done
 
 
-def with_numbers_as_labels(lines: list[str], labels: Sequence[str]) -> list[str]:
-    """Read `1)` and `2)` as `q1` and `q2`, if the numbers are in order. Use it where no label was found."""
-    found = [re.match(r"\s*(\d{1,2})(?:\)|\.-?(?=\s|$)|:\s)", line) for line in lines]
-    numbers = [int(each[1]) for each in found if each]
-    if len(numbers) < min(2, len(labels)) or numbers != sorted(set(numbers)):
+def with_numbers_as_labels(lines: list[str], count: int) -> list[str]:
+    """Read `1)`, `2)` or `P1:`, `P2:` as the labels of `count` questions, if they are alike and in order."""
+    found = {
+        at: each for at, line in enumerate(lines) if (each := _NUMBERED.match(line)) and int(each[2]) <= count
+    }
+    style = next(((each[1], each[3]) for each in found.values()), None)
+    found = {at: each for at, each in found.items() if (each[1], each[3]) == style}
+    numbers = [int(each[2]) for each in found.values()]
+    if len(numbers) < min(2, count) or numbers != sorted(set(numbers)):
         return lines
     return [
-        f"Question {each[1]}: {line[each.end() :]}" if each else line
-        for line, each in zip(lines, found, strict=True)
+        f"Question {found[at][2]}: {line[found[at].end() :]}" if at in found else line
+        for at, line in enumerate(lines)
     ]
 
 

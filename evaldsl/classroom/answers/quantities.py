@@ -38,8 +38,11 @@ _PHRASES = {
     "standard error, error estandar, error tipico": "standard_error",
     "root": "fold_sd standard_error margin",
     "margin, margen, semiamplitud, error margin": "margin",
-    "lower, low, inferior": "low",
-    "upper, high, superior": "high",
+    "lower, low, inferior": "low bound",
+    "upper, high, superior": "high bound",
+    "bound, cota, limit, limite": "bound",
+    "cota inferior, limite inferior": "low bound",
+    "cota superior, limite superior": "high bound",
     "precision": "precision accuracy",  # In Spanish it is a common word for either.
     "ppv, vpp": "precision",
     "recall, sensitivity, sensibilidad, exhaustividad, cobertura, tpr": "recall",

@@ -37,7 +37,7 @@ def read_form(
         return read_numbers(text, length, count=form == "counts")
     if form in ("interval", "bound"):
         interval = read_interval(text)
-        number = read_number(text) if form == "bound" and not interval.options else None
+        number = read_number(text, asked="bound") if form == "bound" and not interval.options else None
         return number if number and not number.doubt else interval
     if form == "matrix":
         return read_matrix(text, names, positive)

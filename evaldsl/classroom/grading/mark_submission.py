@@ -37,11 +37,17 @@ def mark_submission(answers: Mapping[str, Answer], solved: SolvedVariant) -> dic
 
 def _own_words(answer: Answer | None, question: SolvedQuestion, solved: SolvedVariant) -> Answer | None:
     """Remove what was copied from the handout, whose numbers are no part of the answer."""
-    if answer is None or answer.doubt or question.form in ("text", "rules", "script"):
+    if answer is None or answer.doubt or question.form == "text":
         return answer
     if len(answer.text) > LONGEST_MARKED or not may_hold_a_sentence(answer.text):
         return answer
-    text = without_copied(answer.text, _wording(solved))
+    if question.form in (
+        "rules",
+        "script",
+    ):  # A question of several lines may hold code that the answer needs.
+        text = answer.text if "\n" in question.text else without_copied(answer.text, [question.text])
+    else:
+        text = without_copied(answer.text, _wording(solved))
     if text != answer.text:
         instructions = (answer_format(question), *conditions(question))
         text = without_copied(text, [translate(each, solved.plan.language) for each in instructions])

@@ -3,6 +3,7 @@
 import pytest
 
 from evaldsl.classroom.answers.answer_sheet import split_answers
+from evaldsl.classroom.answers.copied_text import without_copied
 from evaldsl.classroom.grading.mark_submission import mark_submission
 from evaldsl.engine.variant_sampler import VariantSampler
 from tests.classroom.solved_variants import assignment_of
@@ -55,6 +56,22 @@ def test_a_letter_that_is_an_answer_and_text_without_a_letter(text, expected):
 )
 def test_numbered_answers(text):
     assert texts(text, ["q1", "q2"]) == {"q1": "0.2", "q2": "no"}
+
+
+@pytest.mark.parametrize(
+    "text", ["P1\n0.2\nP2\nno\nP3\n7", "Ana\n1: 0.2\n2: no\nQuestion 3\n7", "1    0.2\n2\tno\nq3: 7"]
+)
+def test_numbers_above_the_first_label(text):
+    assert texts(text, ["q1", "q2", "q3"]) == {"q1": "0.2", "q2": "no", "q3": "7"}
+
+
+@pytest.mark.parametrize("text", ["q1: 0.2\n2: no", "2: no\nq1: 0.2", "q1: 0.2\nP2: no"])
+def test_a_number_that_may_be_a_label_is_no_silent_zero(text):
+    assert texts(text, ["q1", "q2"])["q2"] is None
+
+
+def test_a_copied_question_above_rules():
+    assert without_copied("Write 2 rules.\nrule a=b -> no", ["Write 2 rules."]) == "rule a=b -> no"
 
 
 def test_a_handout_that_is_copied_whole():

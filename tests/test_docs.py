@@ -152,7 +152,12 @@ LIMIT_PHRASES = {
     "ROSTER_BYTES": ("a roster or `review.csv`", "{size} |"),
     "SUBMISSION_FILES": ("all the submissions", "{count} files"),
     "ALL_SUBMISSIONS_BYTES": ("all the submissions", "{size} of text"),
-    "SUBMISSION_BYTES": ("one submission", "files of {size}"),
+    "SUBMISSION_BYTES": ("one submission", "{size} of text"),
+    "DOCUMENT_BYTES": ("a submitted Word, OpenDocument, PDF or notebook file", "{size}"),
+    "DOCUMENT_XML_BYTES": ("a Word or OpenDocument file when unpacked", "{size} of XML"),
+    "DOCUMENT_PARTS": ("a Word or OpenDocument file when unpacked", "{count} parts"),
+    "PDF_PAGES": ("a submitted PDF", "{count} pages"),
+    "PDF_SECONDS": ("a submitted PDF", "{count} seconds"),
 }
 
 

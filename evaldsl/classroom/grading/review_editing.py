@@ -56,6 +56,11 @@ class ReviewEditor:
         self._path, self._maxima = path, maxima
         self._students = {student.id: student for student in students}
         self._file = ReviewFile(path, self._students.values(), maxima, asked=None)
+        self._pointers = {
+            text: label
+            for label in maxima
+            for text in _in_each_language(Message("regrading.review.quoted_above", label=label))
+        }
 
     def by_question(self) -> dict[str, list[Review]]:
         """Return the reviews in the order of the script and the roster, which saving does not change."""
@@ -160,12 +165,8 @@ class ReviewEditor:
 
     def _quoted_answer(self, student: str, row: ReviewRow) -> str:
         """Return the row's answer, following the pointer of a text that is quoted only once."""
-        for label in self._maxima:
-            if row.cells["answer"] in _in_each_language(
-                Message("regrading.review.quoted_above", label=label)
-            ):
-                return next(iter(self._rows(student, label)), row).cells["answer"]
-        return row.cells["answer"]
+        label = self._pointers.get(row.cells["answer"])
+        return next(iter(self._rows(student, label) if label else ()), row).cells["answer"]
 
 
 def _set_comment(rows: list[ReviewRow], comment: str) -> None:

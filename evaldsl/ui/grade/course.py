@@ -4,7 +4,6 @@ import json
 import os
 import time
 from contextlib import suppress
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, TypeAlias
 
@@ -37,10 +36,15 @@ class Course:
         self.workspace = workspace
         self.folder = self._latest_folder() if folder is None else folder
         self.path = workspace.path(self.folder)
+        try:
+            if self.path.is_file():
+                raise user_error(Message("data.save.file_in_the_way", file=self.folder))
+        except OSError as error:
+            raise user_error(Message("data.save.failed", file=self.folder, reason=error.strerror)) from None
         self.reload()
 
     def reload(self) -> None:
-        self.runs = {each: run for each in COMMANDS if self.folder and (run := self._run(self.path, each))}
+        self.runs = {each: run for each in COMMANDS if self.folder and (run := self._last_run(each))}
         made = list(self._stored()["choices"].get(self.folder, {}).items())
         for command, run in self.runs.items():
             when = last_run.path_of(self.path, command).stat().st_mtime
@@ -145,8 +149,8 @@ class Course:
         inside = path.is_relative_to(self.workspace.folder)
         return self.workspace.name(path) if inside else os.fspath(path)
 
-    def _run(self, path: Path, command: Command) -> LastRun | None:
-        return self.workspace.call(partial(last_run.read_last_run, path, command))
+    def _last_run(self, command: Command) -> LastRun | None:
+        return self.workspace.call(last_run.read_last_run, self.path, command)
 
     def _latest_folder(self) -> str:
         return str(self._stored().get("folder") or next(iter(self.output_folders()), ""))

@@ -24,9 +24,12 @@ _KEY_HANDLER = """event => {
     const key = isDigit ? event.code : event.key.toLowerCase();
     if (event.shiftKey && key === "enter") return;
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || !KEYS.includes(key)) return;
+    if (key.length === 1 && /\\p{L}/u.test(event.target.value)) return;
     event.preventDefault();
-    if (!event.repeat) emit(key);
+    if (key === SWITCH) getHtmlElement(OTHER).focus();
+    else if (!event.repeat) emit(key);
 }"""
+"""The focus moves in the browser, and a letter in a word is no shortcut, so a comment gives no points."""
 
 
 class DecisionForm:
@@ -61,7 +64,6 @@ class DecisionForm:
                 widgets.tagged("kbd", "↵")
         self._comment = ui.textarea(text(Message("ui_grade.review.comment")), value=review.comment)
         self._comment.props("outlined dense autogrow").on_value_change(self._note_typing)
-        keys[text(Message("ui_grade.keys.comment")).lower()] = lambda: _focus(self._comment)
         with ui.element().classes("reusable"):
             for number, line in enumerate(_reusable_comments(others), 1):
                 keys[f"Digit{number}"] = toggle = partial(self._toggle_comment, line)
@@ -69,15 +71,18 @@ class DecisionForm:
                     widgets.tagged("kbd", f"⇧{number}")
                     widgets.tagged("span", line)
         self._status = ui.element().classes("stack status")
-        _bind_keys(self._points, keys)
-        _bind_keys(self._comment, {"enter": self._confirm, "escape": self.focus})
+        _bind_keys(self._points, keys, text(Message("ui_grade.keys.comment")).lower(), self._comment)
+        _bind_keys(self._comment, {"enter": self._confirm}, "escape", self._points)
 
     @property
     def is_edited(self) -> bool:
         return self._edits() != (None, None)
 
     def focus(self) -> None:
-        _focus(self._points, "select()")
+        field = f"getHtmlElement({self._points.id})"
+        ui.run_javascript(
+            f"Vue.nextTick(() => {{ {field}?.focus({{preventScroll: true}}); {field}?.select(); }})"
+        )
 
     def save_if_idle(self) -> None:
         if self._typed_at and time.monotonic() - self._typed_at > IDLE_SECONDS:
@@ -175,11 +180,11 @@ def _reusable_comments(reviews: Sequence[Review]) -> list[str]:
     return [line for line in uses if line in common]
 
 
-def _bind_keys(field: ui.element, actions: Mapping[str, Callable[[], object]]) -> None:
-    handler = _KEY_HANDLER.replace("KEYS", json.dumps(list(actions)))
+def _bind_keys(
+    field: ui.element, actions: Mapping[str, Callable[[], object]], switch: str, other: ui.element
+) -> None:
+    """Call the actions on their keys. The key `switch` moves the focus to the other field."""
+    handler = _KEY_HANDLER
+    for name, value in (("KEYS", [*actions, switch]), ("SWITCH", switch), ("OTHER", other.id)):
+        handler = handler.replace(name, json.dumps(value))
     field.on("keydown", lambda event: actions[event.args](), js_handler=handler)
-
-
-def _focus(field: ui.element, then: str = "") -> None:
-    steps = f"field?.focus({{preventScroll: true}}); {then and f'field?.{then}'}"
-    ui.run_javascript(f"Vue.nextTick(() => {{ const field = getHtmlElement({field.id}); {steps} }})")

@@ -1,12 +1,13 @@
 """The first step: the script with its data, the roster, and the output folder."""
 
+import os
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from nicegui import ui
 
 from evaldsl.api.courses import outline_roster, outline_script
-from evaldsl.diagnostics import Message, user_error
+from evaldsl.diagnostics import Message
 from evaldsl.ui import widgets
 from evaldsl.ui.frame import PAGES
 from evaldsl.ui.grade.file_choice import choice, store, upload
@@ -106,9 +107,7 @@ async def _receive_script(view: View, files: UploadedFiles) -> None:
 async def _move(view: View, folder: str) -> None:
     workspace = view.course.workspace
     path = workspace.path(folder.strip())
-    if path.is_file():
-        raise user_error(Message("data.save.file_in_the_way", file=folder))
-    _open(view, workspace.name(path.resolve()), view.course.choices["script"])
+    _open(view, workspace.name(Path(os.path.normpath(path))), view.course.choices["script"])
 
 
 def _open(view: View, folder: str, script: str) -> None:

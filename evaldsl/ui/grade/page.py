@@ -38,7 +38,7 @@ def register(workspace: Workspace) -> None:
             course = Course(workspace, folder)
         except EvaldslError as error:
             widgets.show_error(frame, error)
-            return
+            course = Course(workspace, "")
         view = View(frame, course, jobs, step if step in STEPS else _usual_step(course))
         if folder is None or step != view.step:
             view.set_address()

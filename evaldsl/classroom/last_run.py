@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -90,7 +91,7 @@ class LastRun(NamedTuple):
 
 def start_run(files: Mapping[str, Path | None], options: Mapping[str, Any], read: Iterable[Path]) -> LastRun:
     """Describe a run that is about to read `files`, and the script's own files in `read`."""
-    given = {name: path.resolve() for name, path in files.items() if path}
+    given = {name: Path(os.path.realpath(path)) for name, path in files.items() if path}
     digests = {path: digest_of(path) for path in [*given.values(), *(each.resolve() for each in read)]}
     return LastRun(given, dict(options), digests, {})
 
@@ -118,11 +119,12 @@ def digest_of(path: Path) -> str:
     """Return a digest of a file, or of a folder's names and files. It is empty if neither can be read."""
     try:
         require_inside(path)
-    except EvaldslError:
+        if not path.is_dir():
+            return _file_digest(path)
+    except (EvaldslError, OSError):
         return ""
-    if not path.is_dir():
-        return _file_digest(path)
-    listed = sorted((each.relative_to(path).as_posix(), _file_digest(each)) for each in _files_in(path))
+    files = islice(_files_in(path), limits.SUBMISSION_FILES)  # `grade` refuses a folder with more.
+    listed = sorted((each.relative_to(path).as_posix(), _file_digest(each)) for each in files)
     return content_digest(json.dumps(listed).encode())
 
 

@@ -17,6 +17,10 @@ from evaldsl.data.io.sources import BuiltIn, ReadOptions
 from evaldsl.data.table import Examples
 from evaldsl.diagnostics import translate
 from evaldsl.learners.base import Outputs
+from evaldsl.learners.tree.batches import Batch
+from evaldsl.learners.tree.cut_ceilings import may_have_gain
+from evaldsl.learners.tree.cut_search import CutSearch
+from evaldsl.learners.tree.encoding import encode_table
 from evaldsl.learners.tree.information_gain import best_in_runs
 from evaldsl.learners.tree.learner import DecisionTree
 from evaldsl.learners.tree.pruning import PruningOptions, expected_errors
@@ -32,7 +36,7 @@ learners = st.builds(
 @contextmanager
 def batches_of(size):
     with ExitStack() as stack:
-        for module in ("batches", "routing", "split_choice"):
+        for module in ("batches", "routing", "split_evaluation"):
             stack.enter_context(patch(f"evaldsl.learners.tree.{module}.BATCH_SIZE", size))
         yield
 
@@ -180,6 +184,23 @@ def test_the_size_of_the_batches_changes_no_bit(missing):
     expected = learner.trainer(examples).cross_predict(folds, range(3))
     with batches_of(400):
         assert_same(learner.trainer(examples).cross_predict(folds, range(3)), expected)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ceilings_rule_out_most_searches_and_none_that_finds_a_cut(seed):
+    random = np.random.default_rng(seed)
+    places = np.arange(200).repeat(300)
+    classes = random.integers(3, size=len(places))
+    signal = random.normal(size=len(places)) + classes * random.choice([0, 0, 0, 0.5, 1], size=200)[places]
+    column = numeric("x", np.where(random.random(len(places)) < 0.2, np.nan, signal))
+    table = encode_table(one_column(column, classes, 3))
+    weights = random.random(len(places)) ** random.choice([2, 8, 40], size=200)[places]
+    batch = Batch(np.arange(200), places, np.arange(len(places)), weights)
+    (group,) = table.numeric
+    has_gain = CutSearch(table, batch, np.bincount(places, weights), 2).splits(group).gains > 0
+    searched = may_have_gain(table, group, batch, 2)
+    assert has_gain.any() and searched[has_gain].all()
+    assert searched.mean() < 0.5
 
 
 @given(st.lists(st.lists(st.integers(-2, 12), min_size=1, max_size=9), min_size=1, max_size=4))

@@ -42,6 +42,10 @@ class Batch(NamedTuple):
     def sizes(self) -> Ints:
         return np.bincount(self.places, minlength=len(self.nodes))
 
+    def weights_for(self, attributes: int) -> Floats:
+        """Return the cases' weights once for each attribute."""
+        return self.weights if attributes == 1 else np.tile(self.weights, attributes)
+
     def class_weights(self, labels: Ints, classes: int) -> Floats:
         cells = self.places * classes + labels.take(self.rows)
         return sums(cells, self.weights, len(self.nodes) * classes).reshape(len(self.nodes), classes)
@@ -70,7 +74,7 @@ def parts_of(batch: Batch) -> list[Flags]:
 
 
 def sums(keys: Ints, weights: Floats, bound: int) -> Floats:
-    """Add up the weights of each key below `bound`. Unlike `bincount`, this holds the GIL for no pass."""
+    """Add up the weights of each key below `bound`. This is faster than `bincount`."""
     totals = np.zeros(bound)
     np.add.at(totals, keys, weights)
     return totals

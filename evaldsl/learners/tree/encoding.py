@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import Flags, Floats, Ints
 from evaldsl.data.table import Column, Examples
 from evaldsl.learners.array_tools import dense_ranks
 
@@ -33,12 +33,16 @@ class NumericGroup(NamedTuple):
 
     attributes: Ints
     codes: Ints
+    marks_cut: Flags
+    """Marks one row with each value that can be separated from the next lower one."""
     is_complete: bool
     has_near_values: bool
     """Whether distinct values can be too close to separate."""
 
     def part(self, which: slice) -> "NumericGroup":
-        return self._replace(attributes=self.attributes[which], codes=self.codes[which])
+        return self._replace(
+            attributes=self.attributes[which], codes=self.codes[which], marks_cut=self.marks_cut[which]
+        )
 
 
 class EncodedTable(NamedTuple):
@@ -65,6 +69,7 @@ def encode_table(examples: Examples) -> EncodedTable:
     labels = examples.target.values.astype(_narrowest_type(classes))
     codes = np.empty((len(features), len(labels)), dtype=np.int32)
     branches = np.array([2 if c.labels is None else len(c.labels) for c in features], dtype=np.int64)
+    marks = np.zeros(codes.shape, dtype=bool)
     numbers: list[Floats] = []
     by_width: defaultdict[int, list[int]] = defaultdict(list)
     by_shortcuts: defaultdict[tuple[bool, bool], list[int]] = defaultdict(list)
@@ -72,8 +77,11 @@ def encode_table(examples: Examples) -> EncodedTable:
         scale, values = np.empty(0), column.values
         if column.is_numeric:
             scale, values = dense_ranks(values, ~np.isnan(values))
-            has_near_values = bool((scale[:-1] + MIN_GAP >= scale[1:]).any())
-            by_shortcuts[bool((values >= 0).all()), has_near_values].append(attribute)
+            is_apart = scale[:-1] + MIN_GAP < scale[1:]
+            row_with = np.empty(len(scale) + 1, dtype=np.int64)  # The last entry is for missing values.
+            row_with[values] = np.arange(len(values))
+            marks[attribute, row_with[1:-1][is_apart]] = True
+            by_shortcuts[bool((values >= 0).all()), not is_apart.all()].append(attribute)
         elif branches[attribute] > 1:
             by_width[int(branches[attribute]).bit_length()].append(attribute)
         codes[attribute] = values + 1
@@ -92,7 +100,8 @@ def encode_table(examples: Examples) -> EncodedTable:
         offsets=np.cumsum([0, *map(len, numbers)]),
         nominal=nominal,
         numeric=[
-            NumericGroup(np.array(group), codes[group], *flags) for flags, group in by_shortcuts.items()
+            NumericGroup(np.array(group), codes[group], marks[group], *flags)
+            for flags, group in by_shortcuts.items()
         ],
     )
 

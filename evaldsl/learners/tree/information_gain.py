@@ -25,6 +25,10 @@ class Splits(NamedTuple):
     above: Ints
     """The ranks on either side of a cut, which are 0 for a nominal attribute."""
 
+    def fill(self, where: "Ints | tuple[Ints, ...]", found: "Splits") -> None:
+        for everywhere, values in zip(self, found, strict=True):
+            everywhere[where] = values
+
     def ratios(self, weight: Floats) -> Floats:
         """Return the gain ratios at nodes of these weights. The missing values count as a branch."""
         information = terms(weight) - self.branch_terms - terms(weight - self.known)

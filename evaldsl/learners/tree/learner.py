@@ -17,7 +17,8 @@ from evaldsl.learners.tree.information_gain import NO_SPLIT
 from evaldsl.learners.tree.nodes import NONE, Nodes
 from evaldsl.learners.tree.prediction import predict
 from evaldsl.learners.tree.pruning import PruningOptions
-from evaldsl.learners.tree.split_choice import SplitChooser, evaluate_splits
+from evaldsl.learners.tree.split_choice import SplitChooser
+from evaldsl.learners.tree.split_evaluation import evaluate_splits
 from evaldsl.learners.tree.summary import Attribute, summarize
 from evaldsl.splits.folds import Folds
 

@@ -16,8 +16,7 @@ def nominal_splits(group: NominalGroup, batch: Batch, weight: Floats, min_leaf: 
     # A cell's number is made of those of a split, a value and a class.
     keys = group.cells.take(batch.rows, axis=1) + batch.places * (values * classes)
     keys[1:] += np.arange(1, shape[0])[:, None] * (shape[1] * values * classes)
-    weights = batch.weights if shape[0] == 1 else np.tile(batch.weights, shape[0])
-    cells, by_cell = _totals(keys.ravel(), weights, count * values * classes)
+    cells, by_cell = _totals(keys.ravel(), batch.weights_for(shape[0]), count * values * classes)
     branches = cells // classes
     splits, labels = branches // values, cells - branches * classes
     by_cell *= branches != splits * values + UNKNOWN

@@ -1,44 +1,20 @@
 """Chooses the test of each node among the best splits on its attributes."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import numpy as np
 
 from evaldsl.arrays import Floats, Ints
-from evaldsl.learners.tree.batches import BATCH_SIZE, Batch
-from evaldsl.learners.tree.encoding import EncodedTable, NominalGroup, NumericGroup
+from evaldsl.learners.tree.batches import Batch
+from evaldsl.learners.tree.encoding import EncodedTable
 from evaldsl.learners.tree.information_gain import NO_SPLIT, Splits, best_in_runs
 from evaldsl.learners.tree.nodes import EPSILON, NONE, Nodes
-from evaldsl.learners.tree.nominal_splits import nominal_splits
-from evaldsl.learners.tree.numeric_splits import CutSearch
+from evaldsl.learners.tree.split_evaluation import evaluate_splits
 
 MANY_VALUES = 0.3
 """A nominal attribute with this many values per training row is left out of the average gain."""
 BELOW_AVERAGE = 1e-3
 """A split's gain may fall this far short of the average."""
-
-Group = TypeVar("Group", NominalGroup, NumericGroup)
-
-
-def evaluate_splits(table: EncodedTable, batch: Batch, weight: Floats, min_leaf: float) -> Splits:
-    shape = len(table.codes), len(weight)
-    splits = Splits(np.full(shape, NO_SPLIT), *np.zeros((2, *shape)), *np.zeros((2, *shape), dtype=np.int64))
-    step = max(1, BATCH_SIZE // len(batch.rows))
-
-    def fill(group: Group, evaluate: Callable[[Group], Splits]) -> None:
-        for start in range(0, len(group.attributes), step):
-            part = group.part(slice(start, start + step))
-            for everywhere, found in zip(splits, evaluate(part), strict=True):
-                everywhere[part.attributes] = found
-
-    for nominal in table.nominal:
-        fill(nominal, lambda part: nominal_splits(part, batch, weight, min_leaf))
-    if table.numeric:
-        search = CutSearch(table, batch, weight, min_leaf)
-        for numeric in table.numeric:
-            fill(numeric, search.splits)
-    return splits
 
 
 class SplitChooser:

@@ -126,7 +126,7 @@ class CutSearch:
         class_steps[0] = within[0]
         np.subtract(within[1:], within[:-1], out=class_steps[1:])
         known, lower, upper, entropy = self._entropy(by_node, self._node_sizes)
-        least = _least_side(known, self._table.classes, self._min_leaf) - EPSILON
+        least = least_side(known, self._table.classes, self._min_leaf) - EPSILON
         allowed = np.minimum(lower, upper, out=upper) > least.repeat(self._node_sizes, axis=1)
         return _Sides(known, lower, allowed, entropy, class_steps.reshape(by_class.shape))
 
@@ -159,7 +159,8 @@ class CutSearch:
         return best_in_runs(information, starts, margins)
 
 
-def _least_side(weight: Floats, classes: int, min_leaf: float) -> Floats:
+def least_side(weight: Floats, classes: int, min_leaf: float) -> Floats:
+    """Return the weight that each side of a cut must have, where this much weight has a value."""
     least = SIDE_SHARE * weight / classes
     capped = np.where(least > MAX_SIDE_WEIGHT + EPSILON, MAX_SIDE_WEIGHT, least)
     return np.where(least < min_leaf + EPSILON, min_leaf, capped)

@@ -1,7 +1,7 @@
 """Just-in-time compilation with Numba, which is imported only when the work is large enough to need it.
 
 A kernel is a loop that is written once and runs either as plain Python or as machine code, with the same
-results. Kernels must not create arrays: the caller allocates all the memory that they use.
+results.
 """
 
 import threading
@@ -27,8 +27,7 @@ COMPILING = threading.Event()
 
 _KERNELS: set[Callable[..., Any]] = set()
 _LOCK = threading.Lock()
-# Reference counting (`_nrt`) has no public switch, and leaving it on makes C4.5 about 40% slower.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Kernel) -> Kernel:

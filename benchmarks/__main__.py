@@ -14,7 +14,18 @@ from benchmarks.peers import find_weka
 from benchmarks.workshop import Workshop
 
 # Each is the function `run` of the module with its name.
-GROUPS = ("startup", "folds", "leave_one_out", "growth", "wide", "statements", "frames", "loading", "reports")
+GROUPS = (
+    "startup",
+    "folds",
+    "leave_one_out",
+    "growth",
+    "wide",
+    "statements",
+    "frames",
+    "loading",
+    "reports",
+    "ui",
+)
 ON_REQUEST = ("grading",)
 """Too long to run with the others."""
 LIBRARIES = ("numpy", "numba", "polars", "scikit-learn")

@@ -1,6 +1,7 @@
 """A session gives the results of a fresh run, and computes only what an edit affects."""
 
 import os
+import re
 from threading import Event
 
 import pytest
@@ -31,6 +32,7 @@ LINES = [
     ["test kfold 3", "test kfold 3 as cv", "test holdout 70%", "test loo method wilson", "test kfold 3 by w"],
     ["", "show thresholds", "show mistakes", "\n\n", "test resubstitution"],
     ["", "compare", "compare by accuracy; show working", "test folds f"],
+    ["", "describe m", "describe data"],
 ]
 
 
@@ -62,6 +64,11 @@ def run(session, text, **options):
     return session.run(session.check(text), **options)
 
 
+def figures(results):
+    """Return the JSON without the measured times and memory."""
+    return re.sub(r'"\w+_(seconds|bytes)": [^,\n]+', "", results.to_json())
+
+
 @settings(max_examples=20, derandomize=True, deadline=None)
 @given(st.data())
 def test_any_series_of_edits_gives_the_results_of_a_fresh_run(tmp_path_factory, data):
@@ -72,7 +79,7 @@ def test_any_series_of_edits_gives_the_results_of_a_fresh_run(tmp_path_factory, 
         lines[position] = data.draw(st.sampled_from(LINES[position]))
         path.write_text("\n".join(lines))
         if not (checked := session.check(path.read_text())).errors:
-            assert session.run(checked).to_dict() == evaldsl.run(path).to_dict()
+            assert figures(session.run(checked)) == figures(evaldsl.run(path))
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,10 @@ from evaldsl.results.records import Outcome
 from evaldsl.runtime.cancellation import cancelled_by, raise_if_cancelled
 
 SLOW_SECONDS = 3.0
-# These are the rough costs of one fit: for each cell of the table, and for calling another library.
-SECONDS_PER_CELL, SECONDS_PER_LIBRARY_FIT = 8e-8, 0.04
+ONE_THREAD_SECONDS = 0.5
+"""In less work than this, several threads would mostly wait for the GIL."""
+# These are the rough costs of one fit, in seconds: for each cell of the table, and whatever the table's size.
+CELL_COST, OWN_FIT_COST, LIBRARY_FIT_COST = 8e-8, 1e-4, 0.04
 
 
 class CheckedScript(NamedTuple):
@@ -103,7 +105,8 @@ class Session:
         self._results.forget_old(checked.keys)
         try:
             reuse = Reuse(self._results, checked.keys)
-            outcome = interpreter.run(checked.plan, ThreadExecutor(None, progress), reuse=reuse)
+            executor = ThreadExecutor(1 if expected < ONE_THREAD_SECONDS else None, progress)
+            outcome = interpreter.run(checked.plan, executor, reuse=reuse)
         finally:
             taken = time.monotonic() - start
             # A run that imported a library says little about the next one.
@@ -126,7 +129,7 @@ class Session:
 
 def _training_seconds(experiment: Experiment, model: BoundModel) -> float:
     cells = len(model.examples.target.values) * len(model.examples.features)
-    one_fit = cells * SECONDS_PER_CELL + (SECONDS_PER_LIBRARY_FIT if model.learner.library else 0)
+    one_fit = cells * CELL_COST + (LIBRARY_FIT_COST if model.learner.library else OWN_FIT_COST)
     return count_fits(experiment, model) * one_fit
 
 

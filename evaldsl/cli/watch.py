@@ -10,6 +10,7 @@ from evaldsl.cli.console import print_error, print_message
 from evaldsl.diagnostics import EvaldslError, Message
 from evaldsl.engine.checker.driver import ScriptError
 from evaldsl.engine.plan import Plan
+from evaldsl.engine.table_cache import file_stamp
 
 PAUSE_SECONDS = 0.2
 
@@ -34,13 +35,5 @@ def watch(options: Namespace, build_plan: Callable[[], Plan], run: Callable[[Pla
         time.sleep(PAUSE_SECONDS)  # Let the editor finish saving.
 
 
-def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, int] | None]:
-    return {path: _stamp(path) for path in paths}
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size
+def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, ...] | None]:
+    return {path: file_stamp(path) for path in paths}

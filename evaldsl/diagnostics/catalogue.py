@@ -106,7 +106,8 @@ def _parse(sentence: str, with_advice: bool) -> _Sentence:
 def _value_spans(value: object, style: str, language: str, with_advice: bool) -> list[Span]:
     if isinstance(value, Message):
         (words, is_code), *rest = translate_spans(value, language, with_advice) or [("", False)]
-        return [(words[:1].upper() + words[1:] if style == "capital" else words, is_code), *rest]
+        is_capital = style == "capital" and not is_code
+        return [(words[:1].upper() + words[1:] if is_capital else words, is_code), *rest]
     if value is None or isinstance(value, int):
         return [(format_number(value, style, language), False)]
     if isinstance(value, float | Real):

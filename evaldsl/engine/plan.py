@@ -107,6 +107,7 @@ class CompareAcross(NamedTuple):
 
 class DescribeModels(NamedTuple):
     models: tuple[tuple[Dataset, BoundModel], ...]
+    declared: tuple[ModelDeclaration, ...]
 
 
 class DescribeTables(NamedTuple):

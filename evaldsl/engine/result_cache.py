@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from evaldsl.diagnostics import WarningRecord
 from evaldsl.engine.checker.prescan import Prescan
-from evaldsl.engine.plan import Plan, Step, Test
+from evaldsl.engine.plan import DescribeModels, Plan, Step, Test
 from evaldsl.engine.table_cache import file_version
 from evaldsl.language.nodes import Statement
 from evaldsl.language.statement_kinds import StatementKind, kind_of
@@ -74,6 +74,8 @@ def step_keys(statements: Sequence[Statement], plan: Plan) -> list[StepKeys]:
         others = frozenset(each for each in direct if not _declares_model(kinds[each]))
         settings.append(others.union(*(settings[each] for each in direct)))
         setting = _digest(own, [keys[each].step for each in sorted(settings[-1])])
+        if isinstance(step.action, DescribeModels):  # The other models do not matter to it.
+            key = _digest(setting, [(model.name, model.statements) for model in step.action.declared])
         keys.append(StepKeys(key, dict(_estimate_keys(step, setting))))
         random_steps += [key] if kind.is_random else []
     return keys

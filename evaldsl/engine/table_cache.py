@@ -55,12 +55,16 @@ class TableCache:
         return [table for (source, _), (table, _) in self._entries.items() if isinstance(source, File)]
 
 
-def file_version(path: Path) -> tuple[int, ...] | None:
-    """Identify the file's version. Return None if it is so new that another write could go unnoticed."""
+def file_stamp(path: Path) -> tuple[int, ...] | None:
+    """Return numbers that change when the file is written, or None if there is no such file."""
     try:
         status = path.stat()
     except (OSError, ValueError):
         return None
-    if time.time() - status.st_mtime < _CLOCK_TICK_SECONDS:
-        return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def file_version(path: Path) -> tuple[int, ...] | None:
+    """Return the file's stamp, or None if the file is so new that another write could leave it the same."""
+    stamp = file_stamp(path)
+    return stamp if stamp and time.time() - stamp[0] / 1e9 >= _CLOCK_TICK_SECONDS else None

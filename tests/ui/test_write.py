@@ -163,6 +163,8 @@ def test_text_stays_text_and_paths_stay_inside(page, server):
     markup = "<img src=x onerror=alert(1)> {{ 6 * 7 }}"
     open_script(page, server, "odd.eval", f'note "{markup}"\n{GIVEN}')
     expect(report(page)).to_contain_text(markup)
+    page.get_by_role("button", name="Switch between light and dark").click()
+    expect(report(page)).to_have_css("background-color", "rgb(23, 25, 28)")
     (server.folder.parent / "private.csv").write_text(TABLE)
     append(page, f'data "../private.csv"; show x; model "{markup}"')
     expect(page.locator(".messages")).to_contain_text("outside")

@@ -63,6 +63,7 @@ export default {
         errorTooltip,
       ],
     });
+    if (!this.text) this.view.focus();
     // The list of errors below may grow, and must not cover the line that is being typed.
     const keepCursorInSight = () => this.view.hasFocus && this.view.dispatch({ scrollIntoView: true });
     new ResizeObserver(keepCursorInSight).observe(this.$el);

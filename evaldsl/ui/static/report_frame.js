@@ -7,7 +7,13 @@ const EMPTY = `<!DOCTYPE html>
 export default {
   template: `<iframe sandbox="allow-same-origin" :srcdoc="empty" @load="prepare"></iframe>`,
   data: () => ({ empty: EMPTY }),
+  watch: { "$q.dark.isActive": "followColourScheme" },
   methods: {
+    followColourScheme() {
+      // The report's dark style must obey the page's switch rather than the system's preference.
+      if (this.darkRule) this.darkRule.media.mediaText = this.$q.dark.isActive ? "screen" : "not all";
+      this.$el.contentDocument.documentElement.style.colorScheme = this.$q.dark.isActive ? "dark" : "light";
+    },
     prepare() {
       const page = this.$el.contentDocument;
       page.addEventListener("click", (event) => {
@@ -31,7 +37,9 @@ export default {
       const { scrollX, scrollY } = this.$el.contentWindow;
       page.documentElement.lang = report.documentElement.lang;
       page.querySelector("style").textContent =
-        report.querySelector("style").textContent + "body.evaldsl { padding: 1.5rem 1.5rem 3rem; font-size: 1rem }";
+        report.querySelector("style").textContent + "body.evaldsl { padding: 1.5rem 1.5rem 3rem; font-size: 1rem; color-scheme: inherit }";
+      this.darkRule = [...page.styleSheets[0].cssRules].find((rule) => rule.media?.mediaText.includes("dark"));
+      this.followColourScheme();
       page.body.replaceWith(report.body);
       this.$el.contentWindow.scrollTo(scrollX, scrollY);
     },

@@ -1,7 +1,6 @@
 """Checks and runs a script as it is edited. Runs take turns, so an older report never replaces a newer."""
 
 import asyncio
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from evaldsl.api.preview import Preview, preview
 from evaldsl.api.session import CheckedScript, Session
 from evaldsl.diagnostics import Diagnostic, EvaldslError, Message, user_error
 from evaldsl.diagnostics.errors import is_panic
-from evaldsl.engine.table_cache import file_version
+from evaldsl.engine.table_cache import file_stamp, file_version
 from evaldsl.runtime.cancellation import Cancelled
 from evaldsl.ui.workspace import Workspace
 
@@ -66,7 +65,6 @@ class LiveScript:
             self._check_due.set()
 
     def close(self) -> None:
-        self._cancel.set()
         for task in self._tasks:
             task.cancel()
 
@@ -116,6 +114,9 @@ class LiveScript:
             )
         except Cancelled:
             pass
+        except asyncio.CancelledError:  # The server is stopping, and would wait for the run's thread.
+            self._cancel.set()
+            raise
         except EvaldslError as error:
             self._fail(checked.text, error.faults)
         else:
@@ -152,8 +153,7 @@ def explaining_failures(function: Callable[[], _Result]) -> _Result:
 
 
 def _versions(checked: CheckedScript) -> dict[Path, object]:
+    """A new file gets its version later. That causes one more check, in case it was still changing."""
     return {
-        path: file_version(path) or os.path.lexists(path)
-        for step in checked.plan.steps
-        for path in step.inputs
+        path: (file_stamp(path), file_version(path)) for step in checked.plan.steps for path in step.inputs
     }

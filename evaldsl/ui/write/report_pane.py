@@ -34,7 +34,7 @@ class ReportPane(ui.element):
                 self._button(Message("ui_write.stop"), "stop").classes("stop").on_click(stop)
                 self._button(Message("ui_write.run"), "play_arrow").classes("run").on_click(run)
                 self._download = self._button(Message("ui_write.download"), "download")
-                with self._download.classes("download"), ui.menu():
+                with self._download.classes("download"), ui.menu().classes("formats"):
                     for suffix in DOWNLOADS:
                         label = frame.text(Message(f"ui_write.format{suffix}"))
                         ui.menu_item(label, partial(self._send, suffix))

@@ -40,4 +40,4 @@ def check_describe(scope: Scope, node: nodes.Describe) -> plan.Action:
         for dataset, model in described
     ]
     scope.declare_results(name, schemas)
-    return plan.DescribeModels(described)
+    return plan.DescribeModels(described, tuple(models))

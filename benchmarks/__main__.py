@@ -16,6 +16,8 @@ from benchmarks.workshop import Workshop
 # Each is the function `run` of the module with its name.
 GROUPS = (
     "startup",
+    "first_runs",
+    "small_tables",
     "folds",
     "leave_one_out",
     "growth",
@@ -43,7 +45,7 @@ def main() -> int:
     if options.quick:
         print("\nA quick run, on a tenth of the rows. The goals are set for the full sizes.")
     with nullcontext(options.keep) if options.keep else TemporaryDirectory() as folder:
-        shop = Workshop(Path(folder).resolve(), options.quick, options.patient, weka)
+        shop = Workshop(Path(folder).resolve(), options.quick, options.patient, weka, options.tables)
         shop.compile_loops()
         for group in options.groups or GROUPS:
             import_module(f"benchmarks.{group}").run(shop)
@@ -60,6 +62,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="a tenth of the rows, and fewer rounds")
     parser.add_argument("--patient", action="store_true", help="let the slowest peers finish")
     parser.add_argument("--weka", type=Path, metavar="JAR", help="weka.jar, with its libraries beside it")
+    parser.add_argument("--tables", type=Path, metavar="DIR", help="more ARFF files for small_tables")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep tables and compiled loops here")
     options = parser.parse_args()
     if unknown := set(options.groups) - {*GROUPS, *ON_REQUEST}:

@@ -33,7 +33,7 @@ RACES = (
     Race("bayes", 1_000_000, 10, goal=3),
     Race("bayes", 100_000, 10, goal=3, repeats=10),
     Race("bayes", 2_000, None, goal=3, backends=("loky", "sequential")),
-    Race("tree", 100_000, 10, goal=2, backends=("threading", "loky", "sequential")),
+    Race("tree", 100_000, 10, goal=4, backends=("threading", "loky", "sequential")),
     Race("knn", 100_000, 10, goal=2, backends=("sequential", "loky")),
 )
 

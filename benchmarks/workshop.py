@@ -15,7 +15,7 @@ from benchmarks.timing import Job, Taken, side_by_side, timed
 CHECKOUT = Path(__file__).resolve().parent.parent
 PACKAGES = {"evaldsl": "evaldsl", "grammars": "evaldsl/grammars", "templates": "evaldsl/templates"}
 COMMAND_LINE = "from evaldsl.cli.main import start; start()"
-COMPILED = "model oner; model tree; model knn"
+COMPILED = "model oner; model knn"
 COMPILING_ROWS = 60_000
 QUICK_SHARE = 0.1
 FEWEST_ROWS = 2_000
@@ -41,8 +41,11 @@ class Shape(NamedTuple):
 
 
 class Workshop:
-    def __init__(self, folder: Path, quick: bool, patient: bool, weka: Path | None) -> None:
+    def __init__(
+        self, folder: Path, quick: bool, patient: bool, weka: Path | None, own_tables: Path | None = None
+    ) -> None:
         self.folder, self.quick, self.patient, self.weka = folder, quick, patient, weka
+        self.own_tables = own_tables
         self.board = Scoreboard()
         self.environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(folder / "site"), str(CHECKOUT)])}
         self._install()

@@ -142,7 +142,7 @@ def _blocks(lines: list[str], labels: tuple[str, ...]) -> Iterator[_Block]:
     block = _Block(None, 1, [])
     commented = after_text = False
     for number, line in enumerate(lines, 1):
-        if (heading := _MARKDOWN_HEADING.match(line)) and opening.match(line, heading.end()):
+        if "##" in line and (heading := _MARKDOWN_HEADING.match(line)) and opening.match(line, heading.end()):
             line = line[heading.end() :]
         if line.lstrip().startswith("#") or _VARIANT.match(line):
             block.lines.append("")

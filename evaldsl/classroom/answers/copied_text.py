@@ -1,13 +1,14 @@
 """Removes from an answer the sentences that the student copied from the handout."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 
 from evaldsl.diagnostics import normalize_name
 
 _SENTENCE_END = re.compile(r"(?<=[.?!:])\s+|\n\s*\n")
 _SEPARATORS = re.compile(r"[\W_]+")
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_TWO_WORDS = re.compile(r"[^\W\d_]{2}[\W\d_]++[\s\S]{0,40}?[^\W\d_]{2}")
 _END = re.compile(r"[*_\"”»)]*(?:([.?!:])[*_\"”»]*(?!\S)|[ \t]*$)", re.MULTILINE)
 _OWN_QUESTION = re.compile(
     r"\A\W*(?:what|which|how|is|are|does|¿)[^?\n]{8,300}\?[*_]*\s+(?=\S)", re.IGNORECASE
@@ -15,7 +16,7 @@ _OWN_QUESTION = re.compile(
 
 
 def may_hold_a_sentence(text: str) -> bool:
-    return "?" in text or len(_WORD.findall(text)) > 1
+    return "?" in text or bool(_TWO_WORDS.search(text))
 
 
 def without_copied(text: str, printed: Iterable[str]) -> str:
@@ -24,15 +25,18 @@ def without_copied(text: str, printed: Iterable[str]) -> str:
     Case, accents, signs and line breaks do not count, since copying from a PDF changes them.
     """
     squashed = _squashed(text)
-    for sentence in _sentences(printed):
-        if (letters := _squashed(sentence)) in squashed:
-            text = _without(text, letters, sentence.endswith("?"))
+    for each in printed:
+        for letters, is_question in _sentences(each):
+            if letters in squashed:
+                text = _without(text, letters, is_question)
     return _OWN_QUESTION.sub("", text).strip()
 
 
-def _sentences(printed: Iterable[str]) -> Iterator[str]:
-    for text in printed:
-        yield from filter(may_hold_a_sentence, _SENTENCE_END.split(text.strip()))
+@lru_cache(maxsize=256)
+def _sentences(text: str) -> list[tuple[str, bool]]:
+    """Return the letters and digits of each sentence, and whether it is a question."""
+    sentences = filter(may_hold_a_sentence, _SENTENCE_END.split(text.strip()))
+    return [(_squashed(sentence), sentence.endswith("?")) for sentence in sentences]
 
 
 def _squashed(text: str) -> str:

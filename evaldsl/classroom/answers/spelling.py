@@ -64,7 +64,7 @@ def normalize(text: str) -> str:
     text = unicodedata.normalize("NFC", normalize_name(text).translate(_SIGNS))
     if "\\" in text:
         text = _LATEX_STYLE.sub(r"\1", re.sub(r"\\(?:bar|overline) ?\{(\w)\}", r"\1bar", text))
-        text = text.replace("\\sqrt[", "root[")
+        text = re.sub(r"\\(?:begin|end)\{[a-z*]+\}|&", " ", text).replace("\\sqrt[", "root[")
         text = _LATEX_COMMAND.sub(lambda found: _LATEX_SIGNS.get(found[1], f" {found[1]}"), text)
     text = re.sub(r"[^\S\n]+", " ", text).strip()
     for clues, pattern, replacement in _REWRITES:

@@ -34,6 +34,7 @@ def value_of(text, **options):
         ("-(1/2)·log2(1/2) - (1/2)·log2(1/2)", 1),
         (r"$\frac{2 \cdot 0.6 \cdot 0.9}{0.6 + 0.9}$", 0.72),
         (r"\sqrt{\frac{1}{16}}", 0.25),
+        (r"\begin{align*} e &= \frac{18}{80} \end{align*}", 0.225),
         ("18/1.000", 0.018),
     ],
 )

@@ -137,7 +137,7 @@ LIMIT_PHRASES = {
     "RULES": ("models", "{count} rules"),
     "REPEATS": ("a test", "{count} repetitions"),
     "FITS": ("one model in a test", "{count} fits"),
-    "PREDICTIONS": ("one model in a test", "{millions} million predictions"),
+    "PREDICTION_BYTES": ("the predictions of a script", "{size} of memory"),
     "PAIRS": ("a `compare`", "{count} pairs"),
     "CLASSES": ("classes", "{count} |"),
     "BINS": ("`discretize`", "{count} intervals"),

@@ -10,8 +10,8 @@ SLICES = 200
 """The subgroups of one column after `by`."""
 FITS = 1_000_000
 """The fits of one model in one test. Leave-one-out that needs no refit counts as one."""
-PREDICTIONS = 200_000_000
-"""The test rows times the repetitions, for one model in one test."""
+PREDICTION_BYTES = 12_000_000_000
+"""The memory for the predictions of a script, which leaves room for the tables on a machine with 16 GB."""
 DATA_BYTES = 4_000_000_000
 UNPACKED_BYTES = 1_000_000_000
 """The size of a gzip or XLSX file after decompression."""

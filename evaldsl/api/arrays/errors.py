@@ -12,6 +12,7 @@ REWORDED: dict[str, str | None] = {
     "engine.cost_example": "arguments.use_script",
     "engine.number.level_example": "arguments.level_example",
     "engine.test.fewer": "arguments.fewer",
+    "engine.test.fewer_predictions": "arguments.fewer_predictions",
     "outside.add_group": "arguments.add_groups",
     "outside.needs_groups": "arguments.needs_groups",
     "outside.only_text": "arguments.only_text",

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from evaldsl.diagnostics import Diagnostic, EvaldslError, Location, Message, WarningRecord, normalize_name
 from evaldsl.engine.caller_inputs import Environment
+from evaldsl.engine.checker.prediction_memory import check_memory
 from evaldsl.engine.checker.scope import CurrentData, DeclaredResults, Scope, StepBuilder
 from evaldsl.engine.checker.statements import (
     ask,
@@ -109,6 +110,7 @@ def check_leniently(
     _show_models_once(steps)
     if not scope.errors:
         display.apply_displays(steps, script.statements)
+    check_memory(scope, steps)
     plan = Plan(
         script=script.text,
         script_name=script.name,

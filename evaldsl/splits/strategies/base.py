@@ -67,6 +67,11 @@ class Strategy(ABC):
         return False
 
     @property
+    def tested_share(self) -> float:
+        """The share of the rows that one repetition tests, or a little more."""
+        return float(self.share or 1)
+
+    @property
     def follows_time(self) -> bool:
         """Whether it trains on earlier rows and tests on later ones."""
         return self.manner == "ordered"

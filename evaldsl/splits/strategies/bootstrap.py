@@ -32,6 +32,11 @@ class Bootstrap(Strategy):
     def is_random(self) -> bool:
         return True
 
+    @property
+    def tested_share(self) -> float:
+        """A sample leaves out 37% of the rows. The rest of this share allows for its own list of rows."""
+        return 0.4
+
     def with_count(self, count: int) -> Self:
         """Each sample is one repetition, so `repeat` multiplies their number."""
         if count * self.repeats > limits.REPEATS:

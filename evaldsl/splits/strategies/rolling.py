@@ -15,6 +15,9 @@ from evaldsl.splits.folds import Folds
 from evaldsl.splits.strategies.base import Strategy
 from evaldsl.splits.time_order import chronological_order, cut_before_ties
 
+_ROW_BYTES = 60
+"""What is set aside for each row in each block, since every block lists its own training rows."""
+
 
 class Rolling(Strategy):
     name = "rolling"
@@ -33,7 +36,7 @@ class Rolling(Strategy):
         assert self.folds is not None
         order = chronological_order(examples)
         rows, blocks = len(order), self.folds
-        if blocks > (most := min(rows - 1, limits.PREDICTIONS // rows)):
+        if blocks > (most := min(rows - 1, limits.PREDICTION_BYTES // (_ROW_BYTES * rows))):
             raise user_error(Message("ordering.too_many_blocks", blocks=blocks, most=most))
         even_cuts = rows - np.arange(blocks, 0, -1) * (rows // (blocks + 1))
         cuts = np.array([*(cut_before_ties(examples, order, cut) for cut in even_cuts.tolist()), rows])

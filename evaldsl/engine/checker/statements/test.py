@@ -172,11 +172,6 @@ def _design(strategy: Strategy, tested: Dataset) -> EvaluationDesign:
 
 
 def _check_limits(experiment: Experiment) -> None:
-    strategy = experiment.strategy
-    predictions = len(experiment.tested.target.values) * strategy.repeats * (strategy.share or 1)
-    if predictions * max(1, experiment.curve) > limits.PREDICTIONS:
-        cause = Message("engine.test.too_many_predictions", limit=limits.PREDICTIONS)
-        raise user_error(cause, Message("engine.test.fewer"))
     for model in experiment.models:
         if (fits := count_fits(experiment, model)) > limits.FITS:
             cause = Message("engine.test.too_many_fits", model=model.name, fits=fits, limit=limits.FITS)

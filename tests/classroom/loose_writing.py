@@ -214,6 +214,7 @@ class LooseStudent(Student):
         work = dict(self.work)
         margin = work["t"] * work["error"]
         work |= {"low": work["mean"] - margin, "high": work["mean"] + margin, "total": sum(work["rates"])}
+        work["margin"] = margin
         work |= {"k": 6 if self.slip == "variance-over-k" else 5, "degrees": work["degrees"] or 5}
         if self.language == "en":
             both = work["hits"] + work["misses"]

@@ -43,14 +43,15 @@ def submitted_answers(submission: Submission | None, labels: Sequence[str]) -> A
 
 
 def _sheet(text: str, labels: Sequence[str]) -> AnswerSheet:
-    """Split a text without its unread parts, and mark the answers that end in one."""
+    """Split a text without its unread parts, and mark the answers that have one."""
     if UNREAD not in text:
         return split_answers(text, labels)
     lines = text.split("\n")
     sheet = split_answers("\n".join("" if line == UNREAD else line for line in lines), labels)
     for label, answer in sheet.answers.items():
-        end = answer.line + answer.text.count("\n")
-        if lines[end : end + 1] == [UNREAD]:
+        first, last = answer.line - 1, answer.line - 1 + answer.text.count("\n")
+        is_below_label = lines[first].strip() == answer.text.partition("\n")[0].strip()
+        if UNREAD in lines[max(0, first - is_below_label) : last + 2]:
             sheet.answers[label] = answer._replace(text=f"{answer.text}\n{UNREAD}")
     return sheet
 

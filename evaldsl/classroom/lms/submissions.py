@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evaldsl.classroom.answers.answer_sheet import split_answers
 from evaldsl.classroom.lms.download_archive import DownloadedFile, open_download
 from evaldsl.classroom.lms.file_owners import OwnedFile, Owner, identify_owners
-from evaldsl.classroom.lms.text_extraction import extract_text
+from evaldsl.classroom.lms.text_extraction import extract_text, is_document
 from evaldsl.diagnostics import Location, Message, user_error
 from evaldsl.runtime import limits
 
@@ -82,7 +82,14 @@ def _combine_files(
     elif blocking:
         file, problem = blocking[0]
         doubt = Message("lms.unreadable", file=file.parts[-1], problem=problem)
-    unread = [f"[{file.parts[-1]}, {file.size} B]" for file, _ in problems]
+    copies = {tuple(text.split()) for _, text in texts}
+    # A document with no labels may hold an answer that the others lack.
+    working = [
+        owned.file
+        for owned, text in read
+        if isinstance(text, str) and is_document(owned.file.name) and tuple(text.split()) not in copies
+    ]
+    unread = [f"[{file.parts[-1]}, {file.size} B]" for file in [*(file for file, _ in problems), *working]]
     shown = [*unread, *(text for _, text in texts)]
     sheets = [(name, text) for name, (_, text) in zip(names, texts, strict=True) if doubt or len(shown) > 1]
     prefix = next((owned.feedback_prefix for owned, _ in [*texts, *read] if owned.feedback_prefix), None)

@@ -290,9 +290,16 @@ def test_an_answer_that_is_not_on_the_sheet_may_be_in_the_photo(hand_in):
     assert hand_in({"a.txt": "q1: 0.55", "b.jpg": "x", "scan.pdf": blank_pdf()}) == ["wrong", "review"]
 
 
-def test_an_answer_that_ends_in_a_picture_loses_no_points(hand_in):
+def test_or_in_a_document_without_labels(hand_in):
+    assert hand_in({"a.txt": "q1: 0.28", "b.docx": as_word(lines("The accuracy is 0.72."))}) == [
+        "right",
+        "review",
+    ]
+
+
+def test_an_answer_with_a_picture_loses_no_points(hand_in):
     picture = "<w:p><w:r><w:drawing/></w:r></w:p>"
-    body = paragraph("q1: 0.28") + picture + paragraph("q2: 50") + picture
+    body = paragraph("q1: 0.28") + picture + paragraph("q2:") + picture + paragraph("0.3")
     assert hand_in({"a.docx": word_file(body)}) == ["right", "review"]
 
 

@@ -5,7 +5,6 @@ Its information is the entropy of its two sides, less their entropy within each 
 the cut changes only the part of its own class, so the work does not grow with the number of classes.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,13 @@ from evaldsl.learners.tree.nodes import EPSILON
 SIDE_SHARE = 0.1
 MAX_SIDE_WEIGHT = 25.0
 """Each side of a cut must hold `SIDE_SHARE` of an average class, or this much if that is less."""
+
+
+class _Keys(NamedTuple):
+    """A sort key for each case, which holds its node, room for a rank, and a payload."""
+
+    values: Ints
+    payload_bits: int
 
 
 class _Sides(NamedTuple):
@@ -47,26 +53,25 @@ class CutSearch:
         self._rank_bits = len(table.labels).bit_length()
         self._unit = 2.0 ** (self._rank_bits - 61)
         self._labels = table.labels.take(batch.rows)
-        self._is_unweighted = bool((batch.weights == 1).all())
-        sizes = np.bincount(
-            self._labels * np.int64(len(weight)) + batch.places, None, table.classes * len(weight)
-        )
-        self._node_sizes, self._class_sizes = sizes.reshape(-1, len(weight)).sum(axis=0), sizes[sizes > 0]
+        sizes = np.bincount(self._labels * np.int64(len(weight)) + batch.places)
+        self._node_sizes, self._class_sizes = batch.sizes(), sizes[sizes > 0]
         self._starts = self._node_sizes.cumsum() - self._node_sizes
+        # If all the cases weigh 1, every order of them has the same sides, and only their classes matter.
+        self._unweighted: tuple[_Keys, _Sides] | None = None
+        if any(group.is_complete for group in table.numeric) and (batch.weights == 1).all():
+            units = self._in_units(batch.weights[None])
+            self._unweighted = self._keys(self._labels, table.classes), self._sides(units, units.copy())
 
     def splits(self, group: NumericGroup) -> Splits:
         count, size = len(group.attributes), len(self._batch.rows)
-        row_starts = np.arange(0, count * size, size)[:, None]
-        if self._is_unweighted and group.is_complete:
-            ranks, labels = self._sorted(group, *self._keys_with_labels)
-            by_class = labels.astype(self._labels.dtype).argsort(kind="stable")
-            by_class[1:] += row_starts[1:]
-            sides = self._unweighted_sides
+        if self._unweighted and group.is_complete:
+            keys, sides = self._unweighted
+            ranks, labels = self._sorted(group, keys)
+            by_class = _stable_order(labels.astype(self._labels.dtype))
         else:
-            ranks, cases = self._sorted(group, *self._keys_with_cases)
-            by_class = self._labels.take(cases).argsort(kind="stable")
-            by_class[1:] += row_starts[1:]
-            units = self._units.take(cases)
+            ranks, cases = self._sorted(group, self._keys(np.arange(size), size))
+            by_class = _stable_order(self._labels.take(cases))
+            units = self._in_units(self._batch.weights).take(cases)
             units *= ranks != UNKNOWN
             sides = self._sides(units, units.take(by_class))
         steps = np.empty(count * size, dtype=np.int64)
@@ -75,7 +80,9 @@ class CutSearch:
         allowed = self._separable(group, ranks)
         allowed &= sides.allowed
         information *= allowed
-        best = self._best(information.ravel(), (row_starts + self._starts).ravel()).reshape(count, -1)
+        starts = np.arange(0, count * size, size)[:, None] + self._starts
+        margins = np.tile(self._in_units(EPSILON * self._weight), count)
+        best = best_in_runs(information.ravel(), starts.ravel(), margins).reshape(count, -1)
         # Subtract the cost of encoding the choice of cut (Quinlan, 1996).
         choices = np.add.reduceat(allowed, self._starts, axis=1, dtype=np.int32)
         gains = (information.take(best) * self._unit - np.log2(np.maximum(choices, 1))) / self._weight
@@ -84,51 +91,33 @@ class CutSearch:
         branch_terms = terms(lower) + terms(sides.known - lower)
         return Splits(gains, branch_terms, sides.known, ranks.take(best), ranks.take(best + 1, mode="clip"))
 
-    def _keys(self, payload: Ints, bound: int) -> tuple[Ints, int]:
-        """Return sort keys with the node, room for a rank, and a payload; and the bits that it takes."""
+    def _in_units(self, values: Floats) -> Ints:
+        return (values * (1 / self._unit)).astype(np.int64)
+
+    def _keys(self, payloads: Ints, bound: int) -> _Keys:
         bits = (bound - 1).bit_length()
-        keys = self._batch.places << (self._rank_bits + bits) | payload
+        keys = self._batch.places << (self._rank_bits + bits) | payloads
         is_short = len(self._weight) << (self._rank_bits + bits) <= 1 << 31
-        return keys.astype(np.int32) if is_short else keys, bits
+        return _Keys(keys.astype(np.int32) if is_short else keys, bits)
 
-    @cached_property
-    def _keys_with_labels(self) -> tuple[Ints, int]:
-        return self._keys(self._labels, self._table.classes)
-
-    @cached_property
-    def _keys_with_cases(self) -> tuple[Ints, int]:
-        return self._keys(np.arange(len(self._labels)), len(self._labels))
-
-    def _sorted(self, group: NumericGroup, keys: Ints, bits: int) -> tuple[Ints, Ints]:
+    def _sorted(self, group: NumericGroup, keys: _Keys) -> tuple[Ints, Ints]:
         """Return the ranks and the payloads in order. Sorting one key is much faster than `argsort`."""
-        ranks = group.codes.take(self._batch.rows, axis=1).astype(keys.dtype, copy=False)
-        ranks <<= bits
-        ranks |= keys
+        ranks = group.codes.take(self._batch.rows, axis=1).astype(keys.values.dtype, copy=False)
+        ranks <<= keys.payload_bits
+        ranks |= keys.values
         ranks.sort()
-        payloads = ranks & ((1 << bits) - 1)
-        ranks >>= bits
+        payloads = ranks & ((1 << keys.payload_bits) - 1)
+        ranks >>= keys.payload_bits
         ranks &= (1 << self._rank_bits) - 1
         return ranks, payloads
 
-    @cached_property
-    def _units(self) -> Ints:
-        return (self._batch.weights / self._unit).astype(np.int64)
-
-    @cached_property
-    def _unweighted_sides(self) -> _Sides:
-        """If all the cases weigh 1, every order of them has the same sides."""
-        return self._sides(self._units[None].copy(), self._units[None].copy())
-
     def _sides(self, by_node: Ints, by_class: Ints) -> _Sides:
-        """Use up the cases' weights, which are given in units and in both orders."""
-        within = self._entropy(by_class, self._class_sizes)[-1].ravel()
-        class_steps = by_class.ravel()
-        class_steps[0] = within[0]
-        np.subtract(within[1:], within[:-1], out=class_steps[1:])
+        """The cases' weights are given in units and in both orders, and are overwritten."""
+        class_steps = np.diff(self._entropy(by_class, self._class_sizes)[-1], prepend=0)
         known, lower, upper, entropy = self._entropy(by_node, self._node_sizes)
         least = least_side(known, self._table.classes, self._min_leaf) - EPSILON
         allowed = np.minimum(lower, upper, out=upper) > least.repeat(self._node_sizes, axis=1)
-        return _Sides(known, lower, allowed, entropy, class_steps.reshape(by_class.shape))
+        return _Sides(known, lower, allowed, entropy, class_steps)
 
     def _entropy(self, units: Ints, sizes: Ints) -> tuple[Floats, Floats, Floats, Ints]:
         """Return the weight of each run, the weights on either side of each cut, and their entropy."""
@@ -141,8 +130,7 @@ class CutSearch:
         entropy = terms(whole).repeat(sizes, axis=1)
         entropy -= terms(lower)
         entropy -= terms(upper)
-        entropy *= 1 / self._unit
-        return whole, lower, upper, entropy.astype(np.int64)
+        return whole, lower, upper, self._in_units(entropy)
 
     def _separable(self, group: NumericGroup, ranks: Ints) -> Flags:
         """Return whether the values on either side of each cut are far enough apart."""
@@ -154,9 +142,12 @@ class CutSearch:
             np.less(ranks[:, :-1], ranks[:, 1:], out=separable[:, :-1])
         return separable
 
-    def _best(self, information: Ints, starts: Ints) -> Ints:
-        margins = np.resize((EPSILON / self._unit * self._weight).astype(np.int64), len(starts))
-        return best_in_runs(information, starts, margins)
+
+def _stable_order(labels: Ints) -> Ints:
+    """Return the flat positions that sort each row, and keep equal labels in their order."""
+    order = labels.argsort(kind="stable")
+    order[1:] += np.arange(1, len(order))[:, None] * order.shape[1]
+    return order
 
 
 def least_side(weight: Floats, classes: int, min_leaf: float) -> Floats:

@@ -67,12 +67,15 @@ def test_offers(session, marked, expected):
     assert offered(session, marked) == expected
 
 
-@pytest.mark.parametrize("marked", ["|", "compare |", "model tree|", "test kfold 10 |", "model knn k=1|"])
+@pytest.mark.parametrize(
+    "marked", ["|", "compare |", "model tree|", "test kfold 10 |", "model knn k=1|", "model t|ree"]
+)
 def test_nothing_is_offered_unasked_where_enter_may_end_the_line(session, marked):
     assert offered(session, marked, asked=False) == []
 
 
-def test_an_offer_replaces_the_quotes_around_the_cursor(session):
+def test_an_offer_replaces_the_word_or_the_quotes_around_the_cursor(session):
+    assert complete(session, "show roc, pr", 6)[:2] == (5, 8)
     assert complete(session, 'data "t" target', 7, lambda: ["t.csv"])[:2] == (5, 8)
 
 

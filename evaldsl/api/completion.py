@@ -1,5 +1,6 @@
 """Offers the words that can stand at the cursor: the grammar's keywords, and the checker's vocabularies."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -36,6 +37,7 @@ from evaldsl.stats.measures.names import ALIASES
 from evaldsl.stats.threshold_choice import LEVEL_MEASURES
 
 MAX_OFFERS = 200
+_REST_OF_WORD, _REST_IN_QUOTES = re.compile(r"\w+"), re.compile(r'[^"\n]*"')
 Kind: TypeAlias = Literal[
     "keyword", "learner", "option", "measure", "item", "method", "table", "column", "class", "value", "name"
 ]
@@ -67,7 +69,7 @@ def complete(
 ) -> Completions:
     """Return the offers at the cursor. `files` lists the data files, as the script would name them.
 
-    Unless the user `asked`, nothing is offered where they may just as well end the line.
+    Unless the user `asked`, nothing is offered inside a word, or where they may just as well end the line.
     """
     context = context_at(script, cursor)
     if context is None:
@@ -79,9 +81,10 @@ def complete(
     offers = [offer for offer in dict.fromkeys(offers) if normalize_name(offer.label).startswith(typed)]
     is_finished = any(normalize_name(offer.label) == typed for offer in offers)
     is_between_words = not typed and (context.is_complete or not context.tokens)
-    if not asked and (is_finished or is_between_words):
+    rest = (_REST_IN_QUOTES if context.is_quoted else _REST_OF_WORD).match(script, cursor)
+    end = rest.end() if rest else cursor
+    if not asked and (is_finished or is_between_words or script[cursor:end].strip('"')):
         offers = []
-    end = cursor + (context.is_quoted and script.startswith('"', cursor))
     return Completions(context.start, end, offers[:MAX_OFFERS])
 
 

@@ -4,6 +4,7 @@ import io
 import stat
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from evaldsl.data.io.confinement import require_inside
@@ -14,8 +15,8 @@ MEGABYTE = 1_000_000
 
 def decode(raw: bytes) -> tuple[str, str]:
     """Return the text and the name of its detected encoding."""
-    if not raw:
-        return "", "utf-8"
+    with suppress(UnicodeDecodeError):
+        return raw.decode("utf-8-sig"), "utf-8"
     from bs4 import UnicodeDammit
 
     guess = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"])
@@ -59,6 +60,8 @@ def _similar_file_hint(path: Path, suffixes: tuple[str, ...]) -> Message | None:
 
 def as_utf8(raw: bytes) -> tuple[bytes, str]:
     """Return the content as UTF-8 without a byte order mark, and the name of its original encoding."""
+    if raw.isascii():
+        return raw, "utf-8"
     text, encoding = decode(raw)
     is_same = encoding == "utf-8" and not raw.startswith(BOM_UTF8) and "\ufffd" not in text
     return raw if is_same else text.encode(errors="replace"), encoding

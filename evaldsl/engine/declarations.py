@@ -31,7 +31,19 @@ class LearnerSpec(NamedTuple):
 
 
 class RuleListSpec(NamedTuple):
-    rules: tuple[Statement, ...]
+    """The first `size` statements of `shared`, which longer lists may extend so as not to copy it."""
+
+    shared: list[Statement]
+    size: int = 0
+
+    @property
+    def rules(self) -> list[Statement]:
+        return self.shared[: self.size]
+
+    def followed_by(self, rule: Statement) -> "RuleListSpec":
+        shared = self.shared if len(self.shared) == self.size else self.rules
+        shared.append(rule)
+        return RuleListSpec(shared, self.size + 1)
 
 
 class PrecomputedSpec(NamedTuple):
@@ -46,11 +58,17 @@ class ModelDeclaration(NamedTuple):
     family: str
     """The name that the statement gives. A list of option values declares several models of one family."""
     location: Location
-    statements: tuple[str, ...]
+    texts: tuple[str, ...]
+    """The statements that declare it, apart from rules."""
     spec: LearnerSpec | RuleListSpec | PrecomputedSpec
     by_cost: bool = False
     threshold: float | ThresholdGoal | None = None
     """A fixed threshold, or the goal of one that is chosen in training."""
+
+    @property
+    def statements(self) -> tuple[str, ...]:
+        rules = self.spec.rules if isinstance(self.spec, RuleListSpec) else ()
+        return (*self.texts, *(rule.text for rule in rules))
 
 
 class Credit(NamedTuple):

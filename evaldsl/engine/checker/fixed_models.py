@@ -29,7 +29,8 @@ def rule_learner(
     scope: Scope, model: ModelDeclaration, spec: RuleListSpec, context: BindingContext
 ) -> Precomputed:
     """Apply the rules to the table now, so that a row that no rule covers is an error of the check."""
-    rules, dataset = list(prescan.rules_in(spec.rules)), context.dataset
+    statements, dataset = spec.rules, context.dataset
+    rules = list(prescan.rules_in(statements))
     _check_rule_targets(rules, dataset)
     evaluator = ConditionEvaluator(
         context.table, context.is_external, None if dataset.table is context.table else dataset.table
@@ -48,7 +49,7 @@ def rule_learner(
             "rules.uncovered", count=len(uncovered), table=context.table.name, row=row + 1, cells=cells
         )
         raise user_error(cause, Message("rules.add_otherwise"))
-    for statement in (spec.rules[position] for position in coverage.unused):
+    for statement in (statements[position] for position in coverage.unused):
         message = Message("rules.unused", rule=statement.text, table=context.table.name)
         scope.step.notices.append(WarningRecord("unused-rule", message, "model", statement.line))
     implied = () if coverage.implied is None else (f"otherwise {context.classes[coverage.implied]}",)

@@ -40,7 +40,7 @@ def check_rule(scope: Scope, _: nodes.Rule) -> None:
     model = scope.models.get(RULES)
     if model is None or not isinstance(model.spec, RuleListSpec):
         name = scope.declare(Word(RULES, statement.location))
-        model = ModelDeclaration(name, name, statement.location, (), RuleListSpec(()))
+        model = ModelDeclaration(name, name, statement.location, (), RuleListSpec([]))
     _add(scope, _with_rule(scope, model, statement))
 
 
@@ -48,7 +48,7 @@ def check_rules_model(scope: Scope, node: nodes.RulesModel) -> None:
     name = scope.declare(node.name)
     if not node.rules:
         raise user_error(Message("engine.model.no_rules", name=name), Message("engine.model.rule_example"))
-    model = ModelDeclaration(name, name, node.name.location, (), RuleListSpec(()))
+    model = ModelDeclaration(name, name, node.name.location, (), RuleListSpec([]))
     for statement in node.rules:
         model = _with_rule(scope, model, statement)
     _add(scope, model)
@@ -137,21 +137,18 @@ def _add(scope: Scope, model: ModelDeclaration) -> None:
 def _with_rule(scope: Scope, model: ModelDeclaration, statement: Statement) -> ModelDeclaration:
     rule = statement.node
     assert isinstance(rule, nodes.Rule) and isinstance(model.spec, RuleListSpec)
-    rules = model.spec.rules
-    if len(rules) >= limits.RULES:
+    if model.spec.size >= limits.RULES:
         raise user_error(Message("engine.model.too_many_rules", limit=limits.RULES), None, model.location)
     if rule.condition is not None:
         statement = statement._replace(
             node=rule._replace(condition=substitute_variables(scope, rule.condition))
         )
     elif earlier := [
-        each for each in rules if isinstance(each.node, nodes.Rule) and each.node.condition is None
+        each for each in model.spec.rules if isinstance(each.node, nodes.Rule) and each.node.condition is None
     ]:
         cause = Message("engine.model.two_defaults", line=earlier[0].line)
         raise user_error(cause, Message("engine.model.new_rules"), statement.location)
-    return model._replace(
-        statements=(*model.statements, statement.text), spec=RuleListSpec((*rules, statement))
-    )
+    return model._replace(spec=model.spec.followed_by(statement))
 
 
 def substitute_variables(scope: Scope, condition: nodes.Condition) -> nodes.Condition:

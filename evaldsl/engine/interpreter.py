@@ -24,13 +24,10 @@ from evaldsl.results.estimates.slices import with_slices
 from evaldsl.results.estimates.threshold import fixed_threshold, threshold_rows
 from evaldsl.results.estimates.tuning_curve import with_tuning
 from evaldsl.results.mistakes import shown_columns, with_paired
-from evaldsl.results.model_description import describe
-from evaldsl.results.new_predictions import predict_rows
 from evaldsl.results.records import Entry, Estimate, Outcome, Result
 from evaldsl.results.references import look_up
 from evaldsl.results.report_items import warn_of_missing_items
 from evaldsl.results.requirements import require
-from evaldsl.results.table_summary import summarise
 from evaldsl.runtime.cancellation import raise_if_cancelled
 
 
@@ -113,10 +110,14 @@ class _Interpreter:
                 for measure in action.measures:
                     yield from self._compare(action, measure)
             case plan.DescribeModels():
+                from evaldsl.results.model_description import describe
+
                 for dataset, model in action.models:  # They run one at a time, because each is timed.
                     job = partial(describe, self._finish_binding(model), dataset.table.name, with_working)
                     yield from self._executor.each([job])
             case plan.DescribeTables():
+                from evaldsl.results.table_summary import summarise
+
                 for dataset in action.datasets:
                     yield summarise(dataset.table.name, dataset.table.columns, dataset.examples)
             case plan.Predict():
@@ -200,6 +201,8 @@ class _Interpreter:
         yield from compare_across(scores, action.tables, action.labels, measure, *action.options)
 
     def _predict(self, action: plan.Predict, location: Location, with_working: bool) -> Result:
+        from evaldsl.results.new_predictions import predict_rows
+
         job = partial(
             predict_rows, self._finish_binding(action.model), action.table, action.file, with_working
         )

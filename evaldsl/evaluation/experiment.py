@@ -154,7 +154,8 @@ def _task_count(model: BoundModel, splits: Sequence[Folds], jobs: int) -> int:
     if model.source != "trained":
         return 1
     if not model.learner.refits_per_row:
-        return 1 + isqrt(sum(len(split.tested) for split in splits)) // 16
+        count = 1 + isqrt(sum(len(split.tested) for split in splits)) // 16
+        return count if count == 1 else -(-count // jobs) * jobs
     bundles = -(-sum(split.size for split in splits) // model.learner.folds_at_once(model.examples))
     return max(min(bundles, MAX_TASKS), jobs)
 
@@ -166,6 +167,8 @@ def _tasks(
     tasks = []
     for split in which:
         pieces = min(splits[split].size, -(-count // len(which)))
-        edges = (np.arange(pieces + 1) * splits[split].size // pieces).tolist()
+        # The longer tasks come first, so that the cores finish together.
+        length, longer = divmod(splits[split].size, pieces)
+        edges = [piece * length + min(piece, longer) for piece in range(pieces + 1)]
         tasks += [FoldTask(model, split, range(start, stop), portion) for start, stop in pairwise(edges)]
     return tasks

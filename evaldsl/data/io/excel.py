@@ -1,6 +1,7 @@
 """Reads one sheet of an Excel or OpenDocument workbook."""
 
-from typing import Literal
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, NamedTuple
 
 import polars as pl
 from fastexcel import ExcelReader, ExcelSheet, FastExcelError, read_excel
@@ -20,11 +21,19 @@ _DAY_ZERO = "1899-12-31 "
 _THREE_DECIMALS = r"^-?[1-9]\d{0,2}\.\d{3}$"
 
 
+class _Sheet(NamedTuple):
+    """Two reads of a sheet. As text, numbers are rounded to nine decimals; as numbers, words are lost."""
+
+    texts: pl.DataFrame
+    numbers: ExcelSheet
+
+
 def read_workbook(content: bytes, request: ReadRequest) -> RawTable:
     try:
         book = read_excel(content)
-        name, texts = _chosen_sheet(book, request)
-        cells = _exact_cells(book, name, texts, zero_padded(content, book.sheet_names.index(name)), request)
+        sheet = _chosen_sheet(book, content, request)
+        name = sheet.numbers.name
+        cells = _exact_cells(book, sheet, zero_padded(content, book.sheet_names.index(name)), request)
     except BaseException as error:
         if not (isinstance(error, FastExcelError) or is_panic(error)):
             raise
@@ -56,19 +65,24 @@ def _load(book: ExcelReader, name: str, kind: Literal["string", "float", "boolea
     return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind)
 
 
-def _chosen_sheet(book: ExcelReader, request: ReadRequest) -> tuple[str, pl.DataFrame]:
+def _read_twice(book: ExcelReader, content: bytes, name: str) -> _Sheet:
+    with ThreadPoolExecutor(1) as pool:  # A reader serves one thread at a time.
+        numbers = pool.submit(lambda: _load(read_excel(content), name, "float"))
+        return _Sheet(_load(book, name, "string").to_polars(), numbers.result())
+
+
+def _chosen_sheet(book: ExcelReader, content: bytes, request: ReadRequest) -> _Sheet:
     """Return the named sheet, or else the first visible one that has more than a column of notes."""
     wanted, names = request.options.sheet, book.sheet_names
     if wanted is None:
         first = None
         for name in names:
-            sheet = _load(book, name, "string")
-            if sheet.visible != "visible" or not sheet.width:
+            sheet = _read_twice(book, content, name)
+            if sheet.numbers.visible != "visible" or not sheet.numbers.width:
                 continue
-            texts = sheet.to_polars()
-            first = first or (name, texts)
-            if sum(series.count() > 1 for series in texts.get_columns()) > 1:
-                return name, texts
+            first = first or sheet
+            if sum(series.count() > 1 for series in sheet.texts.get_columns()) > 1:
+                return sheet
         if first is None:
             raise request.error(Message("data.empty"))
         return first
@@ -79,22 +93,23 @@ def _chosen_sheet(book: ExcelReader, request: ReadRequest) -> tuple[str, pl.Data
         raise user_error(
             Message("data.sheet.absent", sheet=wanted, file=request.file), suggestion(wanted, names)
         )
-    return names[position], _load(book, names[position], "string").to_polars()
+    return _read_twice(book, content, names[position])
 
 
 def _exact_cells(
-    book: ExcelReader, name: str, texts: pl.DataFrame, digits: dict[int, int], request: ReadRequest
+    book: ExcelReader, reads: _Sheet, digits: dict[int, int], request: ReadRequest
 ) -> pl.DataFrame:
-    """Combine two reads: as text, numbers are rounded to nine decimals, and as numbers, words are lost."""
-    sheet = _load(book, name, "float")
+    """Combine the two reads into the text of each cell."""
+    texts, sheet = reads
     columns = []
     for text, number, where in zip(texts, sheet.to_polars(), sheet.selected_columns, strict=True):
         was_rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
-        cells = number.cast(pl.String).zip_with(was_rounded, text).alias(text.name)
+        exact = number.cast(pl.String).zip_with(was_rounded, text) if was_rounded.any() else text
+        cells = exact.alias(text.name)
         columns.append(_as_shown(cells, digits.get(where.absolute_index)))
     if request.options.decimal == "," or any(column.str.contains(r"\d,\d").any() for column in columns):
         # Beside text with decimal commas, the number 1.125 gets a fourth decimal so as not to pass for 1125.
-        stored = _load(book, name, "boolean").to_polars().get_columns()
+        stored = _load(book, sheet.name, "boolean").to_polars().get_columns()
         columns = [
             (column + "0").zip_with(
                 (column.str.contains(_THREE_DECIMALS) & flags.is_not_null()).fill_null(False), column

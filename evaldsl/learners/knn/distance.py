@@ -38,11 +38,12 @@ def cells_of(features: Sequence[Column], rows: Ints) -> Floats:
     """
     cells = np.empty((len(features), len(rows)))
     for line, column in zip(cells, features, strict=True):
-        values = column.values[rows]
+        values = column.values.take(rows)
         if column.is_numeric:
-            line[:] = np.where(np.isfinite(values), values / 2, np.nan)
+            np.multiply(values, 0.5, out=line)
         else:
             line[:] = np.where(values == MISSING, np.nan, values)
+    cells[np.isinf(cells)] = np.nan
     return np.ascontiguousarray(cells.T)
 
 

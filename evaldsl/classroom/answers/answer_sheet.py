@@ -10,8 +10,10 @@ from typing import NamedTuple
 from evaldsl.classroom.answers.headings import (
     POINTS,
     QUESTION,
+    WORD_AND_NUMBER,
     WORTH,
     with_numbers_as_labels,
+    with_other_headings,
     with_part_labels,
 )
 from evaldsl.diagnostics import Message, normalize_name
@@ -69,10 +71,13 @@ def split_answers(text: str, labels: Sequence[str]) -> AnswerSheet:
     if (numbered := with_numbers_as_labels(opening, len(labels))) != opening:
         lines = numbered + lines[len(opening) :]
         blocks = list(_blocks(lines, tuple(labels)))
+    if (headed := with_other_headings(lines, _absent_numbers(blocks, labels))) != lines:
+        lines, blocks = headed, list(_blocks(headed, tuple(labels)))
     if not any(block.label for block in blocks):
         whole = Answer(text.strip(), 1, Message("answers.no_labels", label=labels[0] if labels else "q1"))
         return AnswerSheet(dict.fromkeys(labels, whole) if whole.text else {}, variant, labelled=False)
     answers = _answers(blocks)
+    answers |= _under_unknown_headings(answers, _absent_numbers(blocks, labels))
     seen = {block.label for block in blocks}
     absent = [label for label in labels if label not in seen]
     for label, answer in [*_misplaced(blocks, labels), *_by_comments(lines, tuple(labels), absent)]:
@@ -93,6 +98,24 @@ def _answers(blocks: list[_Block]) -> dict[str, Answer]:
             first = Answer("\n".join(version.text for version in versions.values()), first.line, doubt)
         answers[label] = first
     return answers
+
+
+def _absent_numbers(blocks: list[_Block], labels: Sequence[str]) -> dict[int, str]:
+    """Return the labels such as `q2` that were not found, by their number."""
+    seen = {block.label for block in blocks}
+    numbered = (re.fullmatch(r"\D*(\d{1,2})", label) for label in labels if label not in seen)
+    return {int(found[1]): found[0] for found in numbered if found}
+
+
+def _under_unknown_headings(answers: dict[str, Answer], absent: dict[int, str]) -> dict[str, Answer]:
+    """Return, with a doubt, each answer that may run into an absent one under a line such as `Reto 2`."""
+    doubtful = {}
+    for label, answer in answers.items() if absent else ():
+        for number, line in enumerate(answer.text.split("\n")[1:], answer.line + 1):
+            if (heading := WORD_AND_NUMBER.match(line)) and (other := absent.get(int(heading[2]))):
+                doubt = Message("answers.label_missing", label=other, line=number)
+                doubtful[label] = doubtful[other] = answer._replace(doubt=doubt)
+    return doubtful
 
 
 def _misplaced(blocks: list[_Block], labels: Sequence[str]) -> Iterator[tuple[str, Answer]]:

@@ -36,12 +36,14 @@ _FEWER_ERRORS = re.compile(r"\b(?:(?:lower|less|menor|menos) error|(?:higher|may
 _NEITHER = re.compile(
     r"\b(?:neither|none|ningun[oa]?|tie|empate|empatan|equivalent(?:es)?)\b"
     r"|\b(?:can't|cannot|no (?:se puede|podemos)) \w+ (?:that |que )?(?:one|either|which|uno|cual)\b"
+    r"|\b(?:not enough|insufficient|no) evidence (?:to \w+ )?that (?:either|one)\b"
     r"|\bno (?:hay |existe )?(?:una )?(?:significant |clear )?(?:differences?|diferencias?|winner|ganador)\b"
 )
 _AGAINST = re.compile(
     r"\b(?:no|not|ni|nor|worse|worst|peor|loses|pierde|higher|mayor|more|mas|less|menos|lower|menor)\b|n['’]t\b|[<>]"
 )
 _BETWEEN = re.compile(r" (?:between|entre) (?:models? |(?:el|los) modelos? )?\w+ (?:and|y|e) \w+")
+_WORSE = r" (?:is|es) (significantly |significativamente |)(?:worse than|peor que) "
 _UNCLEAR = ""
 _BETTER = re.compile(r"\b(?:better|best|beats|outperforms|wins|winner|superior|mejor|gana|ganador|supera)\b")
 _ONLY_A_NAME = word_set("""
@@ -91,6 +93,8 @@ def read_winner(text: str, names: Sequence[str]) -> Reading[str | None]:
         return Reading((spellings[text],))
     alternatives = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
     pattern = re.compile(rf"(?<!\w)(?:{alternatives})(?!\w)")
+    if len(names) == 2:
+        text = re.sub(rf"({pattern.pattern}){_WORSE}({pattern.pattern})", r"\3 is \2better than \1", text)
     clauses, conclusions = _clauses(text), _conclusions(text, spellings)
     if True in conclusions:  # Without a significant difference, a lower error is only an observation.
         clauses = [_FEWER_ERRORS.sub("better", clause) for clause in clauses]

@@ -1,6 +1,7 @@
 """Spells out the labels that a student's headings imply: `a)` under `Ejercicio 1` becomes `1a:`."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 QUESTION = r"(?:question|pregunta|respuesta|answer|ejercicio|exercise|problema?|cuesti[oó]n)"
@@ -23,6 +24,8 @@ _NUMBERED = re.compile(
     r"|(?:\t|  )(?![\d\s]*$)(?!\s*=))",
     re.IGNORECASE,
 )
+WORD_AND_NUMBER = re.compile(r"[\s>#*_]*+([^\W\d]{2,20})\.? ?([1-9]\d?)[.:*_\s]*+$")
+_OTHER_HEADINGS = ("task", "part", "item", "activity", "ex", "apartado", "parte", "punto", "actividad", "ej")
 _FULL_LABEL = re.compile(
     rf"{_DECORATION}(?:{QUESTION}|[pq])?\s?(\d{{1,2}})[.(]?([a-z])[*_]*\s?(?:\):?|:)", re.IGNORECASE
 )
@@ -79,6 +82,19 @@ def with_numbers_as_labels(lines: list[str], count: int) -> list[str]:
         f"Question {found[at][2]}: {line[found[at].end() :]}" if at in found else line
         for at, line in enumerate(lines)
     ]
+
+
+def with_other_headings(lines: list[str], absent: Collection[int]) -> list[str]:
+    """Read `Task 2` or `Apartado 2` as labels if all are `absent`. Otherwise they may name sections."""
+    found = {
+        at: int(each[2])
+        for at, line in enumerate(lines)
+        if (each := WORD_AND_NUMBER.match(line)) and each[1].lower() in _OTHER_HEADINGS
+    }
+    numbers = list(found.values())
+    if len(numbers) < 2 or numbers != sorted(set(numbers).intersection(absent)):
+        return lines
+    return [f"Question {found[at]}:" if at in found else line for at, line in enumerate(lines)]
 
 
 @lru_cache(maxsize=8)

@@ -105,7 +105,7 @@ def _forms(tokens: list[Token]) -> list[list[WrittenInterval]]:
 def _is_apart(kinds: str, position: int) -> bool:
     """Return whether a number has its own words, as `1.96` does in `z is 1.96, so the interval is…`."""
     after = kinds[position + 1 : position + 5].lstrip(",;.y")[:2]
-    return kinds[position] == "n" and (after == "ww" or kinds[:position].endswith(("ww", ",w")))
+    return kinds[position] == "n" and (after in ("ww", "w,") or kinds[:position].endswith(("ww", "tw", ",w")))
 
 
 def _joined(forms: list[list[WrittenInterval]]) -> list[list[WrittenInterval]]:

@@ -20,6 +20,8 @@ _SETTING = re.compile(
     r"|modelo?|classifier|clasificador)"
     r" (?:\d+|[1-9]\d?[./]\d)\b(?![.,]?\d)"
     r"(?= ?[):,;]| [a-z]|\.?$)"
+    r"|(?:compar\w+ (?:it |this )?(?:with|to|against|con)|(?:use|using|uso|usando|usamos) [zt] ?=)"
+    r" ?\d[.,]\d++(?! ?[-+*/^%=±])"
     rf"|(?:alpha|alfa|α|significan(?:ce level|cia)|significacion)(?: ?=| of| del?)? ?{_ALPHA}"
     rf"|{_ALPHA} (?:level|significance|de significa)"
     rf"|{_LEVEL} (?:de )?(?:confi(?:anza|dence|dent)|ci\b|interval)"
@@ -57,7 +59,7 @@ _PHRASES = {
     "p": "p p_adjusted error accuracy precision",
     "gain, ganancia": "information_gain",
     "critical, critico, t critical, t critico, z critical, z critico": "step",
-    "sum, suma, interval, intervalo, ci, ic": "step",
+    "sum, suma, suman, add up, interval, intervalo, ci, ic": "step",
 }
 _NAMES = {phrase: frozenset(names.split()) for key, names in _PHRASES.items() for phrase in key.split(", ")}
 KNOWN_NAMES = frozenset().union(*_NAMES.values())

@@ -94,3 +94,16 @@ def test_a_handout_that_is_copied_whole():
     )
     marks = mark_submission(sheet.answers, assignment.solved_variant(VariantSampler(None, {})))
     assert [mark.verdict for mark in marks.values()] == ["wrong", "right", "missing", "review"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Task 1\n0.2\nTask 2\n0.8", {"q1": "0.2", "q2": "0.8"}),
+        ("q1: 0.2\n## Apartado 2\n0.8\nApartado 3:\nno", {"q1": "0.2", "q2": "0.8", "q3": "no"}),
+        ("Part 1\nq1: 0.2\nq2: 0.8\n# Part 2\nq3: no", {"q1": "0.2", "q2": "0.8", "q3": "no"}),
+        ("q1: 0.2\nReto 2\n0.8", {"q1": None, "q2": None}),
+    ],
+)
+def test_headings_that_may_also_be_titles_or_sections(text, expected):
+    assert texts(text, ["q1", "q2", "q3"]) == expected

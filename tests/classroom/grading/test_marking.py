@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from evaldsl.classroom.documents.solutions import key_document, key_text
 from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, translate
 from evaldsl.report.renderers.formats import plain_text
-from tests.classroom.simulation import simulate
+from tests.classroom.simulation import simulate, simulate_documents
 from tests.classroom.solved_variants import marks, paper_of, verdicts
 
 FOLDS = "given g = folds 0.80 0.90 0.95 0.70 0.45 0.80 method t"
@@ -364,3 +364,10 @@ def test_a_simulated_class_is_marked_fairly(language):
     assert set(right) == {"right"}
     assert slips["named"] > 0.97 * slips.total()
     assert not slips["right"] + slips["follows"] + slips["wrong"]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_homework_in_loose_prose_is_marked_fairly_in_every_kind_of_file(language):
+    tallies = simulate_documents(language, 1).values()
+    assert [tally.mistakes for tally in tallies] == [[]] * 5
+    assert all(tally.right["right"] >= 7 for tally in tallies)

@@ -85,7 +85,9 @@ class CountingTrainer(Trainer):
         predicted, probabilities = np.empty(len(tested), np.int32), np.empty((len(tested), len(self.counts)))
         # A large fold is faster alone, so it counts as a whole batch.
         for first, last in batches(np.where(sizes < LARGE_FOLD, sizes, most), most):
-            span = slice(starts[first], starts[last])
+            span: slice | Ints = slice(starts[first], starts[last])
+            if sizes[first] >= LARGE_FOLD:  # Its cells are read much faster in the order of the table.
+                span = starts[first] + np.argsort(tested[span])
             held = HeldOut.of(self.examples.target, tested[span], starts[first : last + 1] - starts[first])
             outputs = self.classify_held_out(held)
             predicted[span], probabilities[span] = outputs.predicted, outputs.probabilities

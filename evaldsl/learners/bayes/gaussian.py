@@ -98,7 +98,8 @@ class NumericSummary:
         ranks, classes = _filtered(counted, self.ranks, target.values)
         self.grids = Grids(distinct, np.bincount(ranks), in_order)
         value_counts = _value_counts(distinct, ranks, classes, len(target.labels or ()))
-        self._sums = lru_cache(CACHED_GRIDS)(partial(_column_sums, value_counts))
+        rows = [int(counts.sum()) for _, counts in value_counts]
+        self._sums = lru_cache(CACHED_GRIDS)(partial(_column_sums, value_counts, rows))
 
     def without(self, held: HeldOut, values: Floats) -> Gaussians:
         """Return the Gaussians of each fold's training rows. `values` are those of the held-out rows."""
@@ -106,11 +107,13 @@ class NumericSummary:
         ranks, values, fold, classes = _filtered(ranks >= 0, ranks, values, held.fold, held.classes)
         grids, choice = self.grids.without(ranks, fold, held.size)
         origins = [self.grids.origin(grid) for grid in grids]
-        frames = np.column_stack((grids, origins)).T.take(choice, axis=1)
+        frames = np.array([(*grid, origin) for grid, origin in zip(grids, origins, strict=True)]).T.take(
+            choice, axis=1
+        )
         step, lowest, highest, origin = frames if held.size == 1 else frames.take(fold, axis=1)
         points = round_to_grid(values.clip(lowest, highest), step, origin)
-        sums = np.stack(list(map(self._sums, grids, origins)), axis=-1).take(choice, axis=-1)
-        cells = classes * np.intp(held.size) + fold
+        sums = np.array(list(map(self._sums, grids, origins))).transpose(1, 2, 0).take(choice, axis=-1)
+        cells = classes.astype(np.intp) if held.size == 1 else classes * np.intp(held.size) + fold
         for total, weights in zip(sums, (None, points, points * points), strict=True):
             total -= np.bincount(cells, weights, total.size).reshape(total.shape)
         return _fitted(frames[0], frames[-1], *sums)
@@ -133,22 +136,25 @@ def _value_counts(
     ]
 
 
-def _column_sums(value_counts: list[tuple[Floats, Ints]], grid: Grid, origin: float) -> Floats:
+def _column_sums(
+    value_counts: list[tuple[Floats, Ints]], rows: list[int], grid: Grid, origin: float
+) -> Floats:
     """Return each class's count, sum and sum of squares.
 
     A value outside the grid's range belongs to the fold that is subtracted next. It is clipped both here and
     there, so that an outlier cannot cost the other values their precision.
     """
     sums = np.zeros((3, len(value_counts)))
+    sums[0] = rows
     for label, (values, counts) in enumerate(value_counts):
         if len(values) and (values[0] < grid.lowest or values[-1] > grid.highest):
             values = values.clip(grid.lowest, grid.highest)
         for start in range(0, len(values), CELLS):
             points = round_to_grid(values[start : start + CELLS], grid.step, origin)
-            weights = counts[start : start + CELLS].astype(np.float64)
-            sums[0, label] += weights.sum()
-            weights *= points
-            sums[1:, label] += weights.sum(), np.einsum("i,i", weights, points)
+            weighted = counts[start : start + CELLS].astype(np.float64)
+            weighted *= points
+            sums[1, label] += weighted.sum()
+            sums[2, label] += np.einsum("i,i", weighted, points)
     return sums
 
 

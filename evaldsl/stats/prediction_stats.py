@@ -1,13 +1,13 @@
 """The input of every measure: one model's predictions, with the statistics that measures share."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from evaldsl.arrays import BLOCK, Flags, Floats, Ints, Pieces, blocks
+from evaldsl.arrays import Flags, Floats, Ints, Pieces, blocks
 from evaldsl.stats.confusion_matrix import ClassCounts, class_counts, confusion_matrix
 from evaldsl.stats.grouped_data import design_effect, effective_trials, pool_units, renumber, sum_of_squares
 
@@ -150,10 +150,9 @@ class PredictionStats:
         last: Ints = index[index >= 0]
         return last
 
-    def in_blocks(self) -> Iterator[tuple[slice, "PredictionStats"]]:
-        """Yield the predictions a few at a time, with their positions."""
-        for block in blocks(self.n):
-            yield block, self if self.n <= BLOCK else self._subset(block, self.is_repeated)
+    def of_block(self, block: slice) -> "PredictionStats":
+        """Return the predictions in one of `blocks(n)`."""
+        return self if block == slice(0, self.n) else self._subset(block, self.is_repeated)
 
     def of_class(self, position: int) -> "PredictionStats":
         """Return the predictions for the rows of one class."""

@@ -1,12 +1,11 @@
 """Scores in sorted order, from which AUC and average precision follow with their influence values."""
 
-from collections.abc import Iterator
-from itertools import chain
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import KEPT_BLOCKS, Flags, Floats, Ints, Pieces
+from evaldsl.arrays import Flags, Floats, Ints, Pieces, for_each_pass
 from evaldsl.stats.sorted_runs import changes, part_starts, sorted_runs
 
 
@@ -83,10 +82,7 @@ class RankedScores:
             self._members_before_part[part : part + len(firsts)] = before + members.searchsorted(firsts)
             before += len(members)
         self._members_before_part[-1] = before
-        self._kept = [_TieBlocks(run, self._starts) for run in self._runs[:KEPT_BLOCKS]]
-
-    def _blocks(self) -> Iterator[_TieBlocks]:
-        return chain(self._kept, (_TieBlocks(run, self._starts) for run in self._runs[KEPT_BLOCKS:]))
+        self._blocks = for_each_pass(partial(_TieBlocks, starts=self._starts), self._runs)
 
     def is_reversed_by(self, scores: Floats) -> bool:
         """Return whether other scores have the opposite order and the same ties."""

@@ -19,7 +19,7 @@ CLOSE_TOGETHER = [0.0, -0.0, 1.0, np.nextafter(1, 0), np.nextafter(1, 2), -1.0, 
 @contextmanager
 def blocks_of(size):
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("arrays", "stats.sorted_runs", "stats.prediction_stats", "stats.measures.calibration"):
+        for module in ("arrays", "stats.sorted_runs", "stats.measures.calibration"):
             patch.setattr(f"evaldsl.{module}.BLOCK", size)
         yield
 

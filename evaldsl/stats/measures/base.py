@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import Floats, Ints, blocks, for_each_pass
 from evaldsl.diagnostics import Message
 from evaldsl.formula import Step, Term
 from evaldsl.stats.confidence_bounds import mean_bounds
@@ -213,8 +213,9 @@ class RowMean(Measure):
 
     def _moments(self, stats: PredictionStats) -> tuple[float, Spread]:
         if self not in stats.cache:
-            mean = sum(float(self.row_values(some).sum()) for _, some in stats.in_blocks()) / stats.n
-            residuals = ((block, self.row_values(some) - mean) for block, some in stats.in_blocks())
+            pieces = for_each_pass(lambda at: (at, self.row_values(stats.of_block(at))), blocks(stats.n))
+            mean = sum(float(values.sum()) for _, values in pieces()) / stats.n
+            residuals = ((at, values - mean) for at, values in pieces())
             stats.cache[self] = mean, stats.spread_of_pieces(residuals)
         moments: tuple[float, Spread] = stats.cache[self]
         return moments

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import Floats, Ints, blocks
 from evaldsl.formula import Term, evaluate_term
 from evaldsl.stats.confidence_bounds import mean_bounds
 from evaldsl.stats.confusion_matrix import ClassCounts
@@ -80,7 +80,7 @@ def _cell_mean_bounds(values: Floats, stats: PredictionStats, settings: BoundSet
     residuals, inflation = values - mean, stats.repeats
     if stats.groups:
         spread = stats.spread_of_pieces(
-            (at, residuals[some.actual, some.predicted]) for at, some in stats.in_blocks()
+            (at, residuals[stats.actual[at], stats.predicted[at]]) for at in blocks(stats.n)
         )
         inflation = stats.variance_inflation(spread, settings.tail)
     variance = float(np.sum(residuals**2 * stats.confusion)) / stats.n

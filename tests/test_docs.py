@@ -192,4 +192,4 @@ def test_ci_runs_the_readmes_test_command():
 def test_the_wheel_gets_every_package():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
     found = {".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "evaldsl").rglob("*.py")}
-    assert set(listed) == found | {"evaldsl.grammars", "evaldsl.templates"}
+    assert set(listed) == found | {"evaldsl.examples", "evaldsl.grammars", "evaldsl.templates"}

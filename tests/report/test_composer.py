@@ -282,7 +282,7 @@ def test_the_appendix_has_what_is_needed_and_no_data_rows(tmp_path):
 def test_a_brief_report_loads_nothing_that_draws():
     code = (
         "import sys, evaldsl; str(evaldsl.run('rule outlook=rainy -> yes; test kfold 6'));"
-        "print([name for name in sys.modules if 'pictures' in name or name in ('jinja2', 'matplotlib')])"
+        "print([name for name in sys.modules if name in ('jinja2', 'matplotlib', 'PIL')])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 

@@ -8,6 +8,7 @@ from evaldsl.diagnostics.errors import (
     WarningRecord,
     check_language,
     error_language,
+    error_location,
     user_error,
 )
 from evaldsl.diagnostics.number_format import format_number
@@ -30,6 +31,7 @@ __all__ = [
     "check_language",
     "closest_match",
     "error_language",
+    "error_location",
     "format_number",
     "misspelt_term",
     "normalize_name",

@@ -1,6 +1,6 @@
 """Errors, which stop a run, and warnings, which accompany a result.
 
-Inner code raises an error with a message, and outer code adds the location with `EvaldslError.at`.
+Inner code raises an error with a message, and outer code adds the location with `error_location`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -109,3 +109,12 @@ def error_language(language: str) -> Iterator[None]:
         yield
     except EvaldslError as error:
         raise EvaldslError(error.faults, language) from None
+
+
+@contextmanager
+def error_location(location: Location) -> Iterator[None]:
+    """Give this location to any error in the block that has none."""
+    try:
+        yield
+    except EvaldslError as error:
+        raise error.at(location) from None

@@ -8,9 +8,8 @@ from typing import Any, assert_never
 import numpy as np
 
 from evaldsl.data.io.writers import write_with_predictions
-from evaldsl.diagnostics import Location, WarningRecord, error_language
+from evaldsl.diagnostics import Location, WarningRecord, error_language, error_location
 from evaldsl.engine import plan
-from evaldsl.engine.checker.scope import error_location
 from evaldsl.engine.declarations import LearnerSpec
 from evaldsl.engine.expressions import evaluate_expression
 from evaldsl.engine.result_cache import Computed, Reuse, StepKeys

@@ -8,7 +8,7 @@ import numpy as np
 
 from evaldsl.arrays import Ints
 from evaldsl.data.table import Column, Examples
-from evaldsl.diagnostics import EvaldslError, Location, WarningRecord
+from evaldsl.diagnostics import Location, WarningRecord, error_location
 from evaldsl.evaluation.design import PredictionSource
 from evaldsl.evaluation.learning_curve import training_subset
 from evaldsl.learners.base import Learner, Model, Outputs, Trainer
@@ -68,15 +68,13 @@ class FoldRunner:
         """Return the outputs for the test rows of the task's folds."""
         bound, split = self.models[task.model], self.splits[task.split]
         features = bound.examples.features if bound.test_features is None else bound.test_features
-        try:
+        with error_location(bound.location):
             # A learner's shortcut for many folds assumes that each trains on the complement of its test rows.
             if split.training is None and task.portion == 1 and not bound.in_weka:
                 return self._trainer(task.model).cross_predict(split, task.folds)
             return Outputs.joined(
                 [self._fit(task, fold).classify(features, split.test(fold)) for fold in task.folds]
             )
-        except EvaldslError as error:
-            raise error.at(bound.location) from None
 
     def release(self, model: int) -> None:
         """Free a model's trainer once its last fold is done."""

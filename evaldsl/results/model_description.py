@@ -1,6 +1,6 @@
 """Builds the description of a model trained on all the rows: its structure, size, time and memory."""
 
-from evaldsl.diagnostics import EvaldslError
+from evaldsl.diagnostics import error_location
 from evaldsl.evaluation.fold_runner import BoundModel
 from evaldsl.evaluation.profiling import profile_model
 from evaldsl.learners.precomputed import Precomputed
@@ -11,11 +11,9 @@ from evaldsl.results.training_calculations import attribute_errors, model_workin
 
 
 def describe(bound: BoundModel, data: str, with_working: bool) -> Description:
-    try:
+    with error_location(bound.location):
         model, outputs, learning, classifying = profile_model(bound)
         model_summary = model.model_summary()
-    except EvaldslError as error:
-        raise error.at(bound.location) from None
     # A fixed model's predictions are looked up, so time and memory would say nothing about it.
     is_fixed = bound.source != "trained" or isinstance(bound.learner, Precomputed)
     is_traced = not (is_fixed or bound.in_weka)  # Python cannot see Java's memory.

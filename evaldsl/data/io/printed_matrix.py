@@ -25,7 +25,7 @@ from evaldsl.data.matrix_axes import (
 from evaldsl.data.name_matching import match_labels
 from evaldsl.data.nominal import from_rows
 from evaldsl.data.number_parsing import number_readings
-from evaldsl.diagnostics import EvaldslError, Message, normalize_name
+from evaldsl.diagnostics import Message, error_location, normalize_name
 
 _ARRAY = r"\[\s*(\[[^][]*\](?:[\s,]*+\[[^][]*\])*)[\s,]*\]"
 _R_INDEX = r"\[(,\d+|\d+,)\]"
@@ -165,12 +165,9 @@ def _below_header(lines: list[_Line], at: int, text: Sequence[str], request: Rea
             labels, columns, counts = _padded(labels, columns, counts)
         if _have_same_classes(labels, columns):
             notes = (" ".join(line.cells) for line in lines if not line.counts and line is not header)
-            try:
-                down = rows_axis(top, left, corner) or next(
-                    filter(None, map(rows_axis_in_caption, notes)), None
-                )
-            except EvaldslError as error:
-                raise error.at(request.location(header.number)) from None
+            stated = filter(None, map(rows_axis_in_caption, notes))
+            with error_location(request.location(header.number)):
+                down = rows_axis(top, left, corner) or next(stated, None)
             names = [_corner(down) if down else "" if corner in columns else corner, *columns]
             numbers = chain((line.number for line in body), repeat(header.number))
             rows = zip(numbers, labels, counts, strict=False)

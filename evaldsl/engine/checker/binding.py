@@ -8,11 +8,11 @@ from evaldsl.data.column_heuristics import mirrors_classes
 from evaldsl.data.dataset import Dataset
 from evaldsl.data.name_matching import find_column
 from evaldsl.data.table import Table
-from evaldsl.diagnostics import EvaldslError, Location, Message, WarningRecord, user_error
+from evaldsl.diagnostics import EvaldslError, Location, Message, WarningRecord, error_location, user_error
 from evaldsl.engine.checker import prescan
 from evaldsl.engine.checker.binding_context import BindingContext, context_for
 from evaldsl.engine.checker.fixed_models import precomputed_learner, rule_learner
-from evaldsl.engine.checker.scope import Scope, abandon_statement, error_location
+from evaldsl.engine.checker.scope import Scope, abandon_statement
 from evaldsl.engine.checker.statements.measures import primary_measure, require_costs
 from evaldsl.engine.declarations import LearnerSpec, ModelDeclaration, Options, PrecomputedSpec, RuleListSpec
 from evaldsl.evaluation.design import PredictionSource

@@ -9,9 +9,9 @@ from evaldsl.data.io.pictures import read_picture
 from evaldsl.data.io.sources import File
 from evaldsl.data.io.typed_cells import typed_cells
 from evaldsl.data.name_matching import match_name
-from evaldsl.diagnostics import Message, Text, user_error
+from evaldsl.diagnostics import Message, Text, error_location, user_error
 from evaldsl.engine.checker import literals, table_sources
-from evaldsl.engine.checker.scope import Scope, error_location
+from evaldsl.engine.checker.scope import Scope
 from evaldsl.language.nodes import Word
 from evaldsl.results.shown_content import ShownPicture, ShownTable, as_plain_text
 

@@ -1,10 +1,10 @@
 """Resolves the numbers, variables, references and functions in an expression."""
 
-from evaldsl.diagnostics import EvaldslError, Message, user_error
+from evaldsl.diagnostics import EvaldslError, Message, error_location, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals
 from evaldsl.engine.checker.references import resolve
-from evaldsl.engine.checker.scope import Scope, error_location
+from evaldsl.engine.checker.scope import Scope
 from evaldsl.engine.expressions import FUNCTIONS, OPERATORS
 from evaldsl.language import nodes
 from evaldsl.language.number_literals import parse_fraction

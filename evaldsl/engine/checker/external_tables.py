@@ -11,11 +11,11 @@ from evaldsl.data.io.sources import ReadOptions
 from evaldsl.data.name_matching import find_column, match_labels, match_name
 from evaldsl.data.nominal import as_nominal, label_counts, used_labels
 from evaldsl.data.table import Column, Table
-from evaldsl.diagnostics import Message, WarningRecord, closest_match, user_error
+from evaldsl.diagnostics import Message, WarningRecord, closest_match, error_location, user_error
 from evaldsl.engine.checker import prescan, table_sources
 from evaldsl.engine.checker.binding import source_of
 from evaldsl.engine.checker.binding_context import BindingContext, cost_matrix
-from evaldsl.engine.checker.scope import Scope, error_location
+from evaldsl.engine.checker.scope import Scope
 from evaldsl.engine.checker.statements.data import current_datasets, dataset_with_target
 from evaldsl.engine.declarations import ModelDeclaration, RuleListSpec
 from evaldsl.language.nodes import Clauses, Word

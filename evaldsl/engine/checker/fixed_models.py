@@ -9,10 +9,10 @@ from evaldsl.data.dataset import Dataset
 from evaldsl.data.name_matching import find_column, match_labels
 from evaldsl.data.number_parsing import number_to_text
 from evaldsl.data.table import MISSING, Column
-from evaldsl.diagnostics import Message, WarningRecord, user_error
+from evaldsl.diagnostics import Message, WarningRecord, error_location, user_error
 from evaldsl.engine.checker import prescan
 from evaldsl.engine.checker.binding_context import BindingContext
-from evaldsl.engine.checker.scope import Scope, abandon_statement, error_location
+from evaldsl.engine.checker.scope import Scope, abandon_statement
 from evaldsl.engine.declarations import ModelDeclaration, PrecomputedSpec, RuleListSpec
 from evaldsl.language.nodes import Rule, Word
 from evaldsl.learners import prediction_columns

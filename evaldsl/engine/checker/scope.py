@@ -213,12 +213,3 @@ class Scope:
 def abandon_statement() -> NoReturn:
     """Stop checking the current statement, because of an error that has already been reported."""
     raise EvaldslError([])
-
-
-@contextmanager
-def error_location(location: Location) -> Iterator[None]:
-    """Give this location to any error in the block that has none."""
-    try:
-        yield
-    except EvaldslError as error:
-        raise error.at(location) from None

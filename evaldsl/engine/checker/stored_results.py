@@ -6,8 +6,8 @@ from typing import Any
 
 from evaldsl.data.io.files import decode, read_bytes
 from evaldsl.data.name_matching import match_name
-from evaldsl.diagnostics import Message, suggestion, user_error
-from evaldsl.engine.checker.scope import DeclaredResults, ResultSchema, Scope, error_location
+from evaldsl.diagnostics import Message, error_location, suggestion, user_error
+from evaldsl.engine.checker.scope import DeclaredResults, ResultSchema, Scope
 from evaldsl.language.nodes import Word
 from evaldsl.results.json_export import FORMAT
 from evaldsl.results.records import Result, TableSummary

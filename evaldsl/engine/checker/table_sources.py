@@ -14,9 +14,9 @@ from evaldsl.data.io.sources import (
     Source,
 )
 from evaldsl.data.table import Table
-from evaldsl.diagnostics import EvaldslError, Message, closest_match, suggestion, user_error
+from evaldsl.diagnostics import EvaldslError, Message, closest_match, error_location, suggestion, user_error
 from evaldsl.engine.checker import literals
-from evaldsl.engine.checker.scope import Scope, abandon_statement, error_location
+from evaldsl.engine.checker.scope import Scope, abandon_statement
 from evaldsl.language.nodes import Clauses, Word
 from evaldsl.results.records import DataUsed
 

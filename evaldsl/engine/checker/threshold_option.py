@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from evaldsl.diagnostics import Location, Message, user_error
+from evaldsl.diagnostics import Location, Message, error_location, user_error
 from evaldsl.engine.checker import literals
-from evaldsl.engine.checker.scope import Scope, error_location
+from evaldsl.engine.checker.scope import Scope
 from evaldsl.engine.checker.statements.measures import measure_key
 from evaldsl.engine.declarations import ModelDeclaration
 from evaldsl.language.nodes import Clauses

@@ -5,13 +5,13 @@ from string import ascii_lowercase
 
 from evaldsl.data.dataset import ColumnRoles, Dataset
 from evaldsl.data.name_matching import match_name
-from evaldsl.diagnostics import Message, suggestion, user_error
+from evaldsl.diagnostics import Message, error_location, suggestion, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals, table_sources
 from evaldsl.engine.checker.content import show_text
 from evaldsl.engine.checker.expressions import is_number
 from evaldsl.engine.checker.external_tables import build_test_set, external_read_options
-from evaldsl.engine.checker.scope import Scope, error_location
+from evaldsl.engine.checker.scope import Scope
 from evaldsl.engine.checker.statements.data import current_datasets, dataset_with_target
 from evaldsl.engine.checker.value_keys import check_alternatives, check_value_key
 from evaldsl.language import nodes

@@ -6,17 +6,11 @@ from typing import NamedTuple
 
 from evaldsl.data.name_matching import match_name
 from evaldsl.data.published_results import ScoreTable
-from evaldsl.diagnostics import Message, suggestion, term_suggestion, user_error
+from evaldsl.diagnostics import Message, error_location, suggestion, term_suggestion, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals
 from evaldsl.engine.checker.interval_options import confidence_level
-from evaldsl.engine.checker.scope import (
-    DeclaredResults,
-    ResultSchema,
-    Scope,
-    abandon_statement,
-    error_location,
-)
+from evaldsl.engine.checker.scope import DeclaredResults, ResultSchema, Scope, abandon_statement
 from evaldsl.engine.checker.statements.measures import measure_key
 from evaldsl.engine.plan import ResultAddress
 from evaldsl.language import nodes

@@ -13,11 +13,11 @@ from evaldsl.data.io.sources import BuiltIn, File, ReadOptions, Source
 from evaldsl.data.joins import JoinedTable
 from evaldsl.data.name_matching import find_column, match_name
 from evaldsl.data.table import Table
-from evaldsl.diagnostics import EvaldslError, Message, WarningRecord, user_error
+from evaldsl.diagnostics import EvaldslError, Message, WarningRecord, error_location, user_error
 from evaldsl.engine.checker import literals, prescan, table_sources
 from evaldsl.engine.checker.data_filters import filtered_dataset
 from evaldsl.engine.checker.row_selection import selected_rows
-from evaldsl.engine.checker.scope import CurrentData, Scope, abandon_statement, error_location
+from evaldsl.engine.checker.scope import CurrentData, Scope, abandon_statement
 from evaldsl.engine.declarations import RuleListSpec
 from evaldsl.language import nodes
 from evaldsl.language.nodes import Word

@@ -8,7 +8,7 @@ from typing import Literal
 from evaldsl.data.dataset import choose_positive
 from evaldsl.data.published_results import as_confusion_matrix, as_score_table
 from evaldsl.data.table import Table
-from evaldsl.diagnostics import Message, Text, user_error
+from evaldsl.diagnostics import Message, Text, error_location, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals, table_sources
 from evaldsl.engine.checker.binding_context import cost_matrix
@@ -20,7 +20,7 @@ from evaldsl.engine.checker.interval_options import (
     reject_clauses,
 )
 from evaldsl.engine.checker.matrix_substitution import fill_matrix
-from evaldsl.engine.checker.scope import ResultSchema, Scope, abandon_statement, error_location
+from evaldsl.engine.checker.scope import ResultSchema, Scope, abandon_statement
 from evaldsl.engine.checker.statements.measures import given_measures
 from evaldsl.engine.checker.stored_results import read_results
 from evaldsl.evaluation.design import EvaluationDesign

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from evaldsl.data.io.confinement import require_inside
 from evaldsl.data.io.writers import WRITABLE_SUFFIXES
-from evaldsl.diagnostics import Message, user_error
+from evaldsl.diagnostics import Message, error_location, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals, table_sources
 from evaldsl.engine.checker.binding import bind_models
 from evaldsl.engine.checker.external_tables import external_read_options, prediction_context
-from evaldsl.engine.checker.scope import ResultSchema, Scope, error_location
+from evaldsl.engine.checker.scope import ResultSchema, Scope
 from evaldsl.engine.checker.statements.data import current_datasets
 from evaldsl.engine.checker.statements.model import chosen_models
 from evaldsl.language import nodes

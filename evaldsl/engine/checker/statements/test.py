@@ -7,14 +7,14 @@ from evaldsl.data.dataset import Dataset
 from evaldsl.data.name_matching import find_column
 from evaldsl.data.slicing import Slicing, slice_rows
 from evaldsl.data.table import Column
-from evaldsl.diagnostics import Message, WarningRecord, format_number, user_error
+from evaldsl.diagnostics import Message, WarningRecord, error_location, format_number, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals, split_safety, table_sources
 from evaldsl.engine.checker.binding import bind_models, source_of
 from evaldsl.engine.checker.binding_context import BindingContext, context_for
 from evaldsl.engine.checker.external_tables import test_set_contexts
 from evaldsl.engine.checker.interval_options import estimate_schema, interval_options
-from evaldsl.engine.checker.scope import ResultSchema, Scope, abandon_statement, error_location
+from evaldsl.engine.checker.scope import ResultSchema, Scope, abandon_statement
 from evaldsl.engine.checker.split_options import curve_sizes, strategies
 from evaldsl.engine.checker.statements.data import current_datasets
 from evaldsl.engine.checker.statements.measures import require_costs

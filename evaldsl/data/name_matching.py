@@ -59,6 +59,12 @@ def match_name(name: str, choices: Sequence[str]) -> int | None:
     return choices.index(name) if name in choices else match_names([name], choices)[0]
 
 
+def matching_name(name: str, choices: Sequence[str]) -> str | None:
+    """Return the choice that `match_name` finds."""
+    position = match_name(name, choices)
+    return None if position is None else choices[position]
+
+
 def match_names(names: Sequence[str], choices: Sequence[str]) -> list[int | None]:
     return _positions(names, choices, _NAME_KEYS)
 

@@ -8,7 +8,7 @@ from hashlib import sha256
 from evaldsl.data.io.pictures import read_picture
 from evaldsl.data.io.sources import File
 from evaldsl.data.io.typed_cells import typed_cells
-from evaldsl.data.name_matching import match_name
+from evaldsl.data.name_matching import matching_name
 from evaldsl.diagnostics import Message, Text, error_location, user_error
 from evaldsl.engine.checker import literals, table_sources
 from evaldsl.engine.checker.scope import Scope
@@ -38,9 +38,9 @@ def _split_at_tables(scope: Scope, word: Word) -> Iterator[str | ShownTable]:
             yield literals.text(scope, word._replace(text=text.rstrip(), form="quoted"))
 
     for found in _NAME_IN_BRACES.finditer(whole):
-        if (position := match_name(found[1], names)) is not None:
+        if (name := matching_name(found[1], names)) is not None:
             yield from text_up_to(found.start())
-            yield scope.given_tables[names[position]]
+            yield scope.given_tables[name]
             start = found.end()
     yield from text_up_to(len(whole))
 

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from textwrap import dedent
 
-from evaldsl.data.name_matching import match_name
+from evaldsl.data.name_matching import matching_name
 from evaldsl.diagnostics import Message, format_number, suggestion, translate, user_error
 from evaldsl.engine.checker.scope import Scope
 from evaldsl.language.nodes import Clauses, Word
@@ -31,8 +31,8 @@ def values(scope: Scope, word: Word) -> tuple[Fraction, ...]:
         cause = Message("engine.number.out_of_range", word=word.text)
         raise user_error(cause, Message("engine.number.range"), word.location)
     names = list(scope.variables)
-    if (position := match_name(word.text, names)) is not None:
-        return scope.variables[names[position]]
+    if (name := matching_name(word.text, names)) is not None:
+        return scope.variables[name]
     if word.form == "placeholder":
         cause = Message("engine.vary.unknown", name=word.text)
         raise scope.unknown_name(word, cause, suggestion(word.text, names))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from evaldsl.data.name_matching import match_name
+from evaldsl.data.name_matching import match_name, matching_name
 from evaldsl.diagnostics import Message, normalize_name, suggestion, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker.scope import DeclaredResults, Scope, abandon_statement
@@ -53,8 +53,8 @@ def _example_keys(record: type) -> Sequence[str]:
 def _find_statement(scope: Scope, words: Sequence[Word]) -> tuple[DeclaredResults, Sequence[Word]]:
     """Return the named statement's results and the other words. A model's name means its latest test."""
     first, names = words[0], list(scope.named_results)
-    if (position := match_name(first.text, names)) is not None:
-        return scope.named_results[names[position]], words[1:]
+    if (name := matching_name(first.text, names)) is not None:
+        return scope.named_results[name], words[1:]
     for declared in scope.latest_results():
         if normalize_name(first.text) in map(normalize_name, declared.tested_models):
             return declared, words
@@ -80,7 +80,7 @@ def _in_compared_order(declared: DeclaredResults, words: Sequence[Word]) -> tupl
     """Put two models' names in the order of their comparison, and tell whether that swapped them."""
     pairs = {schema.path[-2:] for schema in declared.schemas if schema.record is Comparison}
     models = sorted({name for pair in pairs for name in pair})
-    names = [None if (at := match_name(word.text, models)) is None else models[at] for word in words[1:-1]]
+    names = [matching_name(word.text, models) for word in words[1:-1]]
     for at, (first, second) in reversed(list(enumerate(pairwise(names), 1))):
         if (first, second) in pairs:
             break
@@ -95,12 +95,10 @@ def _find_result(declared: DeclaredResults, words: Sequence[Word], whole: Word) 
     keys = (*keys_of(declared.schemas[0].record), *ALIASES)
     for depth in range(len(declared.schemas[0].path)):
         choices = list(dict.fromkeys(schema.path[depth] for schema in schemas.values()))
-        position = match_name(words[0].text, choices) if words else None
+        part = matching_name(words[0].text, choices) if words else None
         # The last word is a key, even where a model is named like one.
-        if position is not None and (len(words) > 1 or words[0].keyword not in keys):
-            schemas = {
-                at: schema for at, schema in schemas.items() if schema.path[depth] == choices[position]
-            }
+        if part is not None and (len(words) > 1 or words[0].keyword not in keys):
+            schemas = {at: schema for at, schema in schemas.items() if schema.path[depth] == part}
             words = words[1:]
         elif len(choices) > 1:
             word = words[0] if words else whole

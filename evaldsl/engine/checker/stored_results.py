@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evaldsl.data.io.files import decode, read_bytes
-from evaldsl.data.name_matching import match_name
+from evaldsl.data.name_matching import matching_name
 from evaldsl.diagnostics import Message, error_location, suggestion, user_error
 from evaldsl.engine.checker.scope import DeclaredResults, ResultSchema, Scope
 from evaldsl.language.nodes import Word
@@ -51,14 +51,13 @@ def find_stored_statement(
         if each["kind"] == "estimate" and each.get("model")
     }
     first = words[0] if words else whole
-    if (position := match_name(first.text, list(statements))) is not None:
-        found, words = list(statements.values())[position], words[1:]
-    elif (position := match_name(first.text, list(tests))) is not None:
-        test = list(tests.values())[position]
+    if (name := matching_name(first.text, list(statements))) is not None:
+        found, words = statements[name], words[1:]
+    elif (name := matching_name(first.text, list(tests))) is not None:
         found = [
             each
             for each in results
-            if each["kind"] == "estimate" and (each.get("line"), each.get("name")) == test
+            if each["kind"] == "estimate" and (each.get("line"), each.get("name")) == tests[name]
         ]
     else:
         cause = Message("expressions.stored.unknown", name=first.text)

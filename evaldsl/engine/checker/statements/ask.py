@@ -4,7 +4,7 @@ from fractions import Fraction
 from string import ascii_lowercase
 
 from evaldsl.data.dataset import ColumnRoles, Dataset
-from evaldsl.data.name_matching import match_name
+from evaldsl.data.name_matching import matching_name
 from evaldsl.diagnostics import Message, error_location, suggestion, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals, table_sources
@@ -95,7 +95,7 @@ def _script_key(scope: Scope, key: nodes.AnswerKey) -> plan.AnswerKey:
         if isinstance(node, nodes.Test) and isinstance(action := scope.actions.get(declared.step), plan.Test):
             tests[name] = plan.ScriptKey(action, node)
     word, names = key.subject, list(tests)
-    if (position := match_name(word.text, names)) is None:
+    if (test := matching_name(word.text, names)) is None:
         hint = suggestion(word.text, names) or Message("engine.reference.name_a_test", name=word.text)
         raise scope.unknown_name(word, Message("engine.ask.no_test", name=word.text), hint)
-    return tests[names[position]]
+    return tests[test]

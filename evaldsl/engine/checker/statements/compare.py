@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import comb
 from typing import NamedTuple
 
-from evaldsl.data.name_matching import match_name
+from evaldsl.data.name_matching import matching_name
 from evaldsl.data.published_results import ScoreTable
 from evaldsl.diagnostics import Message, error_location, suggestion, term_suggestion, user_error
 from evaldsl.engine import plan
@@ -90,10 +90,10 @@ def _method(word: Word) -> str:
 def _baseline(word: Word, labels: Sequence[str], method: str | None) -> str:
     if method == "friedman":
         raise user_error(Message("comparisons.ranks_all"), Message("comparisons.use_wilcoxon"), word.location)
-    if (position := match_name(word.text, labels)) is None:
+    if (label := matching_name(word.text, labels)) is None:
         cause = Message("comparisons.no_baseline", name=word.text)
         raise user_error(cause, suggestion(word.text, labels), word.location)
-    return labels[position]
+    return label
 
 
 def _rope(scope: Scope, clause: nodes.Clause, method: str | None, measures: Sequence[str]) -> float:
@@ -197,12 +197,12 @@ def _resolve_name(scope: Scope, word: Word) -> str:
     tested = [name for declared in scope.results.values() for name in declared.tested_models]
     families = [model.family for model in scope.models.values()]
     names = list(dict.fromkeys([*scope.named_results, *tested, *families]))
-    if (position := match_name(word.text, names)) is None:
+    if (name := matching_name(word.text, names)) is None:
         cause = Message("engine.compare.unknown", name=word.text)
         raise scope.unknown_name(word, cause, suggestion(word.text, names))
-    if names[position] not in scope.named_results and "test" in scope.unresolved:
+    if name not in scope.named_results and "test" in scope.unresolved:
         abandon_statement()
-    return names[position]
+    return name
 
 
 def _members(scope: Scope, family: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from evaldsl.data.name_matching import match_name
+from evaldsl.data.name_matching import matching_name
 from evaldsl.diagnostics import Message, closest_match, misspelt_term, normalize_name, suggestion, user_error
 from evaldsl.engine.checker import literals
 from evaldsl.engine.checker.model_options import DECIDE, decides_by_cost, expand_options
@@ -117,14 +117,14 @@ def chosen_models(scope: Scope, words: Sequence[Word]) -> list[ModelDeclaration]
     chosen: dict[str, ModelDeclaration] = {}
     for word in words:
         with scope.collect_errors(word.location):
-            if (position := match_name(word.text, names)) is None:
+            if (name := matching_name(word.text, names)) is None:
                 hint = (
                     Message("engine.model.declare", name=word.text)
                     if registry.find_builtin(word.text) or find_classifier(word.text)
                     else suggestion(word.text, names)
                 )
                 raise scope.unknown_name(word, Message("engine.model.unknown", name=word.text), hint)
-            chosen |= {model.name: model for model in models if names[position] in (model.name, model.family)}
+            chosen |= {model.name: model for model in models if name in (model.name, model.family)}
     return (list(chosen.values()) or abandon_statement()) if words else models
 
 

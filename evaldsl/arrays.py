@@ -1,4 +1,4 @@
-"""Type aliases for NumPy arrays, and the blocks in which long arrays are processed."""
+"""Type aliases for NumPy arrays, and the array operations that several layers share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -20,7 +20,7 @@ Made = TypeVar("Made")
 BLOCK = 1 << 16
 """This many values are processed at once: enough to hide Python's overhead, but cache-sized."""
 KEPT_BLOCKS = 16
-"""What is worked out for this many blocks is kept between passes. Later ones save memory instead."""
+"""The results of this many blocks are kept between passes. The rest are computed again, to save memory."""
 
 
 def blocks(length: int) -> list[slice]:
@@ -28,7 +28,7 @@ def blocks(length: int) -> list[slice]:
 
 
 def for_each_pass(make: Callable[[Block], Made], every: Sequence[Block]) -> Callable[[], Iterator[Made]]:
-    """Return a function that maps `make` over the blocks, and keeps its results for the first ones."""
+    """Return a function that makes one pass: it yields `make(block)` for every block."""
     kept = list(map(make, every[:KEPT_BLOCKS]))
     return lambda: chain(kept, map(make, every[KEPT_BLOCKS:]))
 
@@ -38,3 +38,19 @@ def assembled(pieces: Pieces, length: int) -> Floats:
     for positions, piece in pieces:
         values[positions] = piece
     return values
+
+
+def concatenated_ranges(starts: "Ints | int", sizes: Ints) -> Ints:
+    """Return `range(start, start + size)` for each start and size, end to end."""
+    shifts: Ints = (starts - sizes.cumsum() + sizes).repeat(sizes)
+    return shifts + np.arange(len(shifts))
+
+
+def stable_argsort(codes: Ints) -> Ints:
+    """Sort non-negative codes in their narrowest type, for which NumPy has a much faster radix sort."""
+    return np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
+
+
+def positions_by_code(codes: Ints) -> list[Ints]:
+    """Return the ascending positions of each code, from 0 to the largest."""
+    return np.split(stable_argsort(codes), np.cumsum(np.bincount(codes))[:-1])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evaldsl.arrays import Ints
+from evaldsl.arrays import Ints, concatenated_ranges
 from evaldsl.data.table import Examples
 
 
@@ -19,7 +19,7 @@ def learning_curve_order(examples: Examples, seed: int) -> Ints:
         counts = np.bincount(classes)
         by_class = np.lexsort((random.random_sample(len(classes)), classes))
         rank_in_class = np.empty(len(classes))
-        rank_in_class[by_class] = np.arange(len(classes)) - np.repeat(np.cumsum(counts) - counts, counts)
+        rank_in_class[by_class] = concatenated_ranges(0, counts)
         keys = rank_in_class / counts[classes]
     order = keys.argsort(kind="stable")
     return order[examples.target.values[order] >= 0]

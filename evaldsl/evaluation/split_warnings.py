@@ -52,5 +52,5 @@ def _stacks_repetitions(dataset: Dataset, groups: Ints, folds: Folds) -> bool:
     names = map(normalize_name, dataset.table.names)
     if is_row_number(dataset.group or "") or any(re.fullmatch(_REPETITION_NAME, name) for name in names):
         return True
-    fold = np.repeat(np.arange(folds.size), np.diff(folds.starts))
+    fold = folds.fold_numbers().astype(np.int64)
     return len(np.unique(fold * len(sizes) + groups[folds.tested])) == len(fold)

@@ -11,14 +11,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.arrays import BLOCK, Flags, Floats, Ints
 from evaldsl.data.table import Column, Examples
 from evaldsl.learners.array_tools import batches
 from evaldsl.learners.base import Outputs, Trainer
 from evaldsl.splits.folds import Folds
 
-CELLS = 1 << 16
-"""This many rows × classes are processed at once: enough to hide Python's overhead, but cache-sized."""
 LARGE_FOLD = 1_000
 
 Summary = TypeVar("Summary")
@@ -80,7 +78,7 @@ class CountingTrainer(Trainer):
 
     def cross_predict(self, folds: Folds, which: range) -> Outputs:
         starts = folds.starts[which.start : which.stop + 1]
-        sizes, most = np.diff(starts), CELLS // len(self.counts)
+        sizes, most = np.diff(starts), BLOCK // len(self.counts)
         tested, starts = folds.tested[starts[0] : starts[-1]], starts - starts[0]
         predicted, probabilities = np.empty(len(tested), np.int32), np.empty((len(tested), len(self.counts)))
         # A large fold is faster alone, so it counts as a whole batch.

@@ -50,13 +50,9 @@ def _missing_classes(repetitions: Sequence[Folds], target: Column, groups: "Ints
     return messages
 
 
-def _fold_numbers(folds: Folds) -> Ints:
-    return np.repeat(np.arange(folds.size, dtype=np.int32), np.diff(folds.starts))
-
-
 def _all_in_one_fold(tested: Ints, totals: Ints, folds: Folds) -> Flags:
     """Return for each id whether one fold tests all its rows. `tested` holds the ids of the test rows."""
-    fold = _fold_numbers(folds)
+    fold = folds.fold_numbers()
     some_fold = np.zeros(len(totals), dtype=np.int32)
     some_fold[tested] = fold
     together: Flags = np.bincount(tested[some_fold.take(tested) == fold], minlength=len(totals)) == totals
@@ -68,7 +64,7 @@ def _absent_from_a_fold(tested: Ints, expected: Flags, folds: Folds) -> Flags:
     # An expected class has at least a row per fold, so `seen` is no larger than the data.
     line = np.cumsum(expected) * expected
     seen = np.zeros((line.max() + 1, folds.size), dtype=bool)
-    seen[line.take(tested), _fold_numbers(folds)] = True
+    seen[line.take(tested), folds.fold_numbers()] = True
     absent: Flags = expected & (seen.sum(axis=1)[line] < folds.size)
     return absent
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Ints
+from evaldsl.arrays import Ints, stable_argsort
 
 
 class Folds(NamedTuple):
@@ -45,6 +45,10 @@ class Folds(NamedTuple):
         """The number of folds."""
         return len(self.starts) - 1
 
+    def fold_numbers(self) -> Ints:
+        """Return the fold of each row in `tested`."""
+        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.starts))
+
     def test(self, fold: int) -> Ints:
         return self.tested[self.starts[fold] : self.starts[fold + 1]]
 
@@ -81,8 +85,3 @@ def _repetition(rows: int, pairs: "Sequence[tuple[Ints | None, Ints]]") -> Folds
         return folds
     training = [folds.train(fold) if train is None else train for fold, (train, _) in enumerate(pairs)]
     return folds._replace(training=training)
-
-
-def stable_argsort(codes: Ints) -> Ints:
-    """Sort non-negative codes in their narrowest type, for which NumPy has a much faster radix sort."""
-    return np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.arrays import Flags, Floats, Ints, positions_by_code
 from evaldsl.splits.shuffle import shuffled
 
 
@@ -106,7 +106,8 @@ def random_test_groups(groups: Groups, classes: Ints, share: Fraction, seed: int
     order = shuffled(len(groups.sizes), seed)[::-1]
     strata = _typical_class(groups, classes)[order]
     tested = np.zeros(len(order), dtype=bool)
-    for members in np.split(order[np.argsort(strata, kind="stable")], np.cumsum(np.bincount(strata))[:-1]):
+    for positions in positions_by_code(strata):
+        members = order[positions]
         sizes = groups.sizes[members]
         tested[members] = _first_fit(sizes, float(share * int(sizes.sum())))
     if tested.all() or not tested.any():

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import Floats, Ints, concatenated_ranges, stable_argsort
 
 _TIE = 1e-10
 """Gains this close differ only by rounding, and the lowest of their thresholds is taken."""
@@ -31,8 +31,7 @@ def best_cut(values: Floats, classes: Ints) -> tuple[float, int]:
     # Moving a row across the cut changes only its own class's term, so no table by class is needed.
     counts = np.bincount(classes)
     earlier = np.empty(len(classes), dtype=np.intp)
-    by_class = np.argsort(classes.astype(np.int16), kind="stable")
-    earlier[by_class] = np.arange(len(classes)) - np.repeat(np.cumsum(counts) - counts, counts)
+    earlier[stable_argsort(classes)] = concatenated_ranges(0, counts)
     n_log_n = _n_log_n(np.arange(len(classes) + 1))
     added = np.diff(n_log_n)
     cells = np.sum(n_log_n[counts]) + np.cumsum(added[earlier] - added[counts[classes] - earlier - 1])[cuts]

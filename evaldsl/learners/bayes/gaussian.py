@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.arrays import Flags, Floats, Ints, blocks
 from evaldsl.data.table import Column
 from evaldsl.learners.array_tools import dense_ranks, unique_counts
 from evaldsl.learners.bayes.rounding_grid import Grid, Grids, round_to_grid
-from evaldsl.learners.fold_counts import CELLS, HeldOut
+from evaldsl.learners.fold_counts import HeldOut
 
 FLOOR = 1e-75
 """This is the least likelihood, so that one outlying value cannot rule out every class."""
@@ -149,9 +149,9 @@ def _column_sums(
     for label, (values, counts) in enumerate(value_counts):
         if len(values) and (values[0] < grid.lowest or values[-1] > grid.highest):
             values = values.clip(grid.lowest, grid.highest)
-        for start in range(0, len(values), CELLS):
-            points = round_to_grid(values[start : start + CELLS], grid.step, origin)
-            weighted = counts[start : start + CELLS].astype(np.float64)
+        for block in blocks(len(values)):
+            points = round_to_grid(values[block], grid.step, origin)
+            weighted = counts[block].astype(np.float64)
             weighted *= points
             sums[1, label] += weighted.sum()
             sums[2, label] += np.einsum("i,i", weighted, points)

@@ -7,13 +7,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import BLOCK, Floats, Ints
 from evaldsl.data.table import MISSING, Column, Examples
 from evaldsl.diagnostics import Message, Text
 from evaldsl.learners import fold_counts
 from evaldsl.learners.base import Learner, Model, Outputs, Trainer
 from evaldsl.learners.bayes.gaussian import FLOOR, Gaussians, NumericSummary
-from evaldsl.learners.fold_counts import CELLS, CountingTrainer, HeldOut, PerColumn, smoothed, value_table
+from evaldsl.learners.fold_counts import CountingTrainer, HeldOut, PerColumn, smoothed, value_table
 from evaldsl.learners.majority import prior_table
 from evaldsl.learners.model_summary import ModelSummary, ParameterTable
 
@@ -146,7 +146,7 @@ def _laplace(counts: Ints, known: Ints, value: Ints, declared: int) -> Floats:
 @np.errstate(all="ignore")
 def _posterior(products: Floats, columns: Iterable[Likelihoods]) -> Outputs:
     """Multiply the priors by each column's likelihoods, in Weka's order, since rounding decides ties."""
-    length = max(1, CELLS // len(products))
+    length = max(1, BLOCK // len(products))
     runs = [slice(start, start + length) for start in range(0, products.shape[1], length)]
     for likelihoods in columns:
         for run in runs:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
+from evaldsl.arrays import Floats, Ints, concatenated_ranges
 from evaldsl.learners.array_tools import batches
 from evaldsl.learners.knn.distance import Queries, distances, gap_to_missing, with_margin
 from evaldsl.learners.knn.training_points import Points, Shortlist, TrainingSets
@@ -52,7 +52,7 @@ class BruteForce:
         self.compared = np.flatnonzero(counts > MAX_INDICATORS)
         counts[self.compared] = 0
         self.indicated = np.repeat(np.arange(len(counts)), counts)
-        self.indicated_value = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        self.indicated_value = concatenated_ranges(0, counts)
         self.low, self.width = points.origin[self.numeric], points.width[self.numeric]
         numbers = points.cells.take(self.numeric, axis=1)
         # A median keeps the coordinates small, and so their rounding, whatever the outliers.

@@ -175,6 +175,6 @@ class _SharedSearch:
             self._index = _Index(self.ks, self.widening, points, expected)
         if self._latest is None or self._latest[0] is not folds:
             points, held_by = self._index.points, np.full(folds.rows, NO_FOLD)
-            held_by[folds.tested] = np.repeat(np.arange(folds.size), np.diff(folds.starts))
+            held_by[folds.tested] = folds.fold_numbers()
             self._latest = folds, TrainingSets(points, held_by[points.rows], folds.size)
         return self._index, self._latest[1]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.arrays import Flags, Floats, Ints, concatenated_ranges
 from evaldsl.learners.array_tools import batches
 from evaldsl.learners.knn.training_points import TrainingSets
 
@@ -52,7 +52,7 @@ def _votes(training: TrainingSets, fold: Ints, query: Ints, point: Ints) -> Ints
     for start, stop in batches(counts, PAIRS_AT_ONCE):
         each = counts[start:stop]
         voter = np.repeat(query[start:stop], each)
-        ballot = np.repeat(firsts[start:stop] - np.cumsum(each) + each, each) + np.arange(len(voter))
+        ballot = concatenated_ranges(firsts[start:stop], each)
         cell = voter * points.classes + points.ballot_class[ballot]
         np.add.at(votes, cell, training.on_ballot.left(ballot, fold[voter]))
     return votes.reshape(len(fold), points.classes)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaldsl.arrays import Flags, Floats, Ints
+from evaldsl.arrays import Flags, Floats, Ints, concatenated_ranges
 
 BATCH_SIZE = 1 << 17
 """Arrays of about this length fit the processor's cache, and are long enough to hide Python's overhead."""
@@ -89,11 +89,6 @@ def distinct(keys: Ints, bound: int) -> tuple[Ints, Ints]:
     present, positions = occurs.nonzero()[0], np.empty(bound, dtype=np.int64)
     positions[present] = np.arange(len(present))
     return present, positions.take(keys)
-
-
-def concatenated_ranges(starts: Ints, sizes: Ints) -> Ints:
-    shifts: Ints = (starts - sizes.cumsum() + sizes).repeat(sizes)
-    return shifts + np.arange(len(shifts))
 
 
 def matches(owners: Ints, places: Ints, bound: int) -> tuple[Ints, Ints]:

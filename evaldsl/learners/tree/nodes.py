@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from evaldsl.arrays import Floats, Ints
-from evaldsl.learners.tree.batches import concatenated_ranges
+from evaldsl.arrays import Floats, Ints, concatenated_ranges
 
 EPSILON = 1e-6
 """Weights and gains that differ by less than this are equal."""

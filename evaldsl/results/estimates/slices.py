@@ -6,7 +6,7 @@ from math import isfinite
 
 import numpy as np
 
-from evaldsl.arrays import Floats
+from evaldsl.arrays import Floats, positions_by_code
 from evaldsl.data.slicing import Slicing
 from evaldsl.diagnostics import Message
 from evaldsl.evaluation.predictions import Predictions
@@ -63,8 +63,7 @@ def _parts(predictions: Predictions | None, slicing: Slicing) -> dict[str, Predi
     """Return the predictions for each subgroup that has any."""
     if predictions is None:
         return {}
-    codes = slicing.codes.take(predictions.rows).astype(np.int16)  # NumPy radix-sorts 16 bits.
-    positions = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    positions = positions_by_code(slicing.codes.take(predictions.rows))
     return {slicing.labels[at]: predictions.take(kept) for at, kept in enumerate(positions) if len(kept)}
 
 

@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from evaldsl.arrays import Ints
+from evaldsl.arrays import Ints, positions_by_code
 from evaldsl.data.table import Examples
 from evaldsl.diagnostics import Message, user_error
-from evaldsl.splits.folds import Folds, stable_argsort
+from evaldsl.splits.folds import Folds
 from evaldsl.splits.group_assignment import Groups, last_test_groups, random_test_groups
 from evaldsl.splits.shuffle import shuffled
 from evaldsl.splits.strategies.base import Manner, Strategy, count_units
@@ -94,8 +94,7 @@ def _rows_of_test_groups(
 
 
 def _last_of_each_class(order: Ints, classes: Ints, share: Fraction) -> Ints:
-    labels = classes.take(order) + 1
     tested = np.zeros(len(order), dtype=bool)
-    for positions in np.split(stable_argsort(labels), np.cumsum(np.bincount(labels))[:-1]):
+    for positions in positions_by_code(classes.take(order) + 1):
         tested[positions[_training_size(len(positions), share) :]] = True
     return order[tested]

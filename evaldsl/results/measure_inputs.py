@@ -31,7 +31,6 @@ def fold_values(estimate: Estimate, key: str) -> Floats:
         return np.asarray(measure.from_error(np.array(estimate.fold_rates or ())))
     if estimate.predictions is None or estimate.fold_rates is None or key not in estimate.measures:
         return np.empty(0)
-    costs = None if estimate.costs is None else np.array(estimate.costs)
-    stats = prediction_stats(estimate.predictions, estimate.design, costs)
+    stats = prediction_stats(estimate.predictions, estimate.design, estimate.costs)
     edges = pairwise(estimate.predictions.starts.tolist())
     return np.array([measure.value(stats.of_fold(start, stop)) for start, stop in edges])

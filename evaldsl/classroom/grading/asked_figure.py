@@ -142,8 +142,7 @@ class AskedFigure:
         assert isinstance(estimate, Estimate) and estimate.classes
         positive = None if estimate.positive is None else estimate.classes.index(estimate.positive)
         positive = 1 - positive if other_positive and positive is not None else positive
-        costs = None if estimate.costs is None else np.array(estimate.costs)
-        restated = from_confusion(counts, estimate.classes, positive, costs, IntervalOptions())
+        restated = from_confusion(counts, estimate.classes, positive, estimate.costs, IntervalOptions())
         return AskedFigure(restated, self.keys, self.kind, self.within)
 
     def _form(self) -> AnswerForm:

@@ -72,14 +72,17 @@ def _commonest_confusions(
 
 
 def _cost_blocks(estimate: Estimate, context: ReportContext) -> Iterator[Block]:
-    classes, cells = estimate.classes, estimate.costs
-    if cells is None or classes is None or not context.is_new((classes, cells)):
+    classes, costs = estimate.classes, estimate.costs
+    if costs is None or classes is None:
+        return
+    cells = tuple(map(tuple, costs.tolist()))
+    if not context.is_new((classes, cells)):
         return
     caption = Message("report.caption.costs")
     if len(classes) <= MAX_MATRIX_CLASSES:
         yield Matrix(caption, ACTUAL, PREDICTED, classes, cells, shaded=False)
         return
-    rows = _cells(classes, cells, np.argwhere(np.array(cells) != 1 - np.eye(len(classes))).tolist())
+    rows = _cells(classes, cells, np.argwhere(costs != 1 - np.eye(len(classes))).tolist())
     header = column_headings("actual", "predicted", "cost")
     yield limited_table(caption, header, rows, [Message("report.other_costs")])
 

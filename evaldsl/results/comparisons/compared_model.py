@@ -48,10 +48,9 @@ class ComparedModel:
     @cached_property
     def stats(self) -> PredictionStats:
         estimate = self.estimate
-        costs = None if estimate.costs is None else np.array(estimate.costs, dtype=float)
         if estimate.predictions is None:
-            return MatrixStats(estimate.classes or (), None, np.array(estimate.confusion), costs)
-        return prediction_stats(estimate.predictions, estimate.design, costs)
+            return MatrixStats(estimate.classes or (), None, np.array(estimate.confusion), estimate.costs)
+        return prediction_stats(estimate.predictions, estimate.design, estimate.costs)
 
     @cached_property
     def companion(self) -> "ComparedModel | None":

@@ -135,10 +135,10 @@ def _check(models: list[ComparedModel]) -> None:
             raise user_error(Message("stats.compare.other_costs"), Message("stats.compare.other_splits_hint"))
 
 
-def _class_costs(estimate: Estimate) -> list[Sequence[float]]:
+def _class_costs(estimate: Estimate) -> object:
     """Return the costs without those of appended labels, which differ from model to model."""
     count = len(estimate.per_class or ())
-    return [row[:count] for row in (estimate.costs or ())[:count]]
+    return None if estimate.costs is None else estimate.costs[:count, :count].tolist()
 
 
 def _same_splits(first: Estimate, second: Estimate) -> bool:

@@ -63,7 +63,7 @@ def from_confusion(
     costs: "Floats | None",
     options: IntervalOptions,
 ) -> Estimate:
-    stats = MatrixStats(tuple(classes), positive, np.array(matrix, dtype=np.int64), _as_floats(costs))
+    stats = MatrixStats(tuple(classes), positive, np.array(matrix, dtype=np.int64), costs)
     rate = ErrorRate(stats.n - int(stats.confusion.trace()), stats.n)
     estimate = _from_error(rate, EvaluationDesign("confusion"), options, stats.n)
     return _with_measures(estimate, stats, None, rate, options)
@@ -90,7 +90,7 @@ def from_predictions(
         by_folds = design._replace(strategy="kfold", folds=len(companion.repetition), repeats=1, manner=None)
         by_default = options._replace(method=None)
         steadier = from_predictions(companion, by_folds, by_default, data=data, model=model, costs=costs)
-    stats = prediction_stats(predictions, design, _as_floats(costs))
+    stats = prediction_stats(predictions, design, costs)
     rate = _error_rate(predictions, stats, options, steadier.interval if steadier else None)
     estimate = _from_error(rate, design, options, stats.rows)
     estimate = replace(estimate, data=data, model=model, predictions=predictions, companion=steadier)
@@ -136,9 +136,8 @@ def curve_point(predictions: Predictions, whole: Estimate, options: IntervalOpti
     interval = rate.interval(method, design, options)
     headline = interval.low, rate.error, interval.high
     if key != "error":
-        costs = None if whole.costs is None else np.array(whole.costs)
         at_size = options._replace(method=method)
-        part = from_predictions(predictions, design, at_size, data=None, model=None, costs=costs)
+        part = from_predictions(predictions, design, at_size, data=None, model=None, costs=whole.costs)
         headline = part.with_bounds(key)
     rows = round(float(predictions.train_sizes.mean()))
     return CurvePoint(rows, rate.error, interval.low, interval.high, headline)
@@ -148,10 +147,6 @@ def _compute_bounds(estimate: Estimate, needs: str) -> None:
     for key, measure in MEASURES.items():
         if measure.needs == needs:
             estimate.bounds.get(key)
-
-
-def _as_floats(costs: "Floats | None") -> "Floats | None":
-    return None if costs is None else np.asarray(costs, dtype=float)
 
 
 def _fold_errors(predictions: Predictions, stats: PredictionStats) -> Ints:
@@ -236,7 +231,7 @@ def _with_measures(
         classes=stats.classes,
         positive=None if stats.positive is None else stats.classes[stats.positive],
         confusion=tuple(map(tuple, stats.confusion.tolist())),
-        costs=None if stats.costs is None else tuple(map(tuple, stats.costs.tolist())),
+        costs=stats.costs,
         primary=estimate.primary if stats.costs is None else "mean_cost",
         measures=LazyMapping(results.measures, results.value, estimate.measures),
         bounds=LazyMapping(results.measures, results.bounds, estimate.bounds),

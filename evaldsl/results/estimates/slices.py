@@ -6,7 +6,7 @@ from math import isfinite
 
 import numpy as np
 
-from evaldsl.arrays import Floats, positions_by_code
+from evaldsl.arrays import positions_by_code
 from evaldsl.data.slicing import Slicing
 from evaldsl.diagnostics import Message
 from evaldsl.evaluation.predictions import Predictions
@@ -55,10 +55,6 @@ def _tested_method(estimate: Estimate) -> str:
     return tested_method(default_method(estimate.design), estimate.design)
 
 
-def _costs(estimate: Estimate) -> "Floats | None":
-    return None if estimate.costs is None else np.array(estimate.costs)
-
-
 def _parts(predictions: Predictions | None, slicing: Slicing) -> dict[str, Predictions]:
     """Return the predictions for each subgroup that has any."""
     if predictions is None:
@@ -74,7 +70,7 @@ def _slice(
         remarks = dict.fromkeys(whole.bounds, Message("slices.untested"))
         return Slice(bounds=dict.fromkeys(whole.bounds, UNBOUNDED), remarks=remarks)
     found = from_predictions(
-        part, whole.design, options, data=None, model=None, costs=_costs(whole), companion=companion
+        part, whole.design, options, data=None, model=None, costs=whole.costs, companion=companion
     )
     return Slice(
         rows=found.rows or 0,
@@ -95,7 +91,7 @@ def _test(
     method = CHI_SQUARE if counts_errors else COCHRAN_Q
     if design.optimistic:
         return SliceTest(measure.key, method, remark=Message("stats.undefined.interval"))
-    stats = {label: prediction_stats(part, design, _costs(whole)) for label, part in parts.items()}
+    stats = {label: prediction_stats(part, design, whole.costs) for label, part in parts.items()}
     if measure.uses_scores and not design.trained:
         stats = {label: each.each_row_once() for label, each in stats.items()}
     usable = {

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from math import nan
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
+
 from evaldsl.data.table import Column
 from evaldsl.diagnostics import Message
 from evaldsl.evaluation.design import EvaluationDesign
@@ -207,7 +209,7 @@ class Estimate(Result, _HasMeasures):
     """The columns by which a reader recognises a misclassified instance, if `show` asks for those."""
     companion: "Estimate | None" = unlisted()
     """Under leave-one-out, the estimate of 10-fold cross-validation."""
-    costs: tuple[tuple[float, ...], ...] | None = unlisted()
+    costs: np.ndarray | None = unlisted()
     """The declared costs, with a row per actual class."""
     groups: int | None = unlisted()
     """The number of groups tested, if the rows come in groups."""

@@ -8,7 +8,7 @@ from evaldsl.arrays import Ints
 from evaldsl.data.column_heuristics import is_row_names
 from evaldsl.data.duplicates import duplicate_ids
 from evaldsl.data.name_matching import find_column, match_labels, match_name, match_names
-from evaldsl.data.nominal import as_nominal, recoded
+from evaldsl.data.nominal import as_nominal, cell_text, recoded
 from evaldsl.data.table import Column, Table
 from evaldsl.diagnostics import EvaldslError, Location, Message, user_error
 
@@ -39,8 +39,8 @@ class JoinedTable:
             ):
                 ours = left.columns[at]
                 cells = {
-                    "first": _cell(ours, row),
-                    "second": _cell(column, row),
+                    "first": cell_text(ours, row),
+                    "second": cell_text(column, row),
                     "key": _key(left, keys, row),
                 }
                 tables = {"table": self._sources[ours.name], "other": right.name}
@@ -119,10 +119,5 @@ def _first_difference(ours: Column, theirs: Column) -> int | None:
     return int(differs.argmax()) if differs.any() else None
 
 
-def _cell(column: Column, row: int) -> str:
-    cell = as_nominal(column.take(np.array([row])))
-    return str((*(cell.labels or ()), "?")[cell.values[0]])
-
-
 def _key(table: Table, keys: Sequence[str], row: int) -> str:
-    return ", ".join(f"{key} = {_cell(find_column(table, key), row)}" for key in keys)
+    return ", ".join(f"{key} = {cell_text(find_column(table, key), row)}" for key in keys)

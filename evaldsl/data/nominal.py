@@ -38,6 +38,12 @@ def as_numbers(column: Column, refuse: Callable[[str], Exception]) -> Floats:
     return np.array([*numbers, np.nan], dtype=np.float64).take(column.values)
 
 
+def cell_text(column: Column, row: int) -> str:
+    """Return a cell as messages quote it, with `?` for a missing value."""
+    cell = as_nominal(column.take(np.array([row])))
+    return str((*(cell.labels or ()), "?")[cell.values[0]])
+
+
 def label_counts(column: Column) -> Ints:
     return np.bincount(column.values + 1, minlength=len(column.labels or ()) + 1)[1:]
 

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from evaldsl.diagnostics import format_number
 from evaldsl.splits.strategies import STRATEGIES
 from evaldsl.splits.strategies.base import Manner, Strategy
 
@@ -34,6 +35,11 @@ class EvaluationDesign(NamedTuple):
     def kind(self) -> type[Strategy]:
         """The class that declares the strategy's properties. Given figures have the default properties."""
         return STRATEGIES.get(self.strategy, Strategy)
+
+    @property
+    def part(self) -> str:
+        """The holdout share, test set or column of folds that tells a test's experiments on a table apart."""
+        return (self.against or "") if self.share is None else format_number(self.share, "level", "en")
 
     @property
     def resampled(self) -> bool:

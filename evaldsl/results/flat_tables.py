@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from evaldsl.data.table import MISSING, Column, Table
-from evaldsl.diagnostics import format_number
 from evaldsl.results.records import Estimate
 
 MEASURE_COLUMNS: dict[str, type] = {
@@ -69,8 +68,7 @@ def _names(estimates: Sequence[Estimate]) -> Iterator[dict[str, Any]]:
     """Yield each estimate's test, data and model. The data includes its part if the test has several."""
     parts = Counter((each.line, each.name, each.data, each.model) for each in estimates)
     for each in estimates:
-        data, design = each.data, each.design
+        data = each.data
         if parts[each.line, each.name, data, each.model] > 1:
-            part = design.against if design.share is None else format_number(design.share, "level", "en")
-            data = f"{data} ({part})"
+            data = f"{data} ({each.design.part})"
         yield {"test": each.name or str(each.line), "data": data, "model": each.model or each.name}

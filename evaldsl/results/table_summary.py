@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evaldsl.arrays import Floats
+from evaldsl.data.nominal import label_counts
 from evaldsl.data.table import Column, Examples
 from evaldsl.results.learner_calculations import SplitsWorking
 from evaldsl.results.records import ColumnRole, ColumnSummary, TableSummary
@@ -26,7 +27,7 @@ def summarise(name: str, columns: Sequence[Column], examples: Examples) -> Table
         )
         for column in columns
     )
-    counts = np.bincount(target.values[~target.missing()], minlength=len(examples.classes)).tolist()
+    counts = label_counts(target).tolist()
     class_counts = dict(zip(examples.classes, counts, strict=True))
     return TableSummary(
         data=name,

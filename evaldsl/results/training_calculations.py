@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from evaldsl.arrays import Floats, Ints
+from evaldsl.data.nominal import label_counts
 from evaldsl.data.table import Column, Examples
 from evaldsl.formula import Calculation
 from evaldsl.learners.base import Model
-from evaldsl.learners.fold_counts import class_counts, value_table
+from evaldsl.learners.fold_counts import value_table
 from evaldsl.learners.model_summary import AttributeTest
 from evaldsl.learners.oner.learner import UNUSABLE, OneRModel
 from evaldsl.learners.tree.learner import TreeModel
@@ -84,7 +85,7 @@ def value_below(values: Floats, below: int) -> float | None:
 
 
 def class_entropy(target: Column) -> Calculation:
-    return entropy_working(class_counts(target.values, len(target.labels or ())))
+    return entropy_working(label_counts(target))
 
 
 def split_of(column: Column, target: Column, cut: float | None) -> Split:

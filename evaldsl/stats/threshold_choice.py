@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evaldsl.arrays import Floats
+from evaldsl.stats.curves import counts_by_threshold
 from evaldsl.stats.measures import MEASURES
 from evaldsl.stats.prediction_stats import PredictionStats
 
@@ -50,9 +51,8 @@ def _confusion_matrices(scores: Floats, stats: PredictionStats) -> tuple[Floats,
     """Return the distinct scores from the highest, and the confusion matrix with each as the threshold."""
     positive = stats.positive
     assert positive is not None
-    thresholds, rank = np.unique(scores, return_inverse=True)
-    by_class = np.bincount(rank * 2 + stats.actual, minlength=2 * len(thresholds)).reshape(-1, 2)
-    flagged = np.cumsum(by_class[::-1], axis=0, dtype=float)
+    thresholds, true_positives, false_positives = counts_by_threshold(stats.actual == positive, scores)
     matrices = np.empty((len(thresholds), 2, 2))
-    matrices[:, :, positive], matrices[:, :, 1 - positive] = flagged, flagged[-1] - flagged
-    return thresholds[::-1], matrices
+    for actual, flagged in ((positive, true_positives), (1 - positive, false_positives)):
+        matrices[:, actual, positive], matrices[:, actual, 1 - positive] = flagged, flagged[-1] - flagged
+    return thresholds, matrices

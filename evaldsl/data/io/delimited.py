@@ -37,10 +37,7 @@ class _DelimitedText:
         declared = re.fullmatch(r'"?sep=(.)"?[;,\t]*\s*', head[0], re.IGNORECASE) if head else None
         self.skipped = 1 if declared else 0
         chosen = request.options.separator or (declared and declared[1])
-        if chosen:
-            self.separator = separator_detection.from_option(chosen)
-        else:
-            self.separator = separator_detection.detect(_sample(head, request))
+        self.separator = chosen or separator_detection.detect(_sample(head, request))
         if chosen and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise user_error(Message("data.bad_separator", separator=chosen))
         self.content = to_standard_csv(content, self.separator)

@@ -14,11 +14,6 @@ NAME_KEYS = {
     "  ": "data.read.spaces", " ": "data.read.spaces",
 }  # fmt: skip
 """The separators in order of preference. Two spaces mean two or more, for cells that contain spaces."""
-_ALIASES = {"\\t": "\t", "tab": "\t", "space": " "}
-
-
-def from_option(option: str) -> str:
-    return _ALIASES.get(option.lower(), option)
 
 
 def for_language(language: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from evaldsl.arrays import Ints
 from evaldsl.data.dataset import Dataset
 from evaldsl.data.name_matching import find_column, match_labels
-from evaldsl.data.number_parsing import number_to_text
+from evaldsl.data.nominal import cell_text
 from evaldsl.data.table import MISSING, Column
 from evaldsl.diagnostics import Message, WarningRecord, error_location, user_error
 from evaldsl.engine.checker import prescan
@@ -44,7 +44,9 @@ def rule_learner(
         if {"rule", "if", "otherwise"} & scope.unresolved:
             abandon_statement()
         row = int(uncovered[0])
-        cells = [_cell(find_column(context.table, name), row) for name in coverage.columns_read]
+        cells = [
+            f"{name}={cell_text(find_column(context.table, name), row)}" for name in coverage.columns_read
+        ]
         cause = Message(
             "rules.uncovered", count=len(uncovered), table=context.table.name, row=row + 1, cells=cells
         )
@@ -66,13 +68,6 @@ def _check_rule_targets(rules: Sequence[Rule], dataset: Dataset) -> None:
                     "engine.model.other_target", column=word.text, target=dataset.examples.target.name
                 )
                 raise user_error(cause, Message("engine.model.one_target"))
-
-
-def _cell(column: Column, row: int) -> str:
-    if column.missing()[row]:
-        return f"{column.name}=?"
-    value = column.values[row]
-    return f"{column.name}={number_to_text(float(value)) if column.labels is None else column.labels[value]}"
 
 
 def precomputed_learner(

@@ -1,7 +1,5 @@
 """Checks `require`, which compares two expressions over the results."""
 
-from math import isinf
-
 from evaldsl.diagnostics import Message, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker.expressions import check_expression
@@ -13,7 +11,7 @@ from evaldsl.stats.measures import MEASURES
 # Apart from the measures, these keys hold fractions.
 _FRACTIONS = {"low", "high", "margin", "p", "p_adjusted", "difference", "standard_error"}
 _FRACTIONS |= {"fold_mean", "fold_rates", "fold_sd"}
-_UNBOUNDED = {key for key, measure in MEASURES.items() if isinf(measure.range[1])}
+_UNBOUNDED = {key for key, measure in MEASURES.items() if measure.is_unbounded}
 
 
 def check_require(scope: Scope, node: nodes.Require) -> plan.Require:

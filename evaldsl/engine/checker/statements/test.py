@@ -7,7 +7,7 @@ from evaldsl.data.dataset import Dataset
 from evaldsl.data.name_matching import find_column
 from evaldsl.data.slicing import Slicing, slice_rows
 from evaldsl.data.table import Column
-from evaldsl.diagnostics import Message, WarningRecord, error_location, format_number, user_error
+from evaldsl.diagnostics import Message, WarningRecord, error_location, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker import literals, split_safety, table_sources
 from evaldsl.engine.checker.binding import bind_models, source_of
@@ -193,10 +193,9 @@ def _schemas(experiments: Sequence[Experiment], measures: tuple[str, ...]) -> li
     for experiment in experiments:
         design, classes = experiment.design, experiment.tested.classes
         has_costs = experiment.costs is not None
-        part = (design.against or "") if design.share is None else format_number(design.share, "level", "en")
         slices = {each.column: each.labels for each in experiment.slicings}
         for model in experiment.models:
-            path = experiment.dataset.table.name, part, model.name
+            path = experiment.dataset.table.name, design.part, model.name
             schemas.append(
                 estimate_schema(experiment.design_of(model), path, measures, classes, has_costs, slices)
             )

@@ -36,20 +36,27 @@ class KFold(Strategy):
         stratified = self.manner != "unstratified"
         return kfold(examples.target.values, self.folds, self.seed + repetition, stratified, examples.groups)
 
-    def companion(self: Strategy, examples: Examples) -> Strategy | None:
-        """Many small folds shift the classes' balance against each test part, as leave-one-out does."""
-        folds, units = self.count_folds(examples), count_units(len(examples.target.values), examples.groups)
-        # Given folds may keep subjects or sites apart, which random folds would not.
-        most = units / 2
-        if isinstance(self, KFold):
-            # The majority learner's bias is up to k / 2n, which passes half a standard error at k = √n.
-            most = 0 if self.manner == "unstratified" else sqrt(units)
-        return KFold(folds=COMPANION_FOLDS, seed=self.seed) if folds > max(COMPANION_FOLDS, most) else None
+    def companion(self, examples: Examples) -> Strategy | None:
+        # The majority learner's bias is up to k / 2n, which passes half a standard error at k = √n.
+        units = count_units(len(examples.target.values), examples.groups)
+        return _companion_above(0 if self.manner == "unstratified" else sqrt(units), self, examples)
 
     @staticmethod
     def held_out_share(folds: int, share: float | None) -> float | None:
         """With two folds, a warning already says that each fit sees half of the rows."""
         return 1 / folds if folds > 2 else None
+
+
+def companion_of_given_folds(strategy: Strategy, examples: Examples) -> Strategy | None:
+    """Only tiny given folds get a companion, since larger ones may keep subjects or sites apart."""
+    units = count_units(len(examples.target.values), examples.groups)
+    return _companion_above(units / 2, strategy, examples)
+
+
+def _companion_above(most_folds: float, strategy: Strategy, examples: Examples) -> Strategy | None:
+    """Many small folds shift the class balance against each test set, as leave-one-out does."""
+    has_many = strategy.count_folds(examples) > max(COMPANION_FOLDS, most_folds)
+    return KFold(folds=COMPANION_FOLDS, seed=strategy.seed) if has_many else None
 
 
 def kfold(classes: Ints, k: int, seed: int, stratified: bool = True, groups: "Ints | None" = None) -> Folds:

@@ -9,7 +9,7 @@ from evaldsl.diagnostics import Message, normalize_name, user_error
 from evaldsl.splits.folds import Folds
 from evaldsl.splits.group_assignment import Groups
 from evaldsl.splits.strategies.base import Strategy
-from evaldsl.splits.strategies.kfold import KFold
+from evaldsl.splits.strategies.kfold import KFold, companion_of_given_folds
 
 
 class PredefinedFolds(Strategy):
@@ -19,7 +19,7 @@ class PredefinedFolds(Strategy):
     even_folds = False
     predefined = True
     held_out_share = staticmethod(KFold.held_out_share)
-    companion = KFold.companion
+    companion = companion_of_given_folds
 
     def count_folds(self, examples: Examples) -> int:
         return self.split(examples).size

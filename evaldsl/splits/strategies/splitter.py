@@ -9,7 +9,7 @@ from evaldsl.data.table import Examples
 from evaldsl.splits.folds import Folds, repetitions_from_indices
 from evaldsl.splits.strategies.base import Strategy
 from evaldsl.splits.strategies.holdout import Holdout
-from evaldsl.splits.strategies.kfold import KFold
+from evaldsl.splits.strategies.kfold import companion_of_given_folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Splitter(Strategy):
         return self.repetitions[repetition]
 
     def companion(self, examples: Examples) -> Strategy | None:
-        return KFold.companion(self, examples) if self.repetitions[0].training is None else None
+        return companion_of_given_folds(self, examples) if self.repetitions[0].training is None else None
 
 
 class _SingleSplits(Splitter):

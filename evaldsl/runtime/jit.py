@@ -74,7 +74,7 @@ def _as_memoryviews(value: Any) -> Any:
     """Replace arrays with memoryviews, whose elements plain Python reads much faster."""
     if isinstance(value, tuple):
         return type(value)(*map(_as_memoryviews, value))
-    return value.data if isinstance(value, np.ndarray) and value.dtype.names is None else value
+    return value.data if isinstance(value, np.ndarray) else value
 
 
 @cache
@@ -128,10 +128,10 @@ def _source_checksum(function: Any) -> int:
     kernels = _reachable_kernels(function)
     files = sorted({each.__code__.co_filename for each in kernels})
     constants = [
-        getattr(value, "_fields", value)
+        value
         for each in kernels
         for value in _globals_read(each)
-        if isinstance(value, int | float | str | tuple) or hasattr(value, "_fields")
+        if isinstance(value, int | float | str | tuple)
     ]
     sources = b"".join(Path(file).read_bytes() for file in files)
     return zlib.crc32(sources + repr((constants, _OPTIONS)).encode())

@@ -18,9 +18,9 @@ from evaldsl.data.table import Examples
 from evaldsl.diagnostics import translate
 from evaldsl.learners.base import Outputs
 from evaldsl.learners.tree.batches import Batch
-from evaldsl.learners.tree.cut_ceilings import may_have_gain
 from evaldsl.learners.tree.cut_search import CutSearch
 from evaldsl.learners.tree.encoding import encode_table
+from evaldsl.learners.tree.gain_bounds import may_have_gain
 from evaldsl.learners.tree.information_gain import best_in_runs
 from evaldsl.learners.tree.learner import DecisionTree
 from evaldsl.learners.tree.pruning import PruningOptions, expected_errors

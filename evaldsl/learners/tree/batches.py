@@ -48,7 +48,7 @@ class Batch(NamedTuple):
 
     def class_weights(self, labels: Ints, classes: int) -> Floats:
         cells = self.places * classes + labels.take(self.rows)
-        return sums(cells, self.weights, len(self.nodes) * classes).reshape(len(self.nodes), classes)
+        return sums_by_key(cells, self.weights, len(self.nodes) * classes).reshape(len(self.nodes), classes)
 
 
 def rows_at_roots(row_sets: Sequence[Ints]) -> Batch:
@@ -73,14 +73,14 @@ def parts_of(batch: Batch) -> list[Flags]:
     return [part == each for each in sorted(set(part.tolist()))]
 
 
-def sums(keys: Ints, weights: Floats, bound: int) -> Floats:
+def sums_by_key(keys: Ints, weights: Floats, bound: int) -> Floats:
     """Add up the weights of each key below `bound`. This is faster than `bincount`."""
     totals = np.zeros(bound)
     np.add.at(totals, keys, weights)
     return totals
 
 
-def distinct(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+def distinct_keys(keys: Ints, bound: int) -> tuple[Ints, Ints]:
     """Return the distinct keys, which are below `bound`, and each key's position in them."""
     if bound > SPARSE * len(keys):
         return np.unique(keys, return_inverse=True)
@@ -91,8 +91,11 @@ def distinct(keys: Ints, bound: int) -> tuple[Ints, Ints]:
     return present, positions.take(keys)
 
 
-def matches(owners: Ints, places: Ints, bound: int) -> tuple[Ints, Ints]:
-    """Return how often each place occurs in the ascending `owners`, and the positions where it does."""
+def matching_positions(owners: Ints, places: Ints, bound: int) -> tuple[Ints, Ints]:
+    """Join each of `places` to its occurrences in `owners`, which is ascending. Both are below `bound`.
+
+    Return the number of occurrences of each place, and their positions in `owners`, place after place.
+    """
     counts = np.bincount(owners, minlength=bound)
     copies = counts.take(places)
     return copies, concatenated_ranges((counts.cumsum() - counts).take(places), copies)

@@ -12,7 +12,7 @@ import numpy as np
 from evaldsl.arrays import Flags, Floats, Ints
 from evaldsl.learners.tree.batches import Batch
 from evaldsl.learners.tree.encoding import MIN_GAP, UNKNOWN, EncodedTable, NumericGroup
-from evaldsl.learners.tree.information_gain import NO_SPLIT, Splits, best_in_runs, terms
+from evaldsl.learners.tree.information_gain import NO_SPLIT, Splits, best_in_runs, entropy_terms
 from evaldsl.learners.tree.nodes import EPSILON
 
 SIDE_SHARE = 0.1
@@ -21,14 +21,17 @@ MAX_SIDE_WEIGHT = 25.0
 
 
 class _Keys(NamedTuple):
-    """A sort key for each case, which holds its node, room for a rank, and a payload."""
+    """A sort key for each case. From the highest, its bits hold its node, its value's rank and a payload.
+
+    The payload is the case's class or its position. The rank is filled in for each attribute.
+    """
 
     values: Ints
     payload_bits: int
 
 
 class _Sides(NamedTuple):
-    """All that follows from the weights of the sorted cases alone."""
+    """The two sides of each cut. They depend only on the weights of the sorted cases."""
 
     known: Floats
     """The weight at each node of the cases that have a value."""
@@ -45,7 +48,8 @@ class _Sides(NamedTuple):
 class CutSearch:
     """Searches the nodes of a batch, which have these weights, one group of attributes after another.
 
-    Running totals are kept in integer units, so that one node's rounding never reaches the next.
+    Running totals are fixed-point numbers, counted in `_unit`, so that one node's rounding never reaches
+    the next.
     """
 
     def __init__(self, table: EncodedTable, batch: Batch, weight: Floats, min_leaf: float) -> None:
@@ -88,7 +92,7 @@ class CutSearch:
         gains = (information.take(best) * self._unit - np.log2(np.maximum(choices, 1))) / self._weight
         gains[gains <= EPSILON] = NO_SPLIT
         lower = sides.lower.take(best % sides.lower.size)
-        branch_terms = terms(lower) + terms(sides.known - lower)
+        branch_terms = entropy_terms(lower) + entropy_terms(sides.known - lower)
         return Splits(gains, branch_terms, sides.known, ranks.take(best), ranks.take(best + 1, mode="clip"))
 
     def _in_units(self, values: Floats) -> Ints:
@@ -127,9 +131,9 @@ class CutSearch:
         lower, whole = np.multiply(units.cumsum(axis=1, out=units), self._unit), totals * self._unit
         upper = whole.repeat(sizes, axis=1)
         upper -= lower
-        entropy = terms(whole).repeat(sizes, axis=1)
-        entropy -= terms(lower)
-        entropy -= terms(upper)
+        entropy = entropy_terms(whole).repeat(sizes, axis=1)
+        entropy -= entropy_terms(lower)
+        entropy -= entropy_terms(upper)
         return whole, lower, upper, self._in_units(entropy)
 
     def _separable(self, group: NumericGroup, ranks: Ints) -> Flags:

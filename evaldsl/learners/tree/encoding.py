@@ -54,12 +54,13 @@ class EncodedTable(NamedTuple):
     branches: Ints
     """The number of branches in a split on each attribute."""
     numbers: Floats
-    """The value of each rank, starting with NaN for `UNKNOWN` at the attribute's entry in `offsets`."""
+    """The distinct values of all the attributes, end to end. Those of each start with NaN for `UNKNOWN`."""
     offsets: Ints
+    """The position in `numbers` where each attribute starts."""
     nominal: list[NominalGroup]
     numeric: list[NumericGroup]
 
-    def scale(self, attribute: int) -> Floats:
+    def distinct_values(self, attribute: int) -> Floats:
         """Return the sorted distinct values of a numeric attribute."""
         return self.numbers[self.offsets[attribute] + 1 : self.offsets[attribute + 1]]
 
@@ -74,18 +75,18 @@ def encode_table(examples: Examples) -> EncodedTable:
     by_width: defaultdict[int, list[int]] = defaultdict(list)
     by_shortcuts: defaultdict[tuple[bool, bool], list[int]] = defaultdict(list)
     for attribute, column in enumerate(features):
-        scale, values = np.empty(0), column.values
+        distinct, values = np.empty(0), column.values
         if column.is_numeric:
-            scale, values = dense_ranks(values, ~np.isnan(values))
-            is_apart = scale[:-1] + MIN_GAP < scale[1:]
-            row_with = np.empty(len(scale) + 1, dtype=np.int64)  # The last entry is for missing values.
+            distinct, values = dense_ranks(values, ~np.isnan(values))
+            is_apart = distinct[:-1] + MIN_GAP < distinct[1:]
+            row_with = np.empty(len(distinct) + 1, dtype=np.int64)  # The last entry is for missing values.
             row_with[values] = np.arange(len(values))
             marks[attribute, row_with[1:-1][is_apart]] = True
             by_shortcuts[bool((values >= 0).all()), not is_apart.all()].append(attribute)
         elif branches[attribute] > 1:
             by_width[int(branches[attribute]).bit_length()].append(attribute)
         codes[attribute] = values + 1
-        numbers.append(np.append(np.nan, scale))
+        numbers.append(np.append(np.nan, distinct))
     nominal = []
     for group in by_width.values():
         width = int(branches[group].max()) + 1
@@ -106,12 +107,12 @@ def encode_table(examples: Examples) -> EncodedTable:
     )
 
 
-def encode_column(column: Column, rows: Ints, scale: "Floats | None") -> Ints:
-    """Encode new rows. A number takes the rank of the first value on the scale that is not below it."""
+def encode_column(column: Column, rows: Ints, distinct: "Floats | None") -> Ints:
+    """Encode new rows. A number takes the rank of the first `distinct` value that is not below it."""
     values = column.values[rows]
-    if scale is None:
+    if distinct is None:
         return np.asarray(values + 1)
-    return np.where(np.isnan(values), UNKNOWN, np.searchsorted(scale, values) + 1)
+    return np.where(np.isnan(values), UNKNOWN, np.searchsorted(distinct, values) + 1)
 
 
 def _narrowest_type(largest: int) -> "np.dtype[Any]":

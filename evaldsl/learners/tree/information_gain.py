@@ -31,12 +31,12 @@ class Splits(NamedTuple):
 
     def ratios(self, weight: Floats) -> Floats:
         """Return the gain ratios at nodes of these weights. The missing values count as a branch."""
-        information = terms(weight) - self.branch_terms - terms(weight - self.known)
+        information = entropy_terms(weight) - self.branch_terms - entropy_terms(weight - self.known)
         ratios = np.zeros(information.shape)
         return np.divide(self.gains * weight, information, out=ratios, where=information >= EPSILON)
 
 
-def terms(weights: Floats) -> Floats:
+def entropy_terms(weights: Floats) -> Floats:
     """Return w·log2(w) for each weight, or 0 for one below `EPSILON`."""
     result = weights.copy()
     result[weights < EPSILON] = 1.0

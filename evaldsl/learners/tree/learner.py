@@ -61,7 +61,9 @@ class TreeTrainer(Trainer):
         super().__init__(examples)
         self._table, self._min_leaf, self._options = encode_table(examples), min_leaf, options
         self._attributes = [
-            Attribute(column.name, column.labels, self._table.scale(at) if column.is_numeric else None)
+            Attribute(
+                column.name, column.labels, self._table.distinct_values(at) if column.is_numeric else None
+            )
             for at, column in enumerate(examples.features)
         ]
 
@@ -94,7 +96,7 @@ class TreeTrainer(Trainer):
         at_root = np.zeros_like(allowed)
         candidates: list[RootCandidate | None] = [None] * len(self._attributes)
         for at, cut in zip(allowed.tolist(), chooser.cuts(splits, allowed, at_root, at_root), strict=True):
-            threshold = float(table.scale(at)[cut - 1]) if cut else None
+            threshold = float(table.distinct_values(at)[cut - 1]) if cut else None
             candidates[at] = RootCandidate(splits.gains[at].item(), ratios[at].item(), threshold)
         average = chooser.average_gains(splits, root.nodes).item()
         chosen = chooser.best_attributes(splits, weight, root.nodes).item()
@@ -122,7 +124,7 @@ class TreeModel(Model):
     def classify(self, features: Sequence[Column], rows: Ints) -> Outputs:
         codes = np.zeros((len(features), len(rows)), dtype=np.int32)
         for tested in set(self._nodes.attribute[: self._nodes.size].tolist()) - {NONE}:
-            codes[tested] = encode_column(features[tested], rows, self._attributes[tested].scale)
+            codes[tested] = encode_column(features[tested], rows, self._attributes[tested].distinct)
         return Outputs.most_probable(predict(self._nodes, rows_at_roots([np.arange(len(rows))]), codes))
 
     def model_summary(self) -> ModelSummary:

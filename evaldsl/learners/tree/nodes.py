@@ -21,15 +21,16 @@ class Nodes:
     def __init__(self, classes: int) -> None:
         self.size = 0
         self.tree = np.empty(0, dtype=np.int64)
+        """The tree that the node belongs to."""
         self.attribute = np.empty(0, dtype=np.int64)
         """The attribute that the node tests, or `NONE` for a leaf."""
         self.cut = np.empty(0, dtype=np.int64)
         """A numeric test sends the ranks up to its cut down branch 1. A nominal one has the cut 0."""
         self.parent = np.empty(0, dtype=np.int64)
         self.first_child = np.empty(0, dtype=np.int64)
-        self.children = np.empty(0, dtype=np.int64)
+        self.child_count = np.empty(0, dtype=np.int64)
         self.address = np.empty(0, dtype=np.int64)
-        """The first of the node's siblings and its own branch, as one number that ascends with the nodes."""
+        """The parent's `first_child` and the node's branch, packed into one ascending number for `child`."""
         self.class_weights = np.empty((0, classes))
         self.weight = np.empty(0)
         self.errors = np.empty(0)
@@ -55,13 +56,13 @@ class Nodes:
     def link(self, parents: Ints, counts: Ints, children: Ints, branches: Ints) -> None:
         """Give each parent its count of the new children, which hang from these branches."""
         firsts = children[counts.cumsum() - counts]
-        self.first_child[parents], self.children[parents] = firsts, counts
+        self.first_child[parents], self.child_count[parents] = firsts, counts
         self.parent[children] = parents.repeat(counts)
         self.address[children] = firsts.repeat(counts) << BRANCH_BITS | branches
 
     def copy_tests(self, sources: Ints, targets: Ints) -> None:
         """Give each target the test and the children of its source."""
-        for values in (self.attribute, self.cut, self.first_child, self.children):
+        for values in (self.attribute, self.cut, self.first_child, self.child_count):
             values[targets] = values[sources]
 
     def child(self, parents: Ints, branches: Ints) -> Ints:
@@ -71,7 +72,7 @@ class Nodes:
         return np.where(self.address[found] == wanted, found, NONE)
 
     def children_of(self, parents: Ints) -> Ints:
-        return concatenated_ranges(self.first_child[parents], self.children[parents])
+        return concatenated_ranges(self.first_child[parents], self.child_count[parents])
 
     def branch(self, children: Ints) -> Ints:
         return self.address[children] & ((1 << BRANCH_BITS) - 1)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from evaldsl.arrays import Floats, Ints
-from evaldsl.learners.tree.batches import SPARSE, Batch, distinct, sums
+from evaldsl.learners.tree.batches import SPARSE, Batch, distinct_keys, sums_by_key
 from evaldsl.learners.tree.encoding import UNKNOWN, NominalGroup
-from evaldsl.learners.tree.information_gain import NO_SPLIT, Splits, terms
+from evaldsl.learners.tree.information_gain import NO_SPLIT, Splits, entropy_terms
 from evaldsl.learners.tree.nodes import EPSILON
 
 
@@ -24,12 +24,12 @@ def nominal_splits(group: NominalGroup, batch: Batch, weight: Floats, min_leaf: 
     labels, by_label = _totals(splits * classes + labels, by_cell, count * classes)
 
     def by_split(splits: Ints, parts: Floats) -> Floats:
-        return sums(splits, parts, count).reshape(shape)
+        return sums_by_key(splits, parts, count).reshape(shape)
 
     branches //= values
-    known, branch_terms = by_split(branches, by_branch), by_split(branches, terms(by_branch))
-    before = terms(known) - by_split(labels // classes, terms(by_label))
-    gains = (before - branch_terms + by_split(splits, terms(by_cell))) / weight
+    known, branch_terms = by_split(branches, by_branch), by_split(branches, entropy_terms(by_branch))
+    before = entropy_terms(known) - by_split(labels // classes, entropy_terms(by_label))
+    gains = (before - branch_terms + by_split(splits, entropy_terms(by_cell))) / weight
     gains[np.abs(known * gains) < EPSILON] = 0.0
     gains[by_split(branches, (by_branch > min_leaf - EPSILON).astype(float)) < 2] = NO_SPLIT
     no_cuts = np.zeros(shape, dtype=np.int64)
@@ -39,8 +39,8 @@ def nominal_splits(group: NominalGroup, batch: Batch, weight: Floats, min_leaf: 
 def _totals(keys: Ints, weights: Floats, bound: int) -> tuple[Ints, Floats]:
     """Return the distinct keys and the weight of each, without sorting if their `bound` is small."""
     if bound > SPARSE * len(keys):
-        present, positions = distinct(keys, bound)
-        return present, sums(positions, weights, len(present))
-    totals = sums(keys, weights, bound)
+        present, positions = distinct_keys(keys, bound)
+        return present, sums_by_key(positions, weights, len(present))
+    totals = sums_by_key(keys, weights, bound)
     present = (totals > 0).nonzero()[0]
     return present, totals.take(present)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evaldsl.arrays import Floats, Ints
-from evaldsl.learners.tree.batches import Batch, matches
+from evaldsl.learners.tree.batches import Batch, matching_positions
 from evaldsl.learners.tree.nodes import EPSILON, NONE, Nodes
 from evaldsl.learners.tree.routing import leaves_reached
 
@@ -19,7 +19,7 @@ def predict(nodes: Nodes, batch: Batch, codes: Ints) -> Floats:
         weights = nodes.class_weights[sources] + (nodes.weight[sources, None] == 0)
         owners, labels = weights.nonzero()
         shares = weights[owners, labels] / weights.sum(axis=1)[owners]
-        copies, found = matches(owners, leaves.places, len(sources))
+        copies, found = matching_positions(owners, leaves.places, len(sources))
         cells = leaves.rows.repeat(copies) * classes + labels.take(found)
         np.add.at(probabilities.ravel(), cells, leaves.weights.repeat(copies) * shares.take(found))
     return probabilities

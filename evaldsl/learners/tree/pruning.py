@@ -38,7 +38,7 @@ def prune(nodes: Nodes, batch: Batch, table: EncodedTable, options: PruningOptio
     parents = batch.nodes
     children, starts = _children(nodes, parents)
     weights = nodes.weight[children]
-    is_heaviest = weights > np.maximum.reduceat(weights, starts).repeat(nodes.children[parents]) - EPSILON
+    is_heaviest = weights > np.maximum.reduceat(weights, starts).repeat(nodes.child_count[parents]) - EPSILON
     heaviest = np.maximum.reduceat(children * is_heaviest, starts)
     as_leaf, as_tree = nodes.estimate[parents], np.add.reduceat(nodes.estimate[children], starts)
     is_inner = nodes.attribute[parents] != NONE
@@ -60,7 +60,7 @@ def prune(nodes: Nodes, batch: Batch, table: EncodedTable, options: PruningOptio
 
 def _children(nodes: Nodes, parents: Ints) -> tuple[Ints, Ints]:
     """Return the children of these nodes, and the position at which those of each node start."""
-    counts = nodes.children[parents]
+    counts = nodes.child_count[parents]
     return nodes.children_of(parents), counts.cumsum() - counts
 
 
@@ -79,10 +79,11 @@ def _errors_if_raised(
     errors, settled = np.zeros(len(children)), ~nodes.saw_missing[children]
     if settled.any():
         others = _other_cases(nodes, batch.at_nodes(settled), children[settled], table)
-        errors[settled] = nodes.estimate[others.nodes] + _added_errors(nodes, others, table, options, True)
+        added = _added_errors(nodes, others, table, options, with_training=True)
+        errors[settled] = nodes.estimate[others.nodes] + added
     if not settled.all():
         everything = batch._replace(nodes=children).at_nodes(~settled)
-        errors[~settled] = _added_errors(nodes, everything, table, options, False)
+        errors[~settled] = _added_errors(nodes, everything, table, options, with_training=False)
     return errors
 
 
@@ -101,7 +102,8 @@ def _added_errors(
 ) -> Floats:
     """Return the expected errors that the cases add to each subtree, with its training rows or without."""
     errors = np.zeros(len(batch.nodes))
-    for leaves, _, origins in leaves_reached(nodes, batch, table.codes, True, with_training):
+    arrivals = leaves_reached(nodes, batch, table.codes, by_cases=True, by_training=with_training)
+    for leaves, _, origins in arrivals:
         class_weights, before = leaves.class_weights(table.labels, table.classes), np.zeros(len(origins))
         if with_training:
             trained = leaves.nodes != NONE

@@ -6,7 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from evaldsl.arrays import Flags, Ints
-from evaldsl.learners.tree.batches import BATCH_SIZE, Batch, distinct, joined, matches, parts_of, sums
+from evaldsl.learners.tree.batches import (
+    BATCH_SIZE,
+    Batch,
+    distinct_keys,
+    joined,
+    matching_positions,
+    parts_of,
+    sums_by_key,
+)
 from evaldsl.learners.tree.encoding import UNKNOWN
 from evaldsl.learners.tree.nodes import EPSILON, NONE, Nodes
 from evaldsl.runtime.cancellation import raise_if_cancelled
@@ -25,7 +33,7 @@ class Division(NamedTuple):
 
 
 class Arrival(NamedTuple):
-    """Cases that have come some way down."""
+    """Cases on their way down, at the nodes that they have reached."""
 
     batch: Batch
     """Its node is `NONE` for a branch that no training row took."""
@@ -46,11 +54,12 @@ def branches_taken(nodes: Nodes, batch: Batch, codes: Ints) -> Ints:
     return np.asarray(values + (cuts > 0) * (sides - values))  # This is much faster than `where`.
 
 
-def divide(nodes: Nodes, batch: Batch, codes: Ints, by_cases: bool, by_training: bool) -> Division:
+def divide(nodes: Nodes, batch: Batch, codes: Ints, *, by_cases: bool, by_training: bool) -> Division:
     """Apply each node's test to its cases.
 
-    A case that lacks the value goes down every branch, in proportion to the weight that the branch gets from
-    the other cases, from the training rows of its child, or from both.
+    A case that lacks the value goes down every branch, in proportion to the branch's weight. With `by_cases`
+    that weight counts the batch's other cases, as in growth. With `by_training` it counts the training rows
+    of the branch's child, as in prediction. Subtree raising may count both.
     """
     raise_if_cancelled()
     taken = branches_taken(nodes, batch, codes)
@@ -62,18 +71,18 @@ def divide(nodes: Nodes, batch: Batch, codes: Ints, by_cases: bool, by_training:
     if by_training and len(missing.rows):
         lacking = missing.sizes().nonzero()[0]
         children = nodes.children_of(batch.nodes[lacking])
-        places = np.append(places, lacking.repeat(nodes.children[batch.nodes[lacking]]))
+        places = np.append(places, lacking.repeat(nodes.child_count[batch.nodes[lacking]]))
         taken, weights = np.append(taken, nodes.branch(children)), np.append(weights, nodes.weight[children])
     width = int(taken.max(initial=0)) + 1
-    keys, positions = distinct(places * width + taken, len(batch.nodes) * width)
+    keys, positions = distinct_keys(places * width + taken, len(batch.nodes) * width)
     parents, branches = np.divmod(keys, width)
     cases = Batch(np.arange(len(keys)), positions[: len(known.rows)], known.rows, known.weights)
     if len(missing.rows):
-        by_branch = sums(positions, weights, len(keys))
-        totals = sums(parents, by_branch, len(batch.nodes))[parents]
+        by_branch = sums_by_key(positions, weights, len(keys))
+        totals = sums_by_key(parents, by_branch, len(batch.nodes))[parents]
         sharing = (by_branch > EPSILON * (totals if by_cases else 1)).nonzero()[0]
         shares = by_branch[sharing] / totals[sharing]
-        copies, found = matches(parents[sharing], missing.places, len(batch.nodes))
+        copies, found = matching_positions(parents[sharing], missing.places, len(batch.nodes))
         fractions = missing.weights.repeat(copies) * shares.take(found)
         cases = joined(
             [cases, Batch(cases.nodes, sharing.take(found), missing.rows.repeat(copies), fractions)]
@@ -82,7 +91,7 @@ def divide(nodes: Nodes, batch: Batch, codes: Ints, by_cases: bool, by_training:
 
 
 def leaves_reached(
-    nodes: Nodes, batch: Batch, codes: Ints, by_cases: bool, by_training: bool
+    nodes: Nodes, batch: Batch, codes: Ints, *, by_cases: bool, by_training: bool
 ) -> Iterator[Arrival]:
     """Send the cases down the subtrees of their nodes as `divide` does, and yield those that reach leaves."""
     pending = [Arrival(batch, batch.nodes, np.arange(len(batch.nodes)))]
@@ -94,7 +103,7 @@ def leaves_reached(
         if is_leaf.all():
             continue
         batch, _, origins = arrival.at_nodes(~is_leaf)
-        division = divide(nodes, batch, codes, by_cases, by_training)
+        division = divide(nodes, batch, codes, by_cases=by_cases, by_training=by_training)
         parents = batch.nodes[division.parents]
         batch = division.cases._replace(nodes=nodes.child(parents, division.branches))
         arrival = Arrival(batch, parents, origins[division.parents])

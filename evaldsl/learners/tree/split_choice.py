@@ -18,7 +18,7 @@ BELOW_AVERAGE = 1e-3
 
 
 class SplitChooser:
-    """Chooses tests for a tree on each training set, whose rows without a class count here too."""
+    """Chooses the tests of one tree for each training set. Rows without a class count here too."""
 
     def __init__(self, table: EncodedTable, training_sets: Sequence[Ints], min_leaf: float) -> None:
         self._table, self._min_leaf = table, min_leaf
@@ -35,11 +35,9 @@ class SplitChooser:
 
     def set_tests(self, nodes: Nodes, batch: Batch) -> None:
         """Give a test to each of these leaves that is worth splitting."""
-        trees = nodes.tree[batch.nodes]
-        splits = evaluate_splits(self._table, batch, nodes.weight[batch.nodes], self._min_leaf)
-        nodes.attribute[batch.nodes] = attributes = self.best_attributes(
-            splits, nodes.weight[batch.nodes], trees
-        )
+        trees, weight = nodes.tree[batch.nodes], nodes.weight[batch.nodes]
+        splits = evaluate_splits(self._table, batch, weight, self._min_leaf)
+        attributes = nodes.attribute[batch.nodes] = self.best_attributes(splits, weight, trees)
         at = (attributes != NONE).nonzero()[0]
         nodes.cut[batch.nodes[at]] = self.cuts(splits, attributes[at], at, trees[at])
 
@@ -70,6 +68,7 @@ class SplitChooser:
         with np.errstate(over="ignore", invalid="ignore"):
             middle = (numbers[below] + numbers[above]) / 2
         middle = np.where(middle < numbers[above], middle, numbers[below])
+        # This is a binary search among each tree's own training values, for all the cuts at once.
         low, high = seen.searchsorted(shifts + below), seen.searchsorted(shifts + above)
         for _ in range(int((high - low - 1).max(initial=0)).bit_length()):
             half = (low + high) >> 1

@@ -7,14 +7,14 @@ import numpy as np
 
 from evaldsl.arrays import Floats
 from evaldsl.learners.tree.batches import BATCH_SIZE, Batch
-from evaldsl.learners.tree.cut_ceilings import may_have_gain
 from evaldsl.learners.tree.cut_search import CutSearch
 from evaldsl.learners.tree.encoding import EncodedTable, NominalGroup, NumericGroup
+from evaldsl.learners.tree.gain_bounds import may_have_gain
 from evaldsl.learners.tree.information_gain import NO_SPLIT, Splits
 from evaldsl.learners.tree.nominal_splits import nominal_splits
 
 LIGHT_CASE = 0.5
-"""If the average case is lighter than this, ceilings rule out enough searches to repay their own time."""
+"""If the average case is lighter than this, bounding the gains first saves more time than it takes."""
 
 Group = TypeVar("Group", NominalGroup, NumericGroup)
 

@@ -14,13 +14,14 @@ from evaldsl.learners.tree.nodes import EPSILON, NONE, ROOT, Nodes
 class Attribute(NamedTuple):
     name: str
     labels: tuple[str, ...] | None
-    scale: "Floats | None"
+    distinct: "Floats | None"
+    """The sorted distinct values of a numeric attribute, by which a cut's rank becomes a threshold."""
 
     def tests(self, cut: int) -> list[AttributeTest]:
         """Return the test of each branch."""
-        if self.scale is None:
+        if self.distinct is None:
             return [AttributeTest(self.name, "=", label) for label in self.labels or ()]
-        threshold = float(self.scale[cut - 1])
+        threshold = float(self.distinct[cut - 1])
         return [AttributeTest(self.name, "≤", threshold), AttributeTest(self.name, ">", threshold)]
 
 
@@ -56,4 +57,4 @@ def summarize(nodes: Nodes, attributes: Sequence[Attribute], classes: Sequence[s
 def _children(nodes: Nodes, at: int) -> range:
     if nodes.attribute[at] == NONE:
         return range(0)
-    return range(nodes.first_child[at], nodes.first_child[at] + nodes.children[at])
+    return range(nodes.first_child[at], nodes.first_child[at] + nodes.child_count[at])

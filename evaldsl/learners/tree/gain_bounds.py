@@ -1,26 +1,27 @@
-"""Rules out numeric attributes at nodes where no cut can pay for itself, without sorting any cases.
+"""Rules out numeric attributes at some nodes by an upper bound on their gain, without sorting any cases.
 
-Missing values fill light nodes with small fractions of rows. So many cuts make the choice of one costly, and
-most searches there would find nothing. The class weights in a few bins of values are enough to show that.
+C4.5 subtracts log2 of the number of possible cuts from the information of the best one. With missing values,
+a node of little weight may hold many fractional cases, so that this penalty usually exceeds the information.
+The class weights in a few bins of values are enough to show that.
 """
 
 import numpy as np
 
 from evaldsl.arrays import Flags, Floats
-from evaldsl.learners.tree.batches import Batch, sums
+from evaldsl.learners.tree.batches import Batch, sums_by_key
 from evaldsl.learners.tree.cut_search import least_side
 from evaldsl.learners.tree.encoding import EncodedTable, NumericGroup
-from evaldsl.learners.tree.information_gain import terms
+from evaldsl.learners.tree.information_gain import entropy_terms
 from evaldsl.learners.tree.nodes import EPSILON
 
 CASES_PER_CELL = 4
 MAX_BINS = 256
 ROUNDING = 1e-3
-"""For each class, this is far more than the error in a ceiling."""
+"""For each class, this is far more than the rounding error of a bound."""
 
 
 def may_have_gain(table: EncodedTable, group: NumericGroup, batch: Batch, min_leaf: float) -> Flags:
-    """Return for each attribute and node whether a cut's information might exceed the cost of choosing it."""
+    """Return for each attribute and node whether a cut's information might exceed the penalty."""
     inside, cuts = _binned(table, group, batch)
     at_edges = np.zeros((table.classes, len(cuts) + 1, cuts.shape[1]))
     inside.cumsum(axis=1, out=at_edges[:, 1:])
@@ -28,13 +29,16 @@ def may_have_gain(table: EncodedTable, group: NumericGroup, batch: Batch, min_le
     upper, least = lower[-1] - lower, least_side(lower[-1], table.classes, min_leaf)
     allows_all = (lower[:-1] > least) & (upper[1:] > least)
     allows_some = (lower[1:] > least - 2 * EPSILON) & (upper[:-1] > least - 2 * EPSILON)
-    lowest_cost = np.log2(np.maximum((cuts * allows_all).sum(axis=0), 1))
-    ceilings = (_ceilings(inside, at_edges, lower) + ROUNDING * table.classes) * allows_some
-    return np.reshape(ceilings.max(axis=0) > lowest_cost, (-1, len(batch.nodes)))
+    least_penalty = np.log2(np.maximum((cuts * allows_all).sum(axis=0), 1))
+    bounds = (_upper_bounds(inside, at_edges, lower) + ROUNDING * table.classes) * allows_some
+    return np.reshape(bounds.max(axis=0) > least_penalty, (-1, len(batch.nodes)))
 
 
 def _binned(table: EncodedTable, group: NumericGroup, batch: Batch) -> tuple[Floats, Floats]:
-    """Return the weights by class, bin and split, and by bin and split a number of cuts that surely exist."""
+    """Return the weight of each class in each bin, and a lower bound on the number of cuts in each bin.
+
+    The last axis of both has an entry for each pair of an attribute and a node.
+    """
     attributes, nodes, classes = len(group.attributes), len(batch.nodes), table.classes
     bins = min(MAX_BINS, max(1, len(batch.rows) // (nodes * classes * CASES_PER_CELL)))
     widths = np.diff(table.offsets)[group.attributes, None].astype(group.codes.dtype) // bins + 1
@@ -44,17 +48,18 @@ def _binned(table: EncodedTable, group: NumericGroup, batch: Batch) -> tuple[Flo
     keys += batch.places
     keys[1:] += np.arange(1, attributes)[:, None] * nodes
     size = (bins + 1) * attributes * nodes
-    cuts = sums(keys.ravel(), group.marks_cut.take(batch.rows, axis=1).astype(float).ravel(), size)
+    cuts = sums_by_key(keys.ravel(), group.marks_cut.take(batch.rows, axis=1).astype(float).ravel(), size)
     keys += table.labels.take(batch.rows) * np.int64(size)
-    weights = sums(keys.ravel(), batch.weights_for(attributes), classes * size)
+    weights = sums_by_key(keys.ravel(), batch.weights_for(attributes), classes * size)
     return weights.reshape(classes, bins + 1, -1)[:, 1:], cuts.reshape(bins + 1, -1)[1:]
 
 
-def _ceilings(inside: Floats, at_edges: Floats, lower: Floats) -> Floats:
-    """Return a ceiling on the information of the cuts in each bin, however its cases are ordered.
+def _upper_bounds(inside: Floats, at_edges: Floats, lower: Floats) -> Floats:
+    """Return an upper bound on the information of the cuts in each bin, however its cases are ordered.
 
-    Entropy is concave, so that of the two sides lies under its tangent at the middle of the bin, and that
-    within each class lies over its chord. Their difference is then highest with all or none of each class.
+    The information is the entropy of the two sides minus their entropy within each class. Entropy is concave,
+    so the first is at most its tangent at the middle of the bin, and the second is at least its chord. The
+    difference of those lines is highest when all or none of each class in the bin is below the cut.
     """
     known, half = lower[-1], np.diff(lower, axis=0) / 2
     middle = lower[:-1] + half
@@ -65,4 +70,4 @@ def _ceilings(inside: Floats, at_edges: Floats, lower: Floats) -> Floats:
 
 
 def _entropy(part: Floats, whole: Floats) -> Floats:
-    return terms(whole) - terms(part) - terms(whole - part)
+    return entropy_terms(whole) - entropy_terms(part) - entropy_terms(whole - part)

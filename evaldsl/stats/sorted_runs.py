@@ -1,4 +1,8 @@
-"""Sorts numbers and their positions, several times as fast as `argsort` and in 8 bytes for each."""
+"""Sorts numbers and their positions, several times as fast as `argsort` and in 8 bytes for each.
+
+Each number becomes an integer key whose last bits are replaced by its position, so a plain `sort` gives the
+order. The few numbers that differ only in those bits are put in order afterwards.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise

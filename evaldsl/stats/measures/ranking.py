@@ -48,14 +48,20 @@ class RankingMeasure(Measure):
             averages = [
                 _ClassAverage(measure, stats, measure.per_class, only_spread=True) for measure in MEASURES
             ]
-            _fill(averages, stats)
+            _add_classes(averages, stats)
             stats.cache.update({average.measure: average for average in averages})
 
     def _average(self, stats: PredictionStats, every_class: bool = False) -> "_ClassAverage":
         average: _ClassAverage | None = stats.cache.get(self)
         if average is None or (every_class and not average.every_class):
-            average = stats.cache[self] = _ClassAverage(self, stats, every_class)
-            _fill([average], stats)
+            average = stats.cache[self] = self._new_average(stats, every_class)
+        return average
+
+    def _new_average(
+        self, stats: PredictionStats, every_class: bool = False, corrected: bool = True
+    ) -> "_ClassAverage":
+        average = _ClassAverage(self, stats, every_class)
+        _add_classes([average], stats, corrected)
         return average
 
     def value(self, stats: PredictionStats) -> float:
@@ -65,15 +71,13 @@ class RankingMeasure(Measure):
         return self._average(stats, every_class=self.single_class(stats) is not None).class_values
 
     def influence(self, stats: PredictionStats) -> Floats:
-        average = _ClassAverage(self, stats)
-        _fill([average], stats, corrected=False)
+        average = self._new_average(stats, corrected=False)
         return average.influence(stats, of_weights=self.averaging == "weighted")
 
     def corrected_influence(self, stats: PredictionStats) -> Floats:
         if (average := self._average(stats)).only_spread:
-            average = _ClassAverage(self, stats)
-            _fill([average], stats)
-        # A scarce class hides its own spread, so its distance from the mean stands in for that.
+            average = self._new_average(stats)
+        # The variance of a very small class is unknown, so its distance from the mean is used instead.
         has_many = len(average.members) > 2
         return average.influence(stats, has_many and stats.units_by_class < MIN_UNITS_FOR_SPREAD)
 
@@ -168,7 +172,11 @@ class _ClassAverage:
         every_class: bool = False,
         only_spread: bool = False,
     ) -> None:
-        """With `only_spread`, the influence values are not kept if one statistic gives the whole average."""
+        """With `every_class`, it also finds the values of the classes that the average does not count.
+
+        With `only_spread`, it keeps only the `Spread` of the influence values, which is all that an interval
+        needs, unless it has to add up those of several classes.
+        """
         self.measure, self.every_class, self.only_spread = measure, every_class, only_spread
         self.by_fold = measure.within_folds and len(stats.fold_sizes) > 1
         present, single = np.flatnonzero(stats.counts.actual).tolist(), measure.single_class(stats)
@@ -224,7 +232,7 @@ class _ClassAverage:
         return influence / float(self._weights.sum())
 
 
-def _fill(averages: Sequence[_ClassAverage], stats: PredictionStats, corrected: bool = True) -> None:
+def _add_classes(averages: Sequence[_ClassAverage], stats: PredictionStats, corrected: bool = True) -> None:
     """Add each class to the averages. Those that rank the same rows against each other share one sort."""
     if len(stats.fold_sizes) == stats.n:  # A fold of one row has no pairs.
         averages = [average for average in averages if not average.by_fold]

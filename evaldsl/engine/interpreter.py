@@ -103,7 +103,7 @@ class _Interpreter:
         match action := step.action:
             case plan.Test():
                 yield from self._test(action, items)
-            case plan.Calculation():
+            case plan.Compute():
                 yield action.compute()
             case plan.ComparePairs() | plan.CompareAcross():
                 for measure in action.measures:

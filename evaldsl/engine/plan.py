@@ -68,7 +68,7 @@ class Test(NamedTuple):
     """The measures of the `measure` statement in force, if there is one."""
 
 
-class Calculation(NamedTuple):
+class Compute(NamedTuple):
     """A result that needs only figures from the script, as with `given` and `plan`."""
 
     compute: Callable[[], Result]
@@ -204,7 +204,7 @@ class Question(NamedTuple):
 
 Action: TypeAlias = (
     Test
-    | Calculation
+    | Compute
     | ComparePairs
     | CompareAcross
     | DescribeModels

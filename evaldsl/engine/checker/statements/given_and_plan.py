@@ -35,7 +35,7 @@ MAX_FOLDS_ACROSS = 10
 """The rates of more folds than this are printed in a column instead of a row."""
 
 
-def check_given(scope: Scope, node: nodes.Given) -> plan.Calculation | None:
+def check_given(scope: Scope, node: nodes.Given) -> plan.Compute | None:
     if node.form == "results":
         reject_clauses(scope, node.clauses, list(node.clauses), "given")
         scope.declare_results(node.name, stored=read_results(scope, node.values[0]))
@@ -81,10 +81,10 @@ def check_given(scope: Scope, node: nodes.Given) -> plan.Calculation | None:
         declare_given_table(scope, node.name, zip(*across, strict=True) if is_long else across)
     measures = given_measures(scope, has_matrix=False)
     scope.declare_results(node.name, [estimate_schema(design, (), measures)])
-    return plan.Calculation(lambda: builder.headed_by(compute(), measures))
+    return plan.Compute(lambda: builder.headed_by(compute(), measures))
 
 
-def check_plan(scope: Scope, node: nodes.Plan) -> plan.Calculation:
+def check_plan(scope: Scope, node: nodes.Plan) -> plan.Compute:
     word = {keyword: clause.values[0] for keyword, clause in node.clauses.items()}
     scope.declare_results(word.get("as"), [ResultSchema(SamplePlan)])
     confidence = confidence_level(scope, node.clauses)
@@ -92,7 +92,7 @@ def check_plan(scope: Scope, node: nodes.Plan) -> plan.Calculation:
         raise user_error(Message("engine.given.no_margin"), Message("engine.given.plan_example"))
     error = float(literals.share(scope, word["error"], ends=False)) if "error" in word else WORST_CASE_ERROR
     margin = float(literals.share(scope, word["margin"], ends=False))
-    return plan.Calculation(partial(plan_rows, margin, error, confidence))
+    return plan.Compute(partial(plan_rows, margin, error, confidence))
 
 
 def _as_error(rate: Fraction, node: nodes.Given) -> float:
@@ -134,7 +134,7 @@ def _table(scope: Scope, node: nodes.Given, figures: Literal["confusion", "score
 
 def _confusion_matrix(
     scope: Scope, node: nodes.Given, design: EvaluationDesign, interval: IntervalOptions
-) -> plan.Calculation:
+) -> plan.Compute:
     with error_location(node.values[0].location):
         classes, counts = as_confusion_matrix(_table(scope, node, "confusion"))
     named = literals.clause_word(node.clauses, "positive")
@@ -147,4 +147,4 @@ def _confusion_matrix(
     measures = given_measures(scope, has_matrix=True)
     scope.declare_results(node.name, [estimate_schema(design, (), measures, classes, costs is not None)])
     compute = partial(builder.from_confusion, counts, classes, positive, costs, interval)
-    return plan.Calculation(lambda: builder.headed_by(compute(), measures))
+    return plan.Compute(lambda: builder.headed_by(compute(), measures))

@@ -92,4 +92,4 @@ def _encode_like(column: Column, feature: Column, table: str) -> tuple[Column, l
         message = Message("data.match.nothing_in_common", **values, known=known)
     else:
         message = Message("data.match.unseen", **values, count=sum(unseen.values()))
-    return aligned, [WarningRecord("unseen-label", message, "data")]
+    return aligned, [WarningRecord("unseen-label", message)]

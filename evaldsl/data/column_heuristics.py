@@ -11,7 +11,7 @@ from evaldsl.data.name_matching import match_labels
 from evaldsl.data.nominal import as_nominal, label_counts
 from evaldsl.data.number_parsing import parse_number
 from evaldsl.data.table import Column
-from evaldsl.diagnostics import Message, normalize_name
+from evaldsl.diagnostics import Message, WarningRecord, normalize_name
 
 PredictionKind: TypeAlias = Literal["score", "column", "folds"]
 ROW_NAMES = "row.names"
@@ -206,11 +206,11 @@ def holds_dates(column: Column) -> bool:
     return bool(labels) and all(label[-1:].isalnum() and re.fullmatch(_DATE, label) for label in labels)
 
 
-def feature_warning(column: Column) -> tuple[str, Message] | None:
-    """Return the code and message of a warning about a suspicious feature, if there is one."""
+def feature_warning(column: Column) -> WarningRecord | None:
+    """Return a warning about a suspicious feature, if there is one."""
     if column.labels is None:
         if np.isinf(column.values).any():
-            return "infinite-value", Message("data.notice.infinite", column=column.name)
+            return WarningRecord("infinite-value", Message("data.notice.infinite", column=column.name))
         rows = len(column.values)
         if _FEWEST_NUMBERS <= rows < FEWEST_ROWS and column.values.tolist() == list(range(1, rows + 1)):
             return _nearly_identifier(column, rows, rows)
@@ -223,6 +223,6 @@ def feature_warning(column: Column) -> tuple[str, Message] | None:
     return _nearly_identifier(column, distinct, rows) if is_nearly else None
 
 
-def _nearly_identifier(column: Column, values: int, rows: int) -> tuple[str, Message]:
+def _nearly_identifier(column: Column, values: int, rows: int) -> WarningRecord:
     message = Message("data.notice.nearly_identifier", column=column.name, values=values, rows=rows)
-    return "identifier-column", message
+    return WarningRecord("identifier-column", message)

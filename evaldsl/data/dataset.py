@@ -126,7 +126,7 @@ def build_dataset(table: Table, roles: ColumnRoles, rows: "Ints | None" = None) 
     copies = Copies(compared, groups) if rows is None else Copies(compared).take(rows, groups)
     if roles.duplicates == "grouped":
         groups = copies.groups = copies.as_groups()
-    warnings = [each for each in target_warnings(target) if each[0] != "marker-class" or chosen not in kept]
+    warnings = [each for each in target_warnings(target) if each.code != "marker-class" or chosen not in kept]
     return Dataset(
         part,
         Examples(features, target, groups, times),
@@ -134,7 +134,7 @@ def build_dataset(table: Table, roles: ColumnRoles, rows: "Ints | None" = None) 
         guessed,
         roles,
         group.name if group else None,
-        tuple(WarningRecord(code, message, "data") for code, message in (*selection.warnings, *warnings)),
+        (*selection.warnings, *warnings),
         frozenset(selection.auto_hidden),
         copies,
         (*ambiguities, *selection.ambiguities),

@@ -18,7 +18,7 @@ from evaldsl.data.column_heuristics import (
     stray_words,
 )
 from evaldsl.data.table import Column, Table
-from evaldsl.diagnostics import Message, user_error
+from evaldsl.diagnostics import Message, WarningRecord, user_error
 
 _PREDICTION_KINDS = ("score", "column")
 
@@ -37,7 +37,7 @@ class FeatureSelection:
     has_group: bool
 
     features: list[Column] = field(default_factory=list)
-    warnings: list[tuple[str, Message]] = field(default_factory=list)
+    warnings: list[WarningRecord] = field(default_factory=list)
     ambiguities: list[Ambiguity] = field(default_factory=list)
     auto_hidden: set[str] = field(default_factory=set)
     changed_by_keep: set[str] = field(default_factory=set)
@@ -65,16 +65,16 @@ class FeatureSelection:
             return
         if reason and not is_forced:
             code, key = reason
-            self.warnings.append(
-                (code, Message("data.notice.kept_apart" if is_respelled else key, column=column.name))
-            )
+            message = Message("data.notice.kept_apart" if is_respelled else key, column=column.name)
+            self.warnings.append(WarningRecord(code, message))
             if column not in self.used:
                 self.auto_hidden.add(column.name)
             return
         self.features.append(column)
         if words and column not in self.kept:
             self.ambiguities.append(words_among_numbers(column, words))
-            warning = "mostly-numbers", Message("data.notice.mostly_numbers", column=column.name, words=words)
+            message = Message("data.notice.mostly_numbers", column=column.name, words=words)
+            warning = WarningRecord("mostly-numbers", message)
         if warning and column not in self.kept:
             self.warnings.append(warning)
 

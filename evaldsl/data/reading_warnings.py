@@ -12,4 +12,4 @@ _CODES = {"data.read.merged": "merged-values"} | {f"data.read.{key}": "skipped-r
 def reading_warnings(origins: Iterable[Provenance]) -> Iterator[WarningRecord]:
     for note in (note for origin in origins for note in origin.notes):
         if note.key in _CODES:
-            yield WarningRecord(_CODES[note.key], note, "data")
+            yield WarningRecord(_CODES[note.key], note)

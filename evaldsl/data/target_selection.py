@@ -9,7 +9,7 @@ from evaldsl.data.cell_normalization import means_missing
 from evaldsl.data.column_heuristics import is_identifier, is_unnamed, stray_words
 from evaldsl.data.nominal import label_counts, used_labels
 from evaldsl.data.table import Column, Table
-from evaldsl.diagnostics import EvaldslError, Message, user_error
+from evaldsl.diagnostics import EvaldslError, Message, WarningRecord, user_error
 
 MANY_CLASSES = 20
 _RARE_CLASS_ROWS = 5
@@ -81,16 +81,16 @@ def differs_in_every_row(classes: Column) -> bool:
     return bool(counts.sum() >= _FEWEST_DISTINCT_ROWS and counts.max() == 1)
 
 
-def target_warnings(classes: Column) -> Iterator[tuple[str, Message]]:
-    """Yield the code and message of each warning about a nominal target column."""
+def target_warnings(classes: Column) -> Iterator[WarningRecord]:
+    """Yield the warnings about a nominal target column."""
     labels, name = classes.labels or (), classes.name
     if unlabelled := int(classes.missing().sum()):
-        yield "rows-without-class", Message("data.notice.no_class", count=unlabelled)
+        yield WarningRecord("rows-without-class", Message("data.notice.no_class", count=unlabelled))
     if len(labels) == 1:
-        yield "one-class", Message("data.notice.one_class", column=name, label=labels[0])
+        yield WarningRecord("one-class", Message("data.notice.one_class", column=name, label=labels[0]))
     ordinary = ("none", "-" if "+" in labels else "")
     markers = [label for label in labels if means_missing(label) and label.lower() not in ordinary]
     used = [label for label in used_labels(classes) if label in markers] if markers else []
     if used and len(labels) - len(markers) > 1:
         message = Message("data.notice.marker", column=name, markers=used, marker=used[0])
-        yield "marker-class", message
+        yield WarningRecord("marker-class", message)

@@ -53,12 +53,12 @@ class Diagnostic(NamedTuple):
 
 
 class WarningRecord(NamedTuple):
-    """A warning. `about` is the JSON key of the figure that it concerns, or `data` or `model`."""
+    """A warning, with the code by which the JSON names it."""
 
     code: str
     message: Message
-    about: str = "error"
     line: int | None = None
+    """The line that it concerns, if that is not the line of its statement."""
 
 
 class EvaldslError(Exception):

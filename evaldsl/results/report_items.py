@@ -95,9 +95,7 @@ def warn_of_missing_items(entries: Sequence[Entry]) -> tuple[Entry, ...]:
     def warned(entry: Entry) -> Entry:
         warnings = (
             WarningRecord(
-                "item-not-shown",
-                Message("show.missing", item=name, needs=Message(f"show.needs.{name}")),
-                "model",
+                "item-not-shown", Message("show.missing", item=name, needs=Message(f"show.needs.{name}"))
             )
             for name, positions in entry.requests
             if not any(ITEMS[name].applies(each) for at in positions for each in entries[at].results)

@@ -13,7 +13,7 @@ from evaldsl.data.name_matching import match_labels, unused_name
 from evaldsl.data.nominal import compacted, label_counts, relabelled
 from evaldsl.data.table import Column, Declarations, Examples, Table
 from evaldsl.data.target_selection import is_quantity, target_warnings
-from evaldsl.diagnostics import Message, WarningRecord, user_error
+from evaldsl.diagnostics import Message, user_error
 
 TABLE_NAME = "data"
 _OPPOSITES = {"0": "1", "1": "0", "False": "True", "True": "False"}
@@ -66,7 +66,7 @@ def build_dataset(
     table = Table(
         TABLE_NAME, (*columns, *filter(None, [group]), target), declared=Declarations(class_of=class_of)
     )
-    warnings = (each for each in target_warnings(compacted(target)) if each[0] != "marker-class")
+    warnings = (each for each in target_warnings(compacted(target)) if each.code != "marker-class")
     position, guessed = choose_positive(target.labels or (), label_counts(target), named)
     return Dataset(
         table=table,
@@ -76,7 +76,7 @@ def build_dataset(
         # Copies of rows get a warning and no error, since the splits are the caller's choice.
         roles=ColumnRoles(target.name, named, group_name, duplicates="allowed"),
         group=group_name,
-        notices=tuple(WarningRecord(code, message, "data") for code, message in warnings),
+        notices=tuple(warnings),
         auto_hidden=frozenset(),
         copies=Copies([*columns, target], group_ids),
         ambiguities=(),

@@ -168,7 +168,7 @@ def _check_features(spec: LearnerSpec, dataset: Dataset) -> list[WarningRecord]:
     ]:
         raise EvaldslError(found)
     return [
-        WarningRecord("target-leak", Message("ambiguity.target_leak", column=column.name), "data")
+        WarningRecord("target-leak", Message("ambiguity.target_leak", column=column.name))
         for column in dataset.examples.features
         if column.name not in unseen and mirrors_classes(column, target)
     ]

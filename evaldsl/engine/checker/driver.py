@@ -210,7 +210,7 @@ def _warn_of_unused(steps: list[Step], statements: Sequence[Statement]) -> None:
         # The confidence level also applies to `compare` and `plan`.
         if kind.configures and i > (last_action if "confidence" in kind.keywords else last_use):
             message = Message("engine.unused", statement=step.entry.statement)
-            notices = (*step.entry.notices, WarningRecord("unused-statement", message, "model"))
+            notices = (*step.entry.notices, WarningRecord("unused-statement", message))
             steps[i] = step._replace(entry=replace(step.entry, notices=notices))
 
 

@@ -53,7 +53,7 @@ def rule_learner(
         raise user_error(cause, Message("rules.add_otherwise"))
     for statement in (statements[position] for position in coverage.unused):
         message = Message("rules.unused", rule=statement.text, table=context.table.name)
-        scope.step.notices.append(WarningRecord("unused-rule", message, "model", statement.line))
+        scope.step.notices.append(WarningRecord("unused-rule", message, statement.line))
     implied = () if coverage.implied is None else (f"otherwise {context.classes[coverage.implied]}",)
     scope.record_model(model, implied)
     model_summary = ModelSummary(Message("rules.portrait", count=len(rules)), size=len(rules))
@@ -91,7 +91,7 @@ def precomputed_learner(
             message = Message(
                 "predictions.not_a_class", column=column.name, labels=labels[count:][:5], count=rows
             )
-            scope.step.notices.append(WarningRecord("unknown-label", message, "model"))
+            scope.step.notices.append(WarningRecord("unknown-label", message))
     if spec.confidence:
         with error_location(spec.confidence.location):
             column = _prediction_column(spec.confidence, context)

@@ -83,7 +83,7 @@ def select_inputs(
         text = _text_column(name, dataset, names | (dataset.auto_hidden - ignored))
         if names != {text.name}:
             message = Message("outside.reads_text", name=name, column=text.name)
-            warnings.append(WarningRecord("shown-column", message, "model"))
+            warnings.append(WarningRecord("shown-column", message))
         return InputSelection(unencoded, examples._replace(features=with_series([text])), warnings)
     for offered in filter(None, [names | set(extra), names] if extra else [names]):
         columns = [column for column in dataset.table.columns if column.name in offered]
@@ -93,13 +93,13 @@ def select_inputs(
         if accepts or (accepts is None and _accepts_in_trial_fit(first, columns, examples.target)):
             if offered != names:
                 message = Message("outside.shown", name=name, columns=extra)
-                warnings.append(WarningRecord("shown-column", message, "model"))
+                warnings.append(WarningRecord("shown-column", message))
                 hint = hint or Message("outside.ignore_it", column=extra[0])
             learners = [replace(learner, hint=hint) for learner in unencoded]
             return InputSelection(learners, examples._replace(features=with_series(columns)), warnings)
     if not visible:
         raise user_error(Message("outside.no_columns", name=name), hint)
-    warnings.append(WarningRecord("preprocessed", Message("outside.preprocessed", name=name), "model"))
+    warnings.append(WarningRecord("preprocessed", Message("outside.preprocessed", name=name)))
     hint = Message("outside.was_preprocessed")
     return InputSelection([replace(learner, hint=hint) for learner in learners], examples, warnings)
 
@@ -126,12 +126,10 @@ def _estimator_warnings(name: str, learner: EstimatorLearner, dataset: Dataset) 
     labels = learner.labels
     inside = [part.get_params(deep=False) for part in nested_estimators(learner.estimator)]
     if learner.was_fitted:
-        yield WarningRecord("refitted", Message("outside.refitted", name=name), "model")
+        yield WarningRecord("refitted", Message("outside.refitted", name=name))
     has_folds = any("cv" in options for options in inside)
     if dataset.group and has_folds and not splits_by_group(learner.estimator):
-        yield WarningRecord(
-            "group-leak", Message("outside.inner_leak", name=name, group=dataset.group), "model"
-        )
+        yield WarningRecord("group-leak", Message("outside.inner_leak", name=name, group=dataset.group))
     if dataset.positive is not None and labels[dataset.positive] != max(labels):
         keeps_labels = learner.positive is None or takes_labels(learner.estimator, labels)
         set_options = {key for options in inside for key, value in options.items() if value is not None}
@@ -139,7 +137,7 @@ def _estimator_warnings(name: str, learner: EstimatorLearner, dataset: Dataset) 
         if keeps_labels and given:
             other = dataset.examples.classes[1 - dataset.positive]
             message = Message("outside.other_class", name=name, option=given[0], label=other)
-            yield WarningRecord("other-positive", message, "model")
+            yield WarningRecord("other-positive", message)
 
 
 def _hidden_columns(

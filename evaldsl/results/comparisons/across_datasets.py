@@ -40,7 +40,7 @@ def compare_across(
     notices: tuple[WarningRecord, ...] = ()
     if dropped := [name for name, whole in zip(tables, complete, strict=True) if not whole]:
         message = Message("stats.tables_left_out", tables=dropped, count=len(dropped), measure=measure)
-        notices = (WarningRecord("table-left-out", message, "data"),)
+        notices = (WarningRecord("table-left-out", message),)
     scores, method = scores[complete], method_across(len(models), measure, method)
     if method == "friedman":
         return [replace(_ranking(scores, kept, models, measure, confidence), notices=notices)]

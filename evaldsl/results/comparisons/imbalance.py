@@ -42,7 +42,5 @@ def with_imbalance(
         return replace(found, caveat=Message("stats.imbalance.finds_none", **names)) if missed else found
     caveat = Message("stats.imbalance.worse_and_finds_none" if missed else "stats.imbalance.worse", **names)
     share = won.per_class[label].rows / (won.n or 1)
-    warning = WarningRecord(
-        "imbalanced-verdict", Message("stats.imbalance.warning", share=share, **names), "p"
-    )
+    warning = WarningRecord("imbalanced-verdict", Message("stats.imbalance.warning", share=share, **names))
     return replace(found, caveat=caveat, notices=(*found.notices, warning))

@@ -204,8 +204,8 @@ def _warnings(pair: Pair, method: str) -> Iterator[WarningRecord]:
     design = pair[0].estimate.design
     refitted = design.resampled and any(each.estimate.design.trained for each in pair)
     if method == "paired-t" and design.repeats > 1:
-        yield WarningRecord("overconfident", Message("stats.compare.overconfident_t"), "p")
+        yield WarningRecord("overconfident", Message("stats.compare.overconfident_t"))
     if method == "mcnemar" and refitted:
-        yield WarningRecord("overconfident", Message("stats.compare.overconfident_mcnemar"), "p")
+        yield WarningRecord("overconfident", Message("stats.compare.overconfident_mcnemar"))
     if method == "z" and not _nearly_normal(pair):
-        yield WarningRecord("normal-approximation", Message("stats.compare.not_normal"), "p")
+        yield WarningRecord("normal-approximation", Message("stats.compare.not_normal"))

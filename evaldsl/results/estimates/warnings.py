@@ -25,23 +25,23 @@ def interval_warnings(
     rate: ErrorRate, design: EvaluationDesign, main: Interval | None
 ) -> Iterator[WarningRecord]:
     if main is None:
-        yield WarningRecord("optimistic", Message("stats.optimistic"), "error")
+        yield WarningRecord("optimistic", Message("stats.optimistic"))
         return
     if (rows := rate.rows) and not is_nearly_normal(rate.error, rows):
         is_symmetric = INTERVAL_METHODS[main.method].is_symmetric
         key = "stats.not_normal" if is_symmetric else "stats.classic_not_normal"
         wrong, right = rate.error * rows, (1 - rate.error) * rows
         message = Message(key, wrong=wrong, right=right, fewest=MIN_COUNT_FOR_NORMAL)
-        yield WarningRecord("normal-approximation", message, "interval")
+        yield WarningRecord("normal-approximation", message)
     if main.method == "t" and design.repeats > 1:
-        yield WarningRecord("overconfident", Message("stats.overconfident_interval"), "interval")
+        yield WarningRecord("overconfident", Message("stats.overconfident_interval"))
     elif main.method in ("t", "corrected-t") and main.margin < NO_VARIATION:
-        yield WarningRecord("overconfident", Message("stats.equal_folds"), "interval")
+        yield WarningRecord("overconfident", Message("stats.equal_folds"))
     if design.trained and design.kind.leaves_one_out:
-        yield WarningRecord("unstable", Message("stats.unstable_loo"), "interval")
+        yield WarningRecord("unstable", Message("stats.unstable_loo"))
     elif design.trained and design.folds == 2:
         key = "stats.final_model_from_halves" if main.method == FINAL_MODEL else "stats.unstable_halves"
-        yield WarningRecord("unstable", Message(key), "interval")
+        yield WarningRecord("unstable", Message(key))
 
 
 def majority_warnings(stats: PredictionStats) -> Iterator[WarningRecord]:
@@ -55,7 +55,7 @@ def majority_warnings(stats: PredictionStats) -> Iterator[WarningRecord]:
         return
     error = float(1 - rows[commonest] / rows.sum())
     message = Message("stats.no_better_than_majority", name=stats.classes[commonest], error=error)
-    yield WarningRecord(NO_BETTER_THAN_MAJORITY, message, "error")
+    yield WarningRecord(NO_BETTER_THAN_MAJORITY, message)
 
 
 def warnings_under_primary(estimate: Estimate) -> Iterator[WarningRecord]:
@@ -69,23 +69,23 @@ def score_warnings(estimate: Estimate) -> Iterator[WarningRecord]:
     is_outside = estimate.design.source == "elsewhere" or estimate.design.trains_only_threshold
     high = estimate.bounds.get("auc", UNBOUNDED).high if is_outside else None
     if high is not None and high < 0.5:
-        yield WarningRecord("reversed-score", Message("predictions.reversed", auc=estimate.auc), "error")
+        yield WarningRecord("reversed-score", Message("predictions.reversed", auc=estimate.auc))
 
 
 def convergence_warnings(unconverged: int, fits: int) -> Iterator[WarningRecord]:
     if unconverged:
         message = Message("predictions.not_converged", failed=unconverged, count=fits)
-        yield WarningRecord("not-converged", message, "error")
+        yield WarningRecord("not-converged", message)
 
 
 def primary_warnings(estimate: Estimate) -> Iterator[WarningRecord]:
     if estimate.headline != estimate.primary:
         reason = estimate.remarks.get(estimate.primary) or Message("primary.no_scores")
         message = Message("primary.undefined", measure=estimate.primary, reason=reason)
-        yield WarningRecord("undefined-measure", message, "error")
+        yield WarningRecord("undefined-measure", message)
 
 
 def threshold_warnings(unreached: int, fits: int) -> Iterator[WarningRecord]:
     if unreached:
         message = Message("thresholds.unreached", failed=unreached, count=fits)
-        yield WarningRecord("threshold-not-reached", message, "error")
+        yield WarningRecord("threshold-not-reached", message)

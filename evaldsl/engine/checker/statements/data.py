@@ -199,5 +199,5 @@ def _default_dataset(scope: Scope) -> Dataset:
         raise user_error(
             no_data, Message("engine.data.misfit", table=DEFAULT_TABLE, cause=error.faults[0].message)
         ) from None
-    notice = WarningRecord("built-in-data", Message("engine.data.built_in", table=DEFAULT_TABLE), "data")
+    notice = WarningRecord("built-in-data", Message("engine.data.built_in", table=DEFAULT_TABLE))
     return dataset._replace(notices=(notice, *dataset.notices))

@@ -81,7 +81,7 @@ def _models(scope: Scope, node: nodes.Test) -> list[ModelDeclaration]:
         raise user_error(cause, Message("engine.test.hold_out"), node.strategy.head.location)
     if skipped:
         message = Message("engine.test.skipped", names=skipped, count=len(skipped))
-        scope.step.notices.append(WarningRecord("model-skipped", message, "model"))
+        scope.step.notices.append(WarningRecord("model-skipped", message))
     return [model for model in models if model.name not in skipped]
 
 

@@ -78,8 +78,9 @@ def density_working(value: float, precision: float, mean: float, deviation: floa
     return calculate(Step("density", "f", area / width), inputs=inputs)
 
 
-def _unsmoothed(priors: bool = True, likelihoods: bool = True) -> dict[str, Term]:
-    swap = {f"{side}_prior": _prior(side, not priors) for side in SIDES}
+def _unsmoothed(likelihoods: bool = True) -> dict[str, Term]:
+    """Return the terms without smoothing in the priors and, unless told not to, in the likelihoods."""
+    swap = {f"{side}_prior": _prior(side, is_smoothed=False) for side in SIDES}
     return swap | {f"{side}_likelihoods": _likelihoods(side, not likelihoods) for side in SIDES}
 
 

@@ -17,10 +17,12 @@ _TOLERANCE = 1e-4
 """Convergence is quadratic, so a last step of this size in the log-odds leaves an error of about 1e-8."""
 
 
-class Coefficient(NamedTuple):
+class FittedValue(NamedTuple):
     value: float
     influence: Callable[[], Pieces]
-    variance: float
+    """Computes each row's influence on the value, a block of rows at a time."""
+    model_variance: float = 0.0
+    """The variance of the value if the fitted model is right."""
 
 
 class Regression(NamedTuple):
@@ -34,7 +36,7 @@ class Regression(NamedTuple):
     fits_slope: bool
     """Otherwise the slope is 1."""
 
-    def fit(self) -> Coefficient | None:
+    def fit(self) -> FittedValue | None:
         """Return the slope if it is fitted and else the intercept, or None if the fit diverges."""
         start = np.array([0.0, 0.0 if self.fits_slope else 1.0])
         if (stride := len(self.outcome) // _START_ROWS) > 1:
@@ -50,7 +52,7 @@ class Regression(NamedTuple):
             for block, values, fitted in self._fitted(coefficients):
                 yield block, _line(weights, values) * (self.outcome[block] - fitted)
 
-        return Coefficient(float(coefficients[wanted]), influence, float(weights[wanted]))
+        return FittedValue(float(coefficients[wanted]), influence, float(weights[wanted]))
 
     def _fitted(self, coefficients: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
         """Yield each block of rows with its predictor and its fitted probabilities."""

@@ -1,29 +1,21 @@
 """Measures of whether the probabilities of the positive class, of two, match its observed frequency."""
 
-from collections.abc import Callable
 from math import inf, nan
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from evaldsl.arrays import BLOCK, KEPT_BLOCKS, Flags, Floats, Pieces, assembled, blocks
+from evaldsl.arrays import BLOCK, KEPT_BLOCKS, Flags, Floats, assembled, blocks
 from evaldsl.diagnostics import Message
 from evaldsl.stats.confidence_bounds import mean_bounds
 from evaldsl.stats.distributions import normal_quantile
-from evaldsl.stats.logistic_regression import Regression
+from evaldsl.stats.logistic_regression import FittedValue, Regression
 from evaldsl.stats.measures.base import BoundSettings, Measure
 from evaldsl.stats.measures.losses import LEAST_PROBABILITY
 from evaldsl.stats.prediction_stats import PredictionStats
 
 _LARGEST_LOGIT = -float(special.logit(LEAST_PROBABILITY))
-
-
-class _Fit(NamedTuple):
-    value: float
-    influence: Callable[[], Pieces]
-    model_variance: float = 0.0
-    """The variance of the value if the fitted model is right."""
 
 
 class CalibrationMeasure(Measure):
@@ -37,10 +29,10 @@ class CalibrationMeasure(Measure):
     def loss(self, value: Any) -> Any:
         return abs(value - self.ideal)
 
-    def fit(self, stats: PredictionStats, is_positive: Flags, scores: Floats) -> _Fit | None:
+    def fit(self, stats: PredictionStats, is_positive: Flags, scores: Floats) -> FittedValue | None:
         raise NotImplementedError
 
-    def _fitted(self, stats: PredictionStats) -> _Fit | None:
+    def _fitted(self, stats: PredictionStats) -> FittedValue | None:
         if stats.probabilities is None or stats.positive is None:
             return None
         scores = stats.probabilities[:, stats.positive]
@@ -80,16 +72,15 @@ class CalibrationSlope(CalibrationMeasure):
 
     key = "calibration_slope"
 
-    def fit(self, stats: PredictionStats, is_positive: Flags, scores: Floats) -> _Fit | None:
+    def fit(self, stats: PredictionStats, is_positive: Flags, scores: Floats) -> FittedValue | None:
         if not (regression := _regression(stats, is_positive, scores)) or _are_apart(regression):
             return None
         # Centring keeps the information matrix well conditioned when the scores are close together.
         logits = regression.predictor
         centre = logits(slice(0, stats.n, 1 + stats.n // BLOCK)).mean()
-        found = Regression(
+        return Regression(
             lambda rows: logits(rows) - centre, regression.extremes - centre, is_positive, fits_slope=True
         ).fit()
-        return found and _Fit(*found)
 
 
 class CalibrationIntercept(CalibrationMeasure):
@@ -98,10 +89,9 @@ class CalibrationIntercept(CalibrationMeasure):
     key = "calibration_intercept"
     ideal = 0.0
 
-    def fit(self, stats: PredictionStats, is_positive: Flags, scores: Floats) -> _Fit | None:
+    def fit(self, stats: PredictionStats, is_positive: Flags, scores: Floats) -> FittedValue | None:
         regression = _regression(stats, is_positive, scores)
-        found = regression and regression.fit()
-        return found and _Fit(*found)
+        return regression and regression.fit()
 
 
 class ObservedExpected(CalibrationMeasure):
@@ -110,11 +100,11 @@ class ObservedExpected(CalibrationMeasure):
     key = "observed_expected"
     range = (0.0, inf)
 
-    def fit(self, stats: PredictionStats, is_positive: Flags, scores: Floats) -> _Fit | None:
+    def fit(self, stats: PredictionStats, is_positive: Flags, scores: Floats) -> FittedValue | None:
         if (expected := float(scores.sum())) < LEAST_PROBABILITY:
             return None
         ratio = int(np.count_nonzero(is_positive)) / expected
-        return _Fit(
+        return FittedValue(
             ratio,
             lambda: ((at, (is_positive[at] - ratio * scores[at]) / expected) for at in blocks(len(scores))),
         )

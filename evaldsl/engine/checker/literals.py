@@ -7,7 +7,7 @@ from textwrap import dedent
 from evaldsl.data.name_matching import matching_name
 from evaldsl.diagnostics import Message, format_number, suggestion, translate, user_error
 from evaldsl.engine.checker.scope import Scope
-from evaldsl.language.nodes import Clauses, Word
+from evaldsl.language.nodes import BooleanOperation, Clauses, Condition, Word
 from evaldsl.language.number_literals import is_out_of_range, parse_fraction, parse_integer
 
 LARGEST_COUNT = 10**12
@@ -17,6 +17,10 @@ PLACEHOLDER = re.compile(r"(?<!\{)\{(\w+)\}(?!\})")
 
 def clause_words(clauses: Clauses, keyword: str) -> tuple[Word, ...]:
     return clauses[keyword].values if keyword in clauses else ()
+
+
+def clause_texts(clauses: Clauses, keyword: str) -> tuple[str, ...]:
+    return tuple(word.text for word in clause_words(clauses, keyword))
 
 
 def clause_word(clauses: Clauses, keyword: str) -> Word | None:
@@ -123,3 +127,16 @@ def text(scope: Scope, word: Word) -> str:
 
 def unindented(word: Word) -> str:
     return dedent(word.text).strip() if word.form == "table" else word.text
+
+
+def substitute_variables(scope: Scope, condition: Condition) -> Condition:
+    """Replace the variables in a condition by their values."""
+    if isinstance(condition, BooleanOperation):
+        return condition._replace(parts=tuple(substitute_variables(scope, part) for part in condition.parts))
+    is_order = condition.relation not in ("in", "missing")
+    # Only a number can stand after `<`, so there a bare name is a variable too.
+    words = (
+        w._replace(form="placeholder") if is_order and w.text in scope.variables else w
+        for w in condition.values
+    )
+    return condition._replace(values=tuple(substituted(scope, word) for word in words))

@@ -7,7 +7,6 @@ from evaldsl.data.table import Table
 from evaldsl.diagnostics import EvaldslError, Message, user_error
 from evaldsl.engine.checker import literals
 from evaldsl.engine.checker.scope import Scope
-from evaldsl.engine.checker.statements.model import substitute_variables
 from evaldsl.language import nodes
 from evaldsl.learners.conditions import ConditionEvaluator
 
@@ -27,7 +26,7 @@ def selected_rows(scope: Scope, node: nodes.Data, table: Table) -> "Ints | None"
         rows = rows[first - 1 : last]
     if node.where is not None:
         evaluator = ConditionEvaluator(table)
-        rows = rows[evaluator.rows(substitute_variables(scope, node.where))[rows]]
+        rows = rows[evaluator.rows(literals.substitute_variables(scope, node.where))[rows]]
         if evaluator.faults:
             raise EvaldslError(evaluator.faults)
         if not len(rows):

@@ -16,6 +16,7 @@ from evaldsl.data.io.sources import (
 from evaldsl.data.table import Table
 from evaldsl.diagnostics import EvaldslError, Message, closest_match, error_location, suggestion, user_error
 from evaldsl.engine.checker import literals
+from evaldsl.engine.checker.literals import clause_texts
 from evaldsl.engine.checker.scope import Scope, abandon_statement
 from evaldsl.language.nodes import Clauses, Word
 from evaldsl.results.records import DataUsed
@@ -73,10 +74,6 @@ def read_external(scope: Scope, source: Source, options: ReadOptions, word: Word
             else each
             for each in error.faults
         ) from None
-
-
-def clause_texts(clauses: Clauses, keyword: str) -> tuple[str, ...]:
-    return tuple(word.text for word in literals.clause_words(clauses, keyword))
 
 
 def read_options(scope: Scope, clauses: Clauses, base: ReadOptions | None = None) -> ReadOptions:

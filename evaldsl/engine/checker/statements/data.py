@@ -78,7 +78,7 @@ def dataset_with_target(
 
 
 def _column_roles(scope: Scope, clauses: nodes.Clauses) -> ColumnRoles:
-    names = partial(table_sources.clause_texts, clauses)
+    names = partial(literals.clause_texts, clauses)
     target, positive, group, time = (
         next(iter(names(key)), None) for key in ("target", "positive", "group", "time")
     )
@@ -109,7 +109,7 @@ def _duplicates(word: Word | None) -> Literal["grouped", "allowed"] | None:
 
 def _check_keep(scope: Scope, clauses: nodes.Clauses, datasets: Sequence[Dataset]) -> None:
     """Refuse a `keep` that changes nothing, since its writer probably meant `only`."""
-    names = table_sources.clause_texts(clauses, "keep")
+    names = literals.clause_texts(clauses, "keep")
     for dataset in datasets:
         kept = {find_column(dataset.table, name).name for name in names}
         may_affect_test_set = scope.prescan.has_test_set and dataset.examples.target.name in kept

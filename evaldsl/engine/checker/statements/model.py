@@ -141,7 +141,7 @@ def _with_rule(scope: Scope, model: ModelDeclaration, statement: Statement) -> M
         raise user_error(Message("engine.model.too_many_rules", limit=limits.RULES), None, model.location)
     if rule.condition is not None:
         statement = statement._replace(
-            node=rule._replace(condition=substitute_variables(scope, rule.condition))
+            node=rule._replace(condition=literals.substitute_variables(scope, rule.condition))
         )
     elif earlier := [
         each for each in model.spec.rules if isinstance(each.node, nodes.Rule) and each.node.condition is None
@@ -149,18 +149,6 @@ def _with_rule(scope: Scope, model: ModelDeclaration, statement: Statement) -> M
         cause = Message("engine.model.two_defaults", line=earlier[0].line)
         raise user_error(cause, Message("engine.model.new_rules"), statement.location)
     return model._replace(spec=model.spec.followed_by(statement))
-
-
-def substitute_variables(scope: Scope, condition: nodes.Condition) -> nodes.Condition:
-    if isinstance(condition, nodes.BooleanOperation):
-        return condition._replace(parts=tuple(substitute_variables(scope, part) for part in condition.parts))
-    is_order = condition.relation not in ("in", "missing")
-    # Only a number can stand after `<`, so there a bare name is a variable too.
-    words = (
-        w._replace(form="placeholder") if is_order and w.text in scope.variables else w
-        for w in condition.values
-    )
-    return condition._replace(values=tuple(literals.substituted(scope, word) for word in words))
 
 
 def _find_learner(scope: Scope, node: nodes.LearnerModel) -> _Found:

@@ -1,4 +1,4 @@
-"""Finds what can be read two ways in a table, where the wrong reading would give a wrong figure."""
+"""Finds what can be read two ways in a table, where the wrong reading would give a wrong result."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -69,7 +69,7 @@ class Test(NamedTuple):
 
 
 class Compute(NamedTuple):
-    """A result that needs only figures from the script, as with `given` and `plan`."""
+    """A result that needs only values from the script, as with `given` and `plan`."""
 
     compute: Callable[[], Result]
 
@@ -162,7 +162,7 @@ class ChoiceKey(NamedTuple):
 
 
 class SlipChoiceKey(NamedTuple):
-    """A multiple-choice question whose options are a figure and the results of its slips."""
+    """A multiple-choice question whose options are a value and the results of its slips."""
 
     reference: Reference
 

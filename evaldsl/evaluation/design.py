@@ -33,7 +33,7 @@ class EvaluationDesign(NamedTuple):
 
     @property
     def kind(self) -> type[Strategy]:
-        """The class that declares the strategy's properties. Given figures have the default properties."""
+        """The class that declares the strategy's properties. A `given` has the default properties."""
         return STRATEGIES.get(self.strategy, Strategy)
 
     @property

@@ -80,7 +80,7 @@ class Predictions(NamedTuple):
 
 
 def _with_appended(costs: Floats, size: int) -> Floats:
-    """A label that is not a class costs as much as the worst mistake, so that giving one never pays."""
+    """A label that is not a class costs as much as the worst mistake, so that predicting it never helps."""
     extended, count = 1 - np.eye(size), len(costs)
     extended[:count] = costs.max(axis=1, keepdims=True)
     extended[:count, :count] = costs
@@ -125,7 +125,7 @@ class PredictionAssembler:
     def assemble(
         self, parts: Iterable[Outputs], portion: float, appended: tuple[str, ...] = ()
     ) -> Predictions:
-        """Join the outputs of a model that was trained on this portion of each training part."""
+        """Join the outputs of a model that was trained on this portion of each training set."""
         template, classes = self.template, self.template.classes + appended
         narrow = (part._replace(predicted=_narrowed(part.predicted, len(classes))) for part in parts)
         outputs = Outputs.collected(narrow, len(self.tested))

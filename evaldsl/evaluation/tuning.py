@@ -1,4 +1,4 @@
-"""Nested cross-validation: the options of `best`, and a threshold, are chosen inside each training part."""
+"""Nested cross-validation: the options of `best`, and a threshold, are chosen inside each training set."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple

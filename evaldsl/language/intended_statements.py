@@ -74,7 +74,7 @@ def _holdout(text: str) -> str | None:
     if not (number := re.fullmatch(rf"({_NUMBER}) ?(%?)", numbers[0])):
         return holdout_for_split(numbers[0])
     percent = float(number[1]) * (1 if number[2] or float(number[1]) >= 1 else 100)
-    # Weka's percentage split gives the training part, and scikit-learn's `test_size` the test part.
+    # Weka's percentage split gives the training set, and scikit-learn's `test_size` the test set.
     named = re.search(r"\b(train|test)(?:ing|_size)? ?=? ?[\d.]", text)
     trains = named[1] == "train" if named else percent > 50 and not text.startswith("hold")
     return f"holdout {'train ' * trains}{percent:g}%" if 0 < percent < 100 else None

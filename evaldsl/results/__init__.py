@@ -1,1 +1,1 @@
-"""The result records, and the code that builds them from predictions and given figures."""
+"""The result records, and the code that builds them from predictions and given values."""

@@ -23,7 +23,7 @@ MEASURE_COLUMNS: dict[str, type] = {
 
 
 def measure_rows(estimates: Sequence[Estimate]) -> Iterator[tuple[Any, ...]]:
-    """Yield a row for each measure that applies to each estimate. An undefined figure is None."""
+    """Yield a row for each measure that applies to each estimate. An undefined value is None."""
     for estimate, names in zip(estimates, _names(estimates), strict=True):
         for key, bounds in estimate.bounds.items():
             yield *names.values(), key, estimate.measures.get(key), bounds.low, bounds.high, bounds.method

@@ -55,14 +55,14 @@ def _on_side(low: Term, high: Term, side: Side) -> Goals:
 
 
 def widened(goals: Goals) -> Goals:
-    """Return the steps with each end, and the p-value, no bolder than that of 10-fold cross-validation."""
-    cautious = {"low": ("min", min), "high": ("max", max), "p": ("max", max)}
+    """Make each end, and the p-value, at least as conservative as that of 10-fold cross-validation."""
+    conservative = {"low": ("min", min), "high": ("max", max), "p": ("max", max)}
 
     def widen(step: Step) -> Step:
         other = Input(f"companion_{step.name}", f"{step.symbol}_10")
-        return Step(step.name, step.symbol, Lookup(*cautious[step.name], step.term, other))
+        return Step(step.name, step.symbol, Lookup(*conservative[step.name], step.term, other))
 
-    return tuple(widen(step) if step.name in cautious else step for step in goals)
+    return tuple(widen(step) if step.name in conservative else step for step in goals)
 
 
 def margin_steps(centre: Term, spread: Step, quantile: Step, side: Side = "both") -> Goals:

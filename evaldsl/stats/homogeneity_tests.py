@@ -23,7 +23,7 @@ class Homogeneity(NamedTuple):
 def error_counts_test(errors: Floats, rows: Ints, evidence_share: float, seed: int) -> Homogeneity:
     """Return Pearson's test of equal error rates. A row that was tested several times adds its mean error.
 
-    If an expected count is small, the p-value comes from dealing the errors among the rows at random.
+    If an expected count is small, the p-value comes from permuting the errors among the rows.
     """
     rate = errors.sum() / rows.sum()
     if not 0 < rate < 1:

@@ -42,7 +42,7 @@ def influence_test(
 
     `refitted` says that the predictions come from fits that share training rows. `folds` holds the
     difference in each fold and a fold's test and training sizes; the corrected t test's variance is then
-    a lower limit. The result is no bolder than that of the `companion` test.
+    a lower limit. The result is at least as conservative as that of the `companion` test.
     """
     stats, difference = pair[0], values[0] - values[1]
     factors = np.ones(len(stats.classes))

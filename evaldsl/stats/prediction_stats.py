@@ -198,7 +198,7 @@ class PredictionStats:
         )
 
     def counts_by_group(self, seed: int) -> ClassCounts:
-        """Return the class counts of each group. Very many groups are first dealt into pools."""
+        """Return the class counts of each group. Very many groups are first merged into pools."""
         groups, limit = self.groups, MAX_GROUP_CELLS // len(self.classes)
         assert groups is not None
         return self.cached(("groups", seed), lambda: self.counts_by(*pool_units(*groups, limit, seed)))

@@ -226,7 +226,7 @@ def _fisher_p(successes: tuple[int, int], rows: tuple[int, int]) -> float:
 
 
 def bootstrap(difference: float, resampled: Floats, units: int, confidence: float) -> DifferenceTest:
-    """Return the more cautious of the bootstrap t test and the percentile test.
+    """Return the more conservative of the bootstrap t test and the percentile test.
 
     The first can give p-values below one over the number of resamples. The second allows for skew.
     """

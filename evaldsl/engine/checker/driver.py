@@ -158,7 +158,7 @@ def _is_reusable(checked: _Checked, scope: Scope) -> bool:
         now = scope.state.values[namespace].get(key)
         if now is before:
             continue
-        # The schema of a result seldom varies with its figures, so references to it stay valid.
+        # The schema of a result seldom varies with its values, so references to it stay valid.
         if not (isinstance(now, DeclaredResults) and now.scores is None and now == before):
             return False
     return True

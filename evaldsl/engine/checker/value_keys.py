@@ -1,4 +1,4 @@
-"""Checks a key that is a value: a figure in the results, an expression, or yes or no."""
+"""Checks a key that is a value: a reference to a result, an expression, or yes or no."""
 
 from collections.abc import Sequence
 from typing import get_args, get_origin

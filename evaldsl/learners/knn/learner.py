@@ -134,6 +134,7 @@ class _Pending(NamedTuple):
     """The probabilities of some folds for each k, until the trainer of that k collects them."""
 
     folds: Folds
+    """They are held so that their `id`, which is part of the key, is not reused."""
     lock: Lock
     results: dict[int, Floats]
 

@@ -15,7 +15,7 @@ from evaldsl.learners.tree.split_choice import SplitChooser
 
 
 class TreeBuilder:
-    """Builds a tree on each training set. They share every array operation, which pays on small tables."""
+    """Builds a tree on each training set. They share every array operation, for speed on small tables."""
 
     def __init__(
         self, table: EncodedTable, training_sets: Sequence[Ints], min_leaf: float, options: PruningOptions

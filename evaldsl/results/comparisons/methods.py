@@ -104,7 +104,7 @@ def method_for_pair(
     first: EvaluationDesign, second: EvaluationDesign, measure: str, method: str | None
 ) -> str:
     settings = _settings(first, second)
-    # Given folds say nothing of how their training parts overlap.
+    # Given folds say nothing of how their training sets overlap.
     return _method(settings, measure, method or ("paired-t" if settings == ("fold_rates",) else None))
 
 

@@ -1,4 +1,4 @@
-"""Builds the pairwise comparisons of models tested on one table, or of given figures."""
+"""Builds the pairwise comparisons of models tested on one table, or of given values."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Builds an estimate from a model's predictions, or from the figures that a `given` statement states."""
+"""Builds an estimate from a model's predictions, or from the values that a `given` statement states."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Adds to an estimate its figures on each subgroup, and the tests of whether the subgroups differ."""
+"""Adds to an estimate its measures on each subgroup, and the tests of whether the subgroups differ."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -81,7 +81,7 @@ class Strategy(ABC):
         return replace(self, folds=count)
 
     def companion(self, examples: Examples) -> "Strategy | None":
-        """Return a second strategy to run, usually a steadier one that the defaults must agree with."""
+        """Return a second strategy to run, usually a more stable one that the defaults must agree with."""
         return None
 
     @staticmethod

@@ -89,7 +89,7 @@ class Measure:
         raise NotImplementedError
 
     def loss(self, value: Any) -> Any:
-        """Return a figure that is smaller for a better value."""
+        """Return a number that is smaller for a better value."""
         return -value if self.higher_is_better else value
 
     def influence(self, stats: PredictionStats) -> Floats:

@@ -16,7 +16,7 @@ class Error(CellMean):
     number_style = "percent"
 
     def from_error(self, error: Any) -> Any:
-        """Return the measure at this error rate, which is all that some given figures state."""
+        """Return the measure at this error rate, which is all that some forms of `given` state."""
         return error
 
     def cell_values(self, stats: PredictionStats) -> Floats:

@@ -1,4 +1,4 @@
-"""Checks `given` and `plan`, which work from published figures and need no data."""
+"""Checks `given` and `plan`, which work from stated values and need no data."""
 
 from collections.abc import Sequence
 from fractions import Fraction

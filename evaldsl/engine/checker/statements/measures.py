@@ -37,7 +37,7 @@ def require_costs(scope: Scope, *keys: str) -> None:
 
 
 def given_measures(scope: Scope, has_matrix: bool) -> tuple[str, ...]:
-    """Return those of the chosen measures that given figures can have."""
+    """Return those of the chosen measures that apply to a `given`."""
     needs = ("errors", "classes", "costs") if has_matrix else ("errors",)
     keys = tuple(key for key in scope.measures if MEASURES[key].needs in needs)
     require_costs(scope, *keys)

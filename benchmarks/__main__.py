@@ -24,6 +24,8 @@ GROUPS = (
     "wide",
     "statements",
     "frames",
+    "arrays",
+    "weka_classifiers",
     "loading",
     "reports",
     "ui",

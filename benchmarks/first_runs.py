@@ -17,7 +17,7 @@ def run(shop: Workshop) -> None:
     if shop.weka is not None:
         small = shop.table(SMALL, ".arff")
         ours, weka = shop.side_by_side(
-            _first_run(shop, small, "J48"), lambda: peers.run_weka(shop, "tree", small, 10)
+            _first_run(shop, small, "J48"), lambda: peers.run_weka(shop, "trees.J48", small, 10)
         )
         ratio = at_most(ours.seconds / weka.seconds, 3)
         shop.board.row(f"`J48`, {SMALL.rows:,} rows", seconds(ours), "Weka", seconds(weka), ratio)

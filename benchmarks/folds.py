@@ -30,11 +30,11 @@ class Race(NamedTuple):
 
 
 RACES = (
-    Race("bayes", 1_000_000, 10, goal=3),
-    Race("bayes", 100_000, 10, goal=3, repeats=10),
+    Race("bayes", 1_000_000, 10, goal=5),
+    Race("bayes", 100_000, 10, goal=6, repeats=10),
     Race("bayes", 2_000, None, goal=3, backends=("loky", "sequential")),
     Race("tree", 100_000, 10, goal=4, backends=("threading", "loky", "sequential")),
-    Race("knn", 100_000, 10, goal=2, backends=("sequential", "loky")),
+    Race("knn", 100_000, 10, goal=12, backends=("sequential", "loky")),
 )
 
 
@@ -80,9 +80,9 @@ def _weka(shop: Workshop, race: Race, file: str, cap: float) -> tuple[Taken | No
     """Its command line cannot repeat folds."""
     if shop.weka is None or race.repeats > 1:
         return None, ""
-    folds = race.folds or race.rows
-    compared = timed = peers.run_weka(shop, race.learner, file, folds, cap)
+    classifier, folds = peers.WEKA[race.learner], race.folds or race.rows
+    compared = timed = peers.run_weka(shop, classifier, file, folds, cap)
     if not timed.finished:
         file = shop.table(Shape(min(race.rows, AGREEMENT_ROWS)))
-        compared = peers.run_weka(shop, race.learner, file, folds)
+        compared = peers.run_weka(shop, classifier, file, folds)
     return timed, peers.same_as_weka(shop, race.learner, file, folds, compared)

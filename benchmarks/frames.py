@@ -1,22 +1,23 @@
 """From Python: a frame and the caller's estimator, against `cross_validate` with the same estimator.
 
-The fits are the same code on both sides, so there is no goal: the ratio shows what evaldsl adds or saves.
+The fits are the same code on both sides, so the goal is to be level.
 """
 
 from functools import partial
 
 from benchmarks.peers import CLOSE, near
-from benchmarks.scoreboard import seconds
+from benchmarks.scoreboard import at_least, seconds
 from benchmarks.timing import quickest
 from benchmarks.workshop import Shape, Workshop
 
 CASES = (
-    ("pandas", "ensemble", "RandomForestClassifier(20)", 10_000),
-    ("polars", "linear_model", "SGDClassifier('log_loss')", 50_000),
+    ("pandas", "sklearn.ensemble", "RandomForestClassifier(20)", 10_000),
+    ("polars", "sklearn.linear_model", "SGDClassifier('log_loss')", 50_000),
+    ("polars", "benchmarks.estimators", "Perceptron()", 40_000),
 )
 START = """
 import {library}
-from sklearn.{module} import *
+from {module} import *
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 frame, pipeline = {library}.read_csv("{file}"), make_pipeline(StandardScaler(), {estimator})
@@ -49,6 +50,6 @@ def run(shop: Workshop) -> None:
             f"{shape.rows:,}",
             seconds(ours),
             seconds(theirs),
-            f"{theirs.seconds / ours.seconds:.1f}×",
+            at_least(theirs.seconds / ours.seconds, 1),
             near(float(ours.output), float(theirs.output), CLOSE),
         )

@@ -65,15 +65,19 @@ def find_weka(named: Path | None) -> Path | None:
     )
 
 
-def run_weka(shop: Workshop, learner: str, file: str, folds: int, cap: float | None = None) -> Taken:
+def run_weka(shop: Workshop, classifier: str, file: str, folds: int, cap: float | None = None) -> Taken:
     """`-v -o` spare it the fit on all the rows, and the printing of that model."""
     java = ("java", "-XX:MaxRAMPercentage=75", "-cp", shop.weka.parent / "*")
-    return shop.run(*java, f"weka.classifiers.{WEKA[learner]}", "-t", file, "-x", folds, "-v", "-o", cap=cap)
+    return shop.run(*java, f"weka.classifiers.{classifier}", "-t", file, "-x", folds, "-v", "-o", cap=cap)
 
 
 def same_as_weka(shop: Workshop, learner: str, file: str, folds: int, theirs: Taken) -> Verdict:
     """Under Weka's name for the learner, which is the one that promises its figures."""
     script = f'data "{file}"; model {WEKA[learner].split(".")[1]}; test kfold {folds}'
-    (estimate,) = estimates(shop.script(script)())
+    return same_errors(shop.script(script)(), theirs)
+
+
+def same_errors(ours: Taken, theirs: Taken) -> Verdict:
+    (estimate,) = estimates(ours)
     wrong = int(re.findall(r"Incorrectly Classified Instances +(\d+)", theirs.output)[-1])
     return Verdict(f"{estimate['errors']:,}, {wrong:,} of {estimate['n']:,}", estimate["errors"] == wrong)

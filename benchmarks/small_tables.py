@@ -28,7 +28,7 @@ def run(shop: Workshop) -> None:
             classifier = path.split(".")[1]
             script = f'data "{file}"; model {classifier}; test kfold 10'
             ours, weka = shop.side_by_side(
-                partial(shop.evaldsl, "run", "-e", script), partial(peers.run_weka, shop, learner, file, 10)
+                partial(shop.evaldsl, "run", "-e", script), partial(peers.run_weka, shop, path, file, 10)
             )
             speeds.append(weka.seconds / ours.seconds)
             agreement = peers.same_as_weka(shop, learner, file, 10, weka)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from benchmarks.growth import rules
 from benchmarks.scoreboard import megabytes, seconds
 from benchmarks.workshop import Shape, Workshop
 
@@ -9,9 +10,6 @@ USUAL = Shape(100_000)
 GROUPED = Shape(300_000, group_size=3)
 SCORED = Shape(1_000_000, nominal=0, numeric=1, scores=2)
 LEAST = "model majority; test resubstitution"
-RULES = "; ".join(
-    f"rule n{n % 10 + 1} = v{n % 4} and x{n % 6 + 1} > {90 - n / 5} -> c{n % 2}" for n in range(200)
-)
 BOOK = "given a = 12 errors in 40; given b = folds 0.1 0.2 0.3; plan margin 5%; require a.error < 0.5"
 TWO = "model bayes; model oner"
 
@@ -38,7 +36,7 @@ CASES = (
     Case("`bayes decide=cost`", "cost actual c0 predicted c1 = 5; model bayes decide=cost; test kfold 10"),
     Case("`sklearn.LogisticRegression`", "model sklearn.LogisticRegression; test kfold 10"),
     Case("`given`, `plan`, `require`", BOOK),
-    Case("200 rules", f"{RULES}; otherwise c0; test kfold 10"),
+    Case("200 rules", f"{rules(200)}; otherwise c0; test kfold 10"),
     Case("`compare`, 10×10", f"{TWO}; test kfold 10 repeat 10; compare; compare by f1; compare by auc"),
     Case("`describe`", f"{TWO}; model tree; describe; describe data"),
     Case("`predict` to CSV", 'model bayes; predict "{table}" to "labelled.csv"'),

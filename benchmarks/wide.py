@@ -7,8 +7,6 @@ from benchmarks.scoreboard import at_least, megabytes, seconds
 from benchmarks.timing import quickest
 from benchmarks.workshop import Shape, Workshop
 
-GOAL = 2
-
 
 class Case(NamedTuple):
     name: str
@@ -17,10 +15,11 @@ class Case(NamedTuple):
     """A number after `knn` is its k."""
     suffix: str = ".csv"
     tables: int = 1
+    goal: float = 2
 
 
 CASES = (
-    Case("500 columns, `bayes`", Shape(20_000, nominal=250, numeric=250), ("bayes",)),
+    Case("500 columns, `bayes`", Shape(20_000, nominal=250, numeric=250), ("bayes",), goal=3),
     Case("500 columns, `tree`", Shape(3_000, nominal=250, numeric=250), ("tree",)),
     Case("300 numeric columns, `knn`", Shape(15_000, nominal=0, numeric=300), ("knn",)),
     Case("3 numeric columns, `knn`", Shape(300_000, nominal=0, numeric=3), ("knn",)),
@@ -47,7 +46,7 @@ def run(shop: Workshop) -> None:
         files = shop.tables([shape._replace(seed=1 + n) for n in range(case.tables)], case.suffix)
         ours = shop.script(script(case, files))()
         scikit = quickest(peers.Scikit(files, case.learners).runs(shop))
-        speed = at_least(scikit.seconds / ours.seconds, GOAL)
+        speed = at_least(scikit.seconds / ours.seconds, case.goal)
         near = peers.near_scikit(ours, scikit, peers.CLOSE_FOR_OTHER_METHODS)
         shop.board.row(
             case.name, f"{shape.rows:,}", seconds(ours), megabytes(ours), seconds(scikit), speed, near

@@ -12,6 +12,7 @@ from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.diagnostics import EvaldslError
 from tests.classroom.course import Course, course  # noqa: F401
 from tests.classroom.solved_variants import assignment_of, marks, paper_of, verdicts
+from tests.scripts import run
 
 # Precision 42/59 = 0.7119, recall 42/50 = 0.84, specificity 133/150, error 25/200.
 MATRIX = 'given m = confusion """\nactual,yes,no\nyes,42,8\nno,17,133\n""" positive yes\n'
@@ -195,3 +196,14 @@ def test_quiz():
     assert re.search(r"=\w\) 0.7119", slips) and re.search(r"%0%\w\) 0.84#You swapped", slips)
     assert essay.findtext("graderinfo/text") == "<p>It &lt;flatters&gt;.</p>"
     assert bank.count(b"flatters") == 1
+
+
+def test_the_attribute_of_one_rule_is_a_key_with_no_steps():
+    script = "data weather.nominal; model OneR; describe OneR as r"
+    assert "outlook" in str(run(f'{script}; ask q "?" 1 point = r.attribute')).split("?")[-1]
+    assert verdicts(paper_of(script, "r.attribute", "r.attribute"), "outlook", "windy") == ["right", "wrong"]
+
+
+def test_a_key_that_is_undefined_has_no_steps():
+    script = 'given m = confusion """\nactual,yes,no\nyes,5,0\nno,3,0\n"""; ask q "?" 1 point = m.npv'
+    assert run(script)["m"].npv is None

@@ -131,7 +131,7 @@ class AskedFigure:
     @cached_property
     def solution(self) -> Calculation | None:
         """The steps by which a student calculates the value, or None if it cannot be done by hand."""
-        for working in self._workings():
+        for working in self._workings() if self.is_defined else ():
             if goals := self._goals(working):
                 return calculate(*goals, inputs=working.inputs)
         return None
@@ -175,7 +175,7 @@ class AskedFigure:
         if isinstance(self.result, Prediction):
             return list(filter(None, [calculation_of(self.result, self.keys)]))
         if not isinstance(holder, Estimate):
-            return list(filter(None, [getattr(holder, "working", None)]))
+            return [working] if isinstance(working := getattr(holder, "working", None), Calculation) else []
         if self.name in ("error", "accuracy") and "error" not in holder.workings:
             return [calculate(accuracy_step(FOLD_MEAN), inputs=holder.workings["folds"].inputs)]
         measure = MEASURES.get(self.name)

@@ -262,3 +262,14 @@ def test_the_effective_rows_of_several_models_share_a_sentence():
     save("g,old,new,y", [(g, y if g % 2 else "other", new, y) for g, new, _, _, y in rows])
     script = 'data "t.csv" group g; model old = column old; model new = column new; test all'
     assert " ".join(str(run(script)).split()).count("effective sample size") == 1
+
+
+def test_copies_in_a_test_set_are_told_with_both_tables():
+    first, second = (
+        pd.DataFrame({"x": [Random(seed + row).random() for row in range(60)], "y": ["a", "b"] * 30})
+        for seed in (0, 100)
+    )
+    tables = {"clean": first, "copied": second, "later": second.head(30)}
+    results = run("data clean, copied; model bayes; test on later", data=tables)
+    [message] = [each["message"] for each in results.warnings if each["code"] == "duplicate-rows"]
+    assert message.startswith("30 of the 30 test instances in `later`") and "`copied`" in message

@@ -64,6 +64,7 @@ def is_training_table(scope: Scope, training: Dataset, tested: Dataset) -> bool:
         return True
     count = int(np.count_nonzero(theirs < size))
     if copies.exceeds_chance(count, rows, size):
-        message = Message("splits.duplicate_rows", count=count, rows=rows)
+        names = {"table": tested.table.name, "training": training.table.name}
+        message = Message("splits.duplicates_in_table", count=count, rows=rows, **names)
         scope.step.notices.append(WarningRecord("duplicate-rows", message))
     return False

@@ -1,19 +1,21 @@
 """Nested cross-validation: the options of `best`, and a threshold, are chosen inside each training set."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from evaldsl.arrays import Floats, Ints
 from evaldsl.data.table import Column, Examples
-from evaldsl.diagnostics import Message, user_error
+from evaldsl.diagnostics import EvaldslError, Message, user_error
 from evaldsl.evaluation.predictions import PredictionAssembler, Predictions
 from evaldsl.learners.base import Learner, Model, Outputs, Trainer
 from evaldsl.learners.decision_rules import DecidingModel, Thresholded, classes_at, positive_scores
 from evaldsl.learners.model_summary import ModelSummary
 from evaldsl.splits.folds import Folds
 from evaldsl.splits.strategies.kfold import kfold
+from evaldsl.splits.strategies.rolling import Rolling
 from evaldsl.stats.measures import MEASURES
 from evaldsl.stats.threshold_choice import ThresholdChoice, ThresholdGoal, choose_threshold
 
@@ -26,6 +28,8 @@ class Criterion(NamedTuple):
     measure: str = "error"
     positive: int | None = None
     costs: "Floats | None" = None
+    follows_time: bool = False
+    """Whether the inner folds must train on earlier rows and test on later ones."""
 
 
 class TunedLearner(Learner):
@@ -87,10 +91,12 @@ class _TunedTrainer(Trainer):
             if self.tuned.goal:
                 raise user_error(Message("thresholds.no_rows"), Message("thresholds.example"))
         elif units > 1:
-            folds = kfold(classes, min(INNER_FOLDS, units), self.tuned.seed, groups=training.groups)
+            folds = self._inner_folds(training, min(INNER_FOLDS, units))
             assembler = PredictionAssembler([folds], training, training, positive)
             for trainer in trainers:
-                yield assembler.assemble([trainer.cross_predict(folds, range(folds.size))], 1)
+                # A trainer's own shortcut assumes that each fold trains on all the other rows.
+                predict = (type(trainer) if folds.training is None else Trainer).cross_predict
+                yield assembler.assemble([predict(trainer, folds, range(folds.size))], 1)
         elif self.tuned.goal:
             rows = np.arange(len(classes))
             assembler = PredictionAssembler(
@@ -98,8 +104,19 @@ class _TunedTrainer(Trainer):
             )
             yield assembler.assemble([trainers[0].fit(rows).classify(training.features, rows)], 1)
 
+    def _inner_folds(self, training: Examples, count: int) -> Folds:
+        """Return rolling folds if the test follows time, as many as the times, groups and classes allow."""
+        classes = training.target.values
+        for blocks in range(count, 0, -1) if self.tuned.criterion.follows_time else ():
+            with suppress(EvaldslError):
+                folds = Rolling(folds=blocks).split(training)
+                parts = [classes[rows] for rows in (folds.tested, *map(folds.train, range(blocks)))]
+                if all(len(np.unique(part[part >= 0])) > 1 for part in parts):
+                    return folds
+        return kfold(classes, count, self.tuned.seed, groups=training.groups)
+
     def _trial(self, predictions: Predictions) -> _Trial:
-        goal, (_, positive, costs) = self.tuned.goal, self.tuned.criterion
+        goal, (_, positive, costs, _) = self.tuned.goal, self.tuned.criterion
         if goal is None or positive is None:
             return _Trial(self._loss(predictions))
         scores = positive_scores(predictions.probabilities, predictions.scores, positive)
@@ -108,7 +125,7 @@ class _TunedTrainer(Trainer):
         return _Trial(self._loss(decided), choice)
 
     def _loss(self, predictions: Predictions) -> float:
-        key, _, costs = self.tuned.criterion
+        key, _, costs, _ = self.tuned.criterion
         measure, stats = MEASURES[key], predictions.stats(costs=costs)
         if measure.uses_scores and getattr(stats, measure.needs) is None:
             raise user_error(Message("primary.cannot_tune", measure=key), Message("primary.other_first"))

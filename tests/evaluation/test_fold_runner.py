@@ -1,10 +1,11 @@
 """Splits whose training rows are not the complement of their test rows."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.model_selection import TimeSeriesSplit
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -20,6 +21,7 @@ from evaldsl.learners.oner.learner import OneR
 from evaldsl.learners.tree.learner import DecisionTree
 from evaldsl.splits.folds import Folds, repetitions_from_indices
 from tests.learners.helpers import evaluated, fold_by_fold, nominal, numeric, tables
+from tests.scripts import run
 
 
 def bootstrap(rows, seed=0):
@@ -85,3 +87,44 @@ def test_training_sizes_count_neither_copies_nor_unlabelled_rows():
 
 def test_a_learning_curve_takes_repeated_rows_together():
     assert training_subset(np.array([0, 1, 1, 1, 2, 2]), np.array([3, 2, 0, 1]), 0.5).tolist() == [0, 2, 2]
+
+
+def drifting(rows=360):
+    """Each run of 12 rows has nearly the same `x` and one class. A quarter of them break the rule x > 0."""
+    random = np.random.default_rng(0)
+    level = random.uniform(-1, 1, rows // 12)
+    classes = np.where((level > 0) ^ (random.random(len(level)) < 0.25), "yes", "no")
+    x = level.repeat(12) + random.normal(0, 1e-4, rows)
+    return pd.DataFrame({"t": np.arange(rows), "x": x, "y": classes.repeat(12)})
+
+
+@pytest.mark.parametrize("time", ["time t", "ignore t"])
+def test_a_test_in_time_order_tunes_as_a_search_over_time_series_splits(time):
+    frame = drifting()
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 35]}, cv=TimeSeriesSplit(5))
+    best = search.fit(frame[["x"]][:288], frame.y[:288]).best_params_["n_neighbors"]
+    data = frame.sample(frac=1, random_state=0) if time == "time t" else frame
+    script = f"data target y {time}; model knn k=best [1, 35]; test holdout 20% ordered; test kfold 2"
+    ordered, shuffled = run(script, data=data)
+    assert [each["k"] for each in ordered.chosen] == [best] == [35]
+    assert [each["k"] for each in shuffled.chosen] == [1, 1]
+
+
+def test_the_final_model_is_tuned_in_time_order_if_the_data_has_times():
+    script = "data target y {}; model knn k=best [1, 35]; describe"
+    assert "k=35" in str(run(script.format("time t"), data=drifting()))
+    assert "k=1" in str(run(script.format("ignore t"), data=drifting()))
+
+
+def test_tuning_needs_no_order_among_rows_of_one_time():
+    frame = drifting().assign(t=np.arange(360) // 180)
+    [estimate] = run("data target y time t; model knn k=best [1, 35]; test holdout 50% ordered", data=frame)
+    assert (estimate.n, estimate.chosen[0]["k"]) == (180, 1)
+
+
+def test_a_threshold_is_not_chosen_on_scores_from_before_the_first_positive():
+    classes = np.array(["no"] * 40 + ["yes", "no"] * 40)
+    x = (classes == "yes") + np.random.default_rng(0).normal(0, 0.1, 120)
+    script = "model bayes threshold for recall 90%; test holdout 20% ordered"
+    [estimate] = run(script, data=pd.DataFrame({"x": x, "y": classes}))
+    assert estimate.chosen[0]["threshold"] > 0.5 and estimate.specificity == 1

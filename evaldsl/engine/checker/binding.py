@@ -64,6 +64,7 @@ def _bind(scope: Scope, model: ModelDeclaration, context: BindingContext) -> Bou
     location = scope.step.statement.location
     if isinstance(spec, LearnerSpec):
         scope.step.notices += _check_features(spec, context.dataset)
+        criterion = criterion._replace(follows_time=context.tunes_in_time_order)
         if spec.tuned:
             criterion = criterion._replace(measure=_tuning_measure(scope))
         bound, warnings = _bind_trainable(model, spec, context, criterion, location, may_fit=False)

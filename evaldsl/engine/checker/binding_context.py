@@ -26,6 +26,14 @@ class BindingContext(NamedTuple):
     costs: "Floats | None"
     seed: int
     is_external: bool = False
+    split_follows_time: bool | None = None
+    """Whether a test that splits `dataset` does so in order of time. It is None if nothing is split off."""
+
+    @property
+    def tunes_in_time_order(self) -> bool:
+        if self.split_follows_time is None:
+            return self.dataset.examples.times is not None
+        return self.split_follows_time
 
 
 def context_for(scope: Scope, dataset: Dataset, seed: int) -> BindingContext:

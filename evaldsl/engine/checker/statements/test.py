@@ -117,6 +117,8 @@ def _experiments(
                         split_safety.check_copies(dataset, strategy)
                     designs.append((strategy, _design(strategy, held_out or dataset)))
             slicings = _slicings(scope, node, held_out or dataset)
+            if not held_out and any(each.holds_out for each in applied):
+                context = context._replace(split_follows_time=applied[0].follows_time)
             bound = bind_models(scope, models, context)
             if held_out and (used := table_sources.data_used(held_out)) not in scope.step.data:
                 scope.step.data.append(used)

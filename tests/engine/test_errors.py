@@ -3,7 +3,7 @@ import random
 import pytest
 
 from evaldsl.runtime import limits
-from tests.fuzz.fuzz_scripts import SCRIPTS, mutated, trouble
+from tests.fuzz.fuzz_scripts import SCRIPTS, mutated, outcome, write_inputs
 from tests.scripts import faults, run
 
 WEATHER = "data weather.nominal; model majority; model oner\n"
@@ -180,6 +180,7 @@ def test_the_list_of_faults_ends():
 
 
 def test_mutated_scripts_give_results_or_faults(folder):
+    write_inputs()
     assert all(run(script) for script in SCRIPTS)
     chance = random.Random(1)
-    assert [problem for _ in range(150) if (problem := trouble(mutated(chance)))] == []
+    assert {outcome(mutated(chance)) for _ in range(150)} == {"ran", "refused"}

@@ -4,7 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
 from evaldsl.diagnostics import Message, Text
-from evaldsl.report.document import Block, Bullets, Document, Heading, Paragraph, paragraph
+from evaldsl.report.document import (
+    Beside,
+    Block,
+    Bullets,
+    Document,
+    Heading,
+    Paragraph,
+    Stack,
+    Table,
+    Undrawn,
+    paragraph,
+)
 from evaldsl.report.grouping import headline_of, split_by_measure
 from evaldsl.report.sections import (
     appendix,
@@ -67,10 +78,18 @@ def compose(outcome: Outcome, brief: bool = False) -> Document:
 
 def _without_advice(blocks: Sequence[Block], language: str) -> Iterator[Block]:
     """Drop the sentences that are only advice on the script, and the paragraphs that this leaves empty."""
+
+    def kept(sentences: Sequence[Text]) -> tuple[Text, ...]:
+        return tuple(each for each in sentences if format_text(each, language))
+
     for block in blocks:
-        if not isinstance(block, Paragraph):
+        if isinstance(block, Beside | Stack | Undrawn):
+            yield block._replace(blocks=tuple(_without_advice(block.blocks, language)))
+        elif isinstance(block, Table):
+            yield block._replace(notes=kept(block.notes))
+        elif not isinstance(block, Paragraph):
             yield block
-        elif sentences := tuple(each for each in block.sentences if format_text(each, language)):
+        elif sentences := kept(block.sentences):
             yield block._replace(sentences=sentences)
 
 

@@ -313,3 +313,12 @@ def test_the_two_lectures_give_the_same_figures():
         evaldsl.run(EXAMPLES / name).estimates for name in ("lecture.eval", "lecture.en.eval")
     )
     assert [(each.design, each.error) for each in spanish] == [(each.design, each.error) for each in english]
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_only_the_terminal_points_to_the_json(language):
+    results = evaldsl.run(
+        TREE + "model knn k=1..6; test kfold 2; compare; test kfold 7 repeat 4 with tree", language=language
+    )
+    page = render(results.document(), ".html").decode()
+    assert "JSON" in str(results) and "JSON" not in page and '<p class="notes"></p>' not in page

@@ -1,22 +1,13 @@
-"""What an editor offers of a run: the report as a web page, the terminal's advice, and downloads."""
+"""What an editor offers of a run: the report as a web page, and the terminal's advice."""
 
 from functools import cache
-from io import BytesIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
-from zipfile import ZIP_DEFLATED, ZipFile
 
-from evaldsl.api.results import TABLE_FORMATS, Results
-from evaldsl.diagnostics import Message, Text, translate_spans, user_error
+from evaldsl.api.results import Results
+from evaldsl.diagnostics import Text, translate_spans
 from evaldsl.report.document import Bullets, Paragraph, Picture, text_blocks
-from evaldsl.report.renderers.formats import FORMATS
 from evaldsl.report.renderers.html_page import render_page
 from evaldsl.report.renderers.templates import Templates
-
-CHARTS = ".charts"
-"""It stands for the charts alone, in each of their formats."""
-DOWNLOADS = (*FORMATS, *TABLE_FORMATS, ".json", CHARTS)
 
 
 class Remark(NamedTuple):
@@ -32,23 +23,6 @@ class Preview(NamedTuple):
 
 def preview(results: Results) -> Preview:
     return Preview(results, _page(results), _remarks(results))
-
-
-def download(results: Results, stem: str, suffix: str) -> tuple[str, bytes]:
-    """Return the name and the content of the report in one of `DOWNLOADS`. Several files make a zip."""
-    with TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        if suffix != CHARTS:
-            results.save(folder / (stem + suffix))
-        elif not results.save_figures(folder):
-            raise user_error(Message("ui_write.no_charts"))
-        first, *others = paths = sorted(folder.iterdir())
-        if not others:
-            return first.name, first.read_bytes()
-        with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
-            for path in paths:
-                archive.write(path, path.name)
-    return f"{stem}-{suffix.lstrip('.')}.zip", packed.getvalue()
 
 
 def _page(results: Results) -> str:

@@ -1,7 +1,6 @@
 """Dispatches a command, and turns any exception into a message and an exit status."""
 
 import atexit
-import errno
 import os
 import sys
 from argparse import Namespace
@@ -9,14 +8,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from evaldsl.api.failures import failures_explained
 from evaldsl.cli.arguments import language_in, parse_arguments
 from evaldsl.cli.console import ExitStatus, print_error, print_message
-from evaldsl.diagnostics import EvaldslError, Message, user_error
-from evaldsl.diagnostics.errors import is_panic
+from evaldsl.diagnostics import EvaldslError, Message
 from evaldsl.runtime.interrupts import raise_on_interrupt
 from evaldsl.runtime.process_state import configure_command_line
-
-_WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def start() -> NoReturn:
@@ -59,30 +56,20 @@ def _import_command(name: str) -> Callable[[Namespace], ExitStatus]:
 def main(arguments: Sequence[str]) -> ExitStatus:
     language = language_in(arguments)
     try:
-        try:
-            options = parse_arguments(arguments, language or "en")
-            command = _import_command(options.command)
-            raise_on_interrupt()
-            return command(options)
-        finally:
-            sys.stdout.flush()
+        with failures_explained(BrokenPipeError):
+            try:
+                options = parse_arguments(arguments, language or "en")
+                command = _import_command(options.command)
+                raise_on_interrupt()
+                return command(options)
+            finally:
+                sys.stdout.flush()
     except EvaldslError as error:
         print_error(error, language)
     except KeyboardInterrupt:
         print_message(Message("call.stopped"), language or "en")
         return ExitStatus.INTERRUPTED
-    except MemoryError:
-        print_error(user_error(Message("call.memory"), Message("call.less_work")), language)
     except BrokenPipeError:
         with suppress(OSError):
             sys.stdout.close()
-    except BaseException as error:
-        if isinstance(error, OSError) and error.errno in _WRITE_FAILURES:
-            print_error(user_error(Message("call.no_room"), Message("call.make_room")), language)
-            return ExitStatus.ERROR
-        if os.environ.get("EVALDSL_DEBUG") or not (isinstance(error, Exception) or is_panic(error)):
-            raise
-        print_error(
-            user_error(Message("call.internal", reason=repr(error)), Message("call.report_it")), language
-        )
     return ExitStatus.ERROR

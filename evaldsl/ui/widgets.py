@@ -61,8 +61,13 @@ def button(
     return added.props(f"no-caps {'unelevated' if is_main else 'flat'}").classes("" if is_main else "plain")
 
 
+def icon_button(frame: Frame, label: Text, action: Callable[[], Any], icon: str) -> None:
+    added = ui.button(icon=icon, color=None, on_click=action).props("flat round dense")
+    added.props["aria-label"] = added.props["title"] = frame.text(label)
+
+
 def upload_button(
-    frame: Frame, text: Text, receive: Callable[[UploadedFiles], Awaitable[None]], multiple: bool = False
+    frame: Frame, text: Text, receive: Callable[[UploadedFiles], Awaitable[None]]
 ) -> Callable[[ui.element], None]:
     """Add a button that uploads files. Return a function that lets an element take dropped files too."""
 
@@ -78,7 +83,7 @@ def upload_button(
         element.on("dragleave", js_handler=f"event => {{ {mark.format('false')}; }}")
         element.on("drop", js_handler=f"event => {{ {mark.format('false')}; {add}; }}")
 
-    uploader = ui.upload(multiple=multiple, auto_upload=True, on_multi_upload=read).style("display: none")
+    uploader = ui.upload(multiple=True, auto_upload=True, on_multi_upload=read).style("display: none")
     pick = f"() => runMethod({uploader.id}, 'pickFiles', [])"
     opener = button(frame, text, None, "upload").on("click", js_handler=pick)
     uploader.on("start", lambda: opener.props("loading"), [])

@@ -7,6 +7,7 @@ from itertools import count, islice
 from pathlib import Path, PureWindowsPath
 from typing import ParamSpec, TypeVar
 
+from evaldsl.api.failures import failures_explained
 from evaldsl.classroom.lms.filenames import safe_name
 from evaldsl.data.io.atomic_write import save
 from evaldsl.data.io.confinement import confined_to, is_inside, require_inside
@@ -43,8 +44,12 @@ class Workspace:
     async def run(
         self, function: Callable[_Arguments, _Result], *args: _Arguments.args, **kwargs: _Arguments.kwargs
     ) -> _Result:
-        """Do as `call` does in another thread, so that the pages still respond."""
-        return await asyncio.to_thread(lambda: self.call(function, *args, **kwargs))
+        """Do as `call` does in another thread, so that the pages still respond.
+
+        Whatever goes wrong raises an `EvaldslError`, which a page can show.
+        """
+        with failures_explained():
+            return await asyncio.to_thread(lambda: self.call(function, *args, **kwargs))
 
     def files(self, *suffixes: str) -> list[str]:
         """Return the names of the files with these endings, those nearest the top first."""

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal, TypeAlias
 
 from evaldsl.api.assignments import AssignmentSession
-from evaldsl.api.courses import read_output
+from evaldsl.api.downloads import read_output
 from evaldsl.api.reviews import GradedFolder
 from evaldsl.classroom import last_run
 from evaldsl.classroom.last_run import LastRun

@@ -4,7 +4,7 @@ import asyncio
 
 from nicegui import ui
 
-from evaldsl.api.courses import read_output
+from evaldsl.api.downloads import read_output
 from evaldsl.classroom.assign import answer_table_name
 from evaldsl.diagnostics import LANGUAGES, Message
 from evaldsl.ui import widgets
@@ -39,8 +39,7 @@ async def build(view: View) -> None:
             with ui.element().classes("offers"):
                 tables = [("answers", (answer_table_name(language),)) for language in LANGUAGES]
                 for kind, files in [*OUTPUTS.items(), *tables]:
-                    title, about = (Message(f"ui_grade.outputs.{kind}.{part}") for part in ("title", "about"))
-                    view.offer("assign", title, about, *files)
+                    view.offer("assign", kind, *files)
     with ui.element().classes("ways"):
         # A folder holds either the variants of a class or the versions of an exam.
         if not course.versions:

@@ -1,6 +1,7 @@
 """Chooses an input among the workspace's files, or uploads it."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from itertools import count
 from pathlib import PureWindowsPath
 
@@ -16,26 +17,17 @@ def choice(
     view: View, label: Text, options: Sequence[str], value: str, choose: Callable[[str], Awaitable[None]]
 ) -> ui.select:
     """Add a list of names. The current value is listed even if its file has gone."""
-
-    async def changed() -> None:
-        with view.alerts.clear(), view.errors_shown():
-            await choose(select.value or "")
-        await view.refresh()
-
     listed = list(dict.fromkeys(filter(None, [*options, value])))
-    select = ui.select(listed, label=view.frame.text(label), value=value or None, on_change=changed)
+    select = ui.select(listed, label=view.frame.text(label), value=value or None)
+    select.on_value_change(lambda: view.apply(choose, select.value or ""))
     return select.props("outlined dense options-dense").classes("choice")
 
 
 def upload(view: View, panel: ui.element, receive: Callable[[UploadedFiles], Awaitable[None]]) -> None:
     """Add a button that uploads files, which may also be dropped on the panel."""
-
-    async def received(files: UploadedFiles) -> None:
-        with view.alerts.clear(), view.errors_shown():
-            await receive(files)
-        await view.refresh()
-
-    widgets.upload_button(view.frame, Message("ui_grade.upload.button"), received, multiple=True)(panel)
+    label = Message("ui_grade.upload.button")
+    accept_drops = widgets.upload_button(view.frame, label, partial(view.apply, receive))
+    accept_drops(panel)
 
 
 async def store(view: View, files: UploadedFiles, subfolder: str = "") -> list[str]:

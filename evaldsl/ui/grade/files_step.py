@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from nicegui import ui
 
-from evaldsl.api.courses import outline_roster, outline_script
+from evaldsl.api.outlines import outline_roster, outline_script
 from evaldsl.diagnostics import Message
 from evaldsl.ui import widgets
 from evaldsl.ui.frame import PAGES

@@ -34,9 +34,7 @@ async def build(view: View) -> None:
     graded = course.graded()
     students = course.workspace.call(graded.grades)
     if not await asyncio.to_thread(course.is_current, "grade"):
-        with widgets.notice("info"), ui.element().classes("actions spread"):
-            view.say(Message("ui_grade.results.outdated"))
-            view.button(Message("ui_grade.results.update"), lambda: view.run("grade"), "refresh", True)
+        view.offer_regrading(Message("ui_grade.results.outdated"), is_main=True)
     elif waiting := sum(each["points"] is None for each in students):
         with widgets.notice("warning"), ui.element().classes("actions spread"):
             view.say(Message("ui_grade.waiting", count=waiting))
@@ -44,8 +42,7 @@ async def build(view: View) -> None:
     view.show_warnings("grade")
     with view.panel(Message("ui_grade.results.files")), ui.element().classes("offers"):
         for kind, files in OUTPUTS.items():
-            title, about = (Message(f"ui_grade.outputs.{kind}.{part}") for part in ("title", "about"))
-            view.offer("grade", title, about, *files)
+            view.offer("grade", kind, *files)
     with view.panel(Message("ui_grade.results.grades"), Message("ui_grade.results.about")):
         _grade_table(view, graded, students)
 

@@ -17,6 +17,7 @@ from evaldsl.ui.grade.decision_form import DecisionForm
 from evaldsl.ui.grade.view import View
 
 POLL_SECONDS = 0.5
+_KEY_HELP = Message("ui_grade.keys.help", comment=Message("ui_grade.keys.comment"))
 
 
 class ReviewStep:
@@ -46,9 +47,7 @@ class ReviewStep:
             view.needs(Message("ui_grade.review.none"), "results")
             return
         if not await asyncio.to_thread(view.course.is_current, "grade", "review.csv"):
-            with widgets.notice("info"), ui.element().classes("actions spread"):
-                view.say(Message("ui_grade.review.outdated"))
-                view.button(Message("ui_grade.results.update"), lambda: view.run("grade"), "refresh")
+            view.offer_regrading(Message("ui_grade.review.outdated"))
         self._notices = ui.element().classes("stack alerts")
         self._questions = ui.element("nav").classes("questions")
         with ui.element().classes("reviewing"):
@@ -75,7 +74,7 @@ class ReviewStep:
 
     def _go(self, choose: Callable[[], tuple[str, str]]) -> None:
         if self._leave():
-            with self._view.alerts.clear(), self._view.errors_shown():
+            with self._view.attempt():
                 if self._file_digest() != self._digest:
                     self._read()
                 self._show(choose())
@@ -89,7 +88,7 @@ class ReviewStep:
         if not self._form:
             await self._view.refresh()
             return
-        with self._view.alerts.clear(), self._view.errors_shown():
+        with self._view.attempt():
             self._read()
             self._show_lists()
             current = next((each for each in self._all() if _position(each) == self._position), None)
@@ -137,17 +136,13 @@ class ReviewStep:
                     widgets.tagged("h2", _name(review))
                     ui.label(student if review.student.name not in ("", student) else "").classes("muted")
                     for key, name, icon in (("arrowup", "previous", "north"), ("arrowdown", "next", "south")):
-                        arrow = ui.button(icon=icon, color=None, on_click=moves[key]).props(
-                            "flat round dense"
-                        )
-                        label = view.frame.text(Message(f"ui_grade.review.{name}"))
-                        arrow.props["aria-label"] = arrow.props["title"] = label
+                        widgets.icon_button(view.frame, Message(f"ui_grade.review.{name}"), moves[key], icon)
                 self._compare(review)
                 self._offer_files(student)
                 self._form = DecisionForm(view, self._graded, review, self._listed.get(question, []), moves)
             with ui.element().classes("stack originals"):
                 originals.show(view, self._graded, student, with_text=not review.reason)
-            view.say(_key_help(), "muted key-help")
+            view.say(_KEY_HELP, "muted key-help")
             self._form.focus()
         self._show_lists()
 
@@ -192,7 +187,7 @@ class ReviewStep:
 
         async def choose(name: str) -> None:
             if self._leave():
-                with view.alerts.clear(), view.errors_shown():
+                with view.attempt():
                     self._call(self._graded.choose_file, student, "" if name == chosen else name)
                     await view.run("grade")
 
@@ -273,7 +268,3 @@ def _first(reviews: list[Review]) -> tuple[str, str]:
 
 def _name(review: Review) -> str:
     return review.student.name or review.student.id
-
-
-def _key_help() -> Text:
-    return Message("ui_grade.keys.help", comment=Message("ui_grade.keys.comment"))

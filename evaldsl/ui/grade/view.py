@@ -5,11 +5,12 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import PurePosixPath
+from typing import TypeVar
 from urllib.parse import urlencode
 
 from nicegui import ui
 
-from evaldsl.api.courses import pack_outputs, read_output
+from evaldsl.api.downloads import pack_outputs, read_output
 from evaldsl.diagnostics import EvaldslError, Message, Text, format_number
 from evaldsl.evaluation.thread_executor import ProgressCallback
 from evaldsl.ui import widgets
@@ -17,6 +18,7 @@ from evaldsl.ui.frame import PAGES, Frame
 from evaldsl.ui.grade.course import Command, Course
 from evaldsl.ui.grade.jobs import Job
 
+_Value = TypeVar("_Value")
 STEPS = ("files", "deal", "grade", "review", "results")
 POLL_SECONDS = 0.25
 MAX_WARNINGS = 20
@@ -148,6 +150,18 @@ class View:
         except EvaldslError as error:
             widgets.show_error(self.frame, error, HINTS)
 
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Clear the alerts at the top of the page, and show an error of the block there."""
+        with self.alerts.clear(), self.errors_shown():
+            yield
+
+    async def apply(self, change: Callable[[_Value], Awaitable[None]], value: _Value) -> None:
+        """Act on what the instructor has chosen or uploaded, and build the step again."""
+        with self.attempt():
+            await change(value)
+        await self.refresh()
+
     def alert(self, tone: widgets.Tone, sentences: Sequence[Text]) -> None:
         if sentences:
             with self.alerts, widgets.notice(tone):
@@ -169,6 +183,11 @@ class View:
             name = Message(f"ui_grade.steps.{step}")
             self.button(Message("ui_grade.steps.go", step=name), partial(self.go, step), is_main=True)
 
+    def offer_regrading(self, reason: Text, is_main: bool = False) -> None:
+        with widgets.notice("info"), ui.element().classes("actions spread"):
+            self.say(reason)
+            self.button(Message("ui_grade.results.update"), lambda: self.run("grade"), "refresh", is_main)
+
     async def run(self, command: Command) -> bool:
         """Run a command, show its progress and then its outcome, and return whether it succeeded."""
         return await self.start(lambda course, progress: course.run(command, progress))
@@ -187,7 +206,7 @@ class View:
             await self._finish(job)
         return job.has_succeeded and not self._body.is_deleted
 
-    def offer(self, command: Command, title: Text, about: Text, name: str, *patterns: str) -> None:
+    def offer(self, command: Command, kind: str, name: str, *patterns: str) -> None:
         """Add a button that downloads an output, or a zip of several, after bringing it up to date."""
         course, workspace = self.course, self.course.workspace
         if not any(any(course.path.glob(each)) for each in patterns or [name]):
@@ -204,8 +223,8 @@ class View:
         with ui.element("button").classes("offer").on("click", download):
             ui.icon("download")
             with ui.element():
-                ui.label(self.frame.text(title)).classes("title")
-                self.say(about, "muted")
+                ui.label(self.frame.text(Message(f"ui_grade.outputs.{kind}.title"))).classes("title")
+                self.say(Message(f"ui_grade.outputs.{kind}.about"), "muted")
                 widgets.tagged("code", PurePosixPath(name).name)
 
     async def _follow_job(self) -> None:

@@ -16,7 +16,6 @@ from evaldsl.engine.starter_script import quoted
 from evaldsl.ui import widgets
 from evaldsl.ui.frame import PAGES, Frame
 from evaldsl.ui.write.error_dialog import error_dialog
-from evaldsl.ui.write.live_script import explaining_failures
 
 DATA_SUFFIXES = (*TABLE_SUFFIXES, ".jsonl", ".ods", ".xls")
 MAX_CHOICES = 60
@@ -44,7 +43,7 @@ def file_button(
         else:
             await received(names)
 
-    accept_drops = widgets.upload_button(frame, label, save, multiple=True)
+    accept_drops = widgets.upload_button(frame, label, save)
     with ui.context.client.content, _DropOverlay().classes("drop-overlay") as overlay:
         ui.label(frame.text(Message("ui_write.drop_now")))
     accept_drops(overlay)
@@ -64,8 +63,7 @@ async def start_for_table(frame: Frame, name: str, decisions: Decisions) -> None
     waiting = ui.notification(frame.text(Message("ui_write.reading", file=name)), spinner=True, timeout=None)
     try:
         path = workspace.path(name)
-        start = partial(start_script, File(path, name), path.parent, frame.language, decisions)
-        starter = await workspace.run(explaining_failures, start)
+        starter = await workspace.run(start_script, File(path, name), path.parent, frame.language, decisions)
     except Undecided as error:
         cause = EvaldslError(fault._replace(hint=None) for fault in error.faults)
         dialog, actions = error_dialog(frame, error.question, cause)

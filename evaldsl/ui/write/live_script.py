@@ -1,16 +1,13 @@
 """Checks and runs a script as it is edited. Runs take turns, so an older report never replaces a newer."""
 
 import asyncio
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Literal, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from evaldsl.api.preview import Preview, preview
 from evaldsl.api.session import CheckedScript, Session
-from evaldsl.diagnostics import Diagnostic, EvaldslError, Message, user_error
-from evaldsl.diagnostics.errors import is_panic
+from evaldsl.diagnostics import Diagnostic, EvaldslError
 from evaldsl.engine.table_cache import file_stamp, file_version
 from evaldsl.runtime.cancellation import Cancelled
 from evaldsl.ui.workspace import Workspace
@@ -18,10 +15,9 @@ from evaldsl.ui.workspace import Workspace
 State: TypeAlias = Literal["running", "current", "errors", "waiting", "stopped", "blank"]
 Request: TypeAlias = Literal["run", "write"]
 """A run that was asked for starts even if it is slow, and edits do not cancel it."""
-_Result = TypeVar("_Result")
 
 
-class View(Protocol):
+class ScriptView(Protocol):
     def show_errors(self, text: str, errors: tuple[Diagnostic, ...]) -> None: ...
     def show_state(self, state: State) -> None: ...
     def show_report(self, report: Preview, unwritten: list[str]) -> None: ...
@@ -33,7 +29,7 @@ class _Job(NamedTuple):
 
 
 class LiveScript:
-    def __init__(self, workspace: Workspace, session: Session, view: View) -> None:
+    def __init__(self, workspace: Workspace, session: Session, view: ScriptView) -> None:
         self._workspace, self.session, self._view = workspace, session, view
         self.progress = 0, 0
         """The finished tasks and all the tasks of the test that is running."""
@@ -73,7 +69,7 @@ class LiveScript:
             self._check_due.clear()
             text, before = self._text, self._checked
             try:
-                checked = await self.call(partial(self.session.check, text))
+                checked = await self._workspace.run(self.session.check, text)
             except EvaldslError as error:
                 self._fail(text, error.faults)
                 continue
@@ -109,7 +105,7 @@ class LiveScript:
         self._running, self._cancel, self.progress = job, Event(), (0, 0)
         self._view.show_state("running")
         try:
-            report = await self.call(
+            report = await self._workspace.run(
                 lambda: preview(self.session.run(checked, write, self._cancel, self._note_progress))
             )
         except Cancelled:
@@ -133,23 +129,6 @@ class LiveScript:
         if text == self._text:
             self._view.show_errors(text, errors)
             self._view.show_state("errors")
-
-    async def call(self, function: Callable[[], _Result]) -> _Result:
-        return await self._workspace.run(explaining_failures, function)
-
-
-def explaining_failures(function: Callable[[], _Result]) -> _Result:
-    """Call the function, and turn any failure into an error that a page can show."""
-    try:
-        return function()
-    except (EvaldslError, Cancelled):
-        raise
-    except MemoryError:
-        raise user_error(Message("call.memory"), Message("call.less_work")) from None
-    except BaseException as error:
-        if not (isinstance(error, Exception) or is_panic(error)):
-            raise
-        raise user_error(Message("call.internal", reason=repr(error)), Message("call.report_it")) from None
 
 
 def _versions(checked: CheckedScript) -> dict[Path, object]:

@@ -7,13 +7,14 @@ from pathlib import PurePath
 
 from nicegui import ui
 
-from evaldsl.api.preview import DOWNLOADS, download
+from evaldsl.api.downloads import REPORT_FORMATS, pack_report
+from evaldsl.api.failures import failures_explained
 from evaldsl.api.results import Results
 from evaldsl.diagnostics import EvaldslError, Message
 from evaldsl.runtime.jit import COMPILING
 from evaldsl.ui.frame import Frame
 from evaldsl.ui.write.error_dialog import error_dialog
-from evaldsl.ui.write.live_script import State, explaining_failures
+from evaldsl.ui.write.live_script import State
 
 
 class _ReportFrame(ui.element, component="../static/report_frame.js"):
@@ -35,7 +36,7 @@ class ReportPane(ui.element):
                 self._button(Message("ui_write.run"), "play_arrow").classes("run").on_click(run)
                 self._download = self._button(Message("ui_write.download"), "download")
                 with self._download.classes("download"), ui.menu().classes("formats"):
-                    for suffix in DOWNLOADS:
+                    for suffix in REPORT_FORMATS:
                         label = frame.text(Message(f"ui_write.format{suffix}"))
                         ui.menu_item(label, partial(self._send, suffix))
             self._progress = ui.linear_progress(show_value=False, size="3px").props("instant-feedback")
@@ -73,8 +74,8 @@ class ReportPane(ui.element):
         self._download.props("loading")
         try:
             # It reads no file of the user's, and writes only in a temporary folder.
-            render = partial(download, self._results, self._stem, suffix)
-            name, content = await asyncio.to_thread(explaining_failures, render)
+            with failures_explained():
+                name, content = await asyncio.to_thread(pack_report, self._results, self._stem, suffix)
         except EvaldslError as error:
             error_dialog(self._frame, Message("ui_write.not_downloaded"), error)
         else:

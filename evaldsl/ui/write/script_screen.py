@@ -86,8 +86,9 @@ class ScriptScreen:
         with self._notice.clear().classes(remove="hidden"):
             widgets.sentence(self._frame, message)
             actions = ui.element().classes("actions")
-            close = ui.button(icon="close", color=None, on_click=lambda: self._notice.classes("hidden"))
-            close.props("flat round dense").props["aria-label"] = self._frame.text(Message("ui_write.close"))
+            widgets.icon_button(
+                self._frame, Message("ui_write.close"), lambda: self._notice.classes("hidden"), "close"
+            )
         return actions
 
     async def _edited(self, event: GenericEventArguments) -> None:
@@ -139,8 +140,8 @@ class ScriptScreen:
         cursor, asked = event.args["cursor"], event.args["asked"]
         found = Completions(cursor, cursor, [])
         with suppress(EvaldslError):
-            found = await self._live.call(
-                partial(complete, self._live.session, self._text, cursor, self._data_files, asked)
+            found = await self._frame.workspace.run(
+                complete, self._live.session, self._text, cursor, self._data_files, asked
             )
         self._editor.set_offers(event.args["request"], found)
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from evaldsl.api.results import TABLE_FORMATS, Results
+from evaldsl.api.output_checks import TABLE_FORMATS
+from evaldsl.api.results import Results
 from evaldsl.data.io.files import read_bytes
 from evaldsl.diagnostics import Message, user_error
 from evaldsl.report.renderers.formats import FORMATS

@@ -2,28 +2,18 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from evaldsl.api import frames
+from evaldsl.api.output_checks import TABLE_FORMATS, check_chart_folder, check_charts, check_output
 from evaldsl.data.io.atomic_write import save_all
 from evaldsl.data.io.writers import write_table
-from evaldsl.data.name_matching import find_column
-from evaldsl.data.nominal import as_nominal
-from evaldsl.diagnostics import (
-    Diagnostic,
-    EvaldslError,
-    Message,
-    error_language,
-    suggestion,
-    translate,
-    user_error,
-)
-from evaldsl.engine.checker.table_sources import is_same_file
-from evaldsl.engine.plan import Plan, Test
+from evaldsl.diagnostics import Message, error_language, translate
+from evaldsl.engine.plan import Plan
+from evaldsl.report.grouping import names_of
 from evaldsl.results import flat_tables, json_export
 from evaldsl.results.records import Comparison, Estimate, Outcome, Requirement, Result
 
@@ -35,7 +25,6 @@ if TYPE_CHECKING:
     from evaldsl.report.renderers.pdf import PdfEngine
 
 PathLike = str | os.PathLike[str]
-TABLE_FORMATS = (".csv", ".xlsx")
 
 
 class Results(Sequence[Result]):
@@ -63,7 +52,7 @@ class Results(Sequence[Result]):
         if isinstance(key, int | slice):
             return self.results[key]
         wanted = {key} if isinstance(key, str) else set(key)
-        found = [result for result in self.results if wanted <= _names_of(result)]
+        found = [result for result in self.results if wanted <= names_of(result)]
         found = found if len(found) == 1 else [result for result in found if isinstance(result, Estimate)]
         if len(found) != 1:
             raise KeyError(translate(Message("call.which_result", names=sorted(wanted)), self.language))
@@ -109,16 +98,12 @@ class Results(Sequence[Result]):
             >>> table.set_index("measure")["value"].to_dict()
             {'error': 0.3, 'accuracy': 0.7}
         """
-        columns = flat_tables.MEASURE_COLUMNS
-        frame = self._pandas().DataFrame(flat_tables.measure_rows(self.estimates), columns=list(columns))
-        return frame.astype({name: kind for name, kind in columns.items() if kind is float})
+        with error_language(self.language):
+            return frames.measures_in_pandas(self.estimates)
 
     def to_polars(self) -> "polars.DataFrame":
         """Return the table of `to_pandas` as a polars frame."""
-        import polars
-
-        rows = list(flat_tables.measure_rows(self.estimates))
-        return polars.DataFrame(rows, schema=flat_tables.MEASURE_COLUMNS, orient="row")
+        return frames.measures_in_polars(self.estimates)
 
     def predictions(self, library: Literal["pandas", "polars"] | None = None) -> Any:
         """Return a frame with a row for each prediction of each tested model.
@@ -135,18 +120,8 @@ class Results(Sequence[Result]):
             >>> len(rows), rows["fold"].max(), (rows["actual"] != rows["predicted"]).sum()
             (14, 2, 5)
         """
-        import polars
-
         with error_language(self.language):
-            if library not in (None, "pandas", "polars"):
-                hint = Message("common.choices", names=['"pandas"', '"polars"'])
-                raise user_error(Message("tables.no_library", name=str(library)), hint)
-            if not (parts := list(flat_tables.prediction_columns(self.estimates, self._class_values))):
-                raise user_error(Message("tables.no_predictions"))
-        if library == "polars" or (library is None and not find_spec("pandas")):
-            return polars.concat(map(polars.DataFrame, parts), how="diagonal")
-        pandas = self._pandas()
-        return pandas.concat(map(pandas.DataFrame, parts), ignore_index=True)
+            return frames.predictions(self.estimates, self._class_values, library)
 
     def figure(self, chart: str = "roc", *names: str) -> "Figure":
         """Return a chart as a matplotlib figure. pyplot is not involved, so it needs no closing.
@@ -159,31 +134,11 @@ class Results(Sequence[Result]):
             >>> results = evaldsl.run("data weather.numeric; model bayes; test kfold 2")
             >>> results.figure("roc").savefig("roc.png")
         """
-        from evaldsl.report.charts.by_name import CHARTS
-        from evaldsl.report.grouping import case_of, group_pairs
+        from evaldsl.report.charts.by_name import find_chart
 
         with error_language(self.language):
-            if chart not in CHARTS:
-                raise user_error(Message("tables.no_chart", name=str(chart)), suggestion(str(chart), CHARTS))
-            kind, pictures_of = CHARTS[chart]
-            groups = group_pairs(
-                ((position, case_of(each) if isinstance(each, Estimate) else None), each)
-                for position, entry in enumerate(self._outcome.entries)
-                for each in entry.results
-                if each.kind == kind and set(names) <= _names_of(each)
-            )
-            pictures = [picture for group in groups.values() for picture in pictures_of(group)]
-            if len(pictures) > 1:
-                cause = Message("tables.many_charts", name=chart, count=len(pictures))
-                raise user_error(cause, Message("tables.name_one", name=chart))
-            if not pictures or not pictures[0].figure:
-                cause = Message(
-                    "tables.nothing_named" if names and not groups else "tables.not_drawn",
-                    name=chart,
-                    names=names,
-                )
-                raise user_error(cause, Message("tables.chart_needs") if groups else None)
-        figure: Figure = pictures[0].figure(self.language)
+            draw = find_chart(self._outcome.entries, chart, names)
+        figure: Figure = draw(self.language)
         return figure
 
     def save(
@@ -274,21 +229,7 @@ class Results(Sequence[Result]):
 
     @cached_property
     def _class_values(self) -> dict[str, Any]:
-        """The value of each class in `predictions`: a number or a boolean, if all are that in the data."""
-        from evaldsl.learners.sklearn_adapter.dataframes import parse_labels, typed_labels
-
-        tests = (step.action for step in self._plan.steps if isinstance(step.action, Test))
-        datasets = (experiment.dataset for test in tests for experiment in test.experiments)
-        targets = (as_nominal(find_column(each.table, each.examples.target.name)) for each in datasets)
-        has_text = any(isinstance(label, str) for target in targets for label in typed_labels(target))
-        texts = list({label: None for each in self.estimates for label in each.classes or ()})
-        return dict(zip(texts, texts if has_text else parse_labels(texts), strict=True))
-
-    def _pandas(self) -> Any:
-        if not find_spec("pandas"):
-            cause, hint = Message("outside.not_installed", package="pandas"), Message("tables.use_polars")
-            raise EvaldslError([Diagnostic(cause, hint)], self.language)
-        return import_module("pandas")
+        return frames.class_values(self._plan, self.estimates)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the plan's steps, which hold the tables and the caller's estimators."""
@@ -316,39 +257,3 @@ class Results(Sequence[Result]):
         from evaldsl.report.renderers.formats import fragment
 
         return fragment(self.document())
-
-
-def check_output(path: Path, plan: Plan, templates: Path | None) -> None:
-    """Reject an unknown format, a path that is one of the inputs, or a missing template folder."""
-    from evaldsl.report.renderers.formats import FORMATS
-
-    if path.suffix.lower() not in (suffixes := [*FORMATS, ".json", *TABLE_FORMATS]):
-        raise user_error(Message("call.no_format", file=str(path)), Message("common.choices", names=suffixes))
-    if any(is_same_file(path, each) for each in plan.inputs):
-        raise user_error(Message("engine.predict.is_input", file=str(path)), Message("engine.predict.rename"))
-    if templates is not None and not templates.is_dir():
-        raise user_error(Message("call.no_templates", folder=str(templates)))
-    if templates is not None:
-        from evaldsl.report.renderers.templates import template_files
-
-        if any(is_same_file(path, each) for each in template_files(templates)):
-            raise user_error(Message("call.is_template", file=str(path)), Message("call.name_another"))
-
-
-def check_chart_folder(folder: Path) -> None:
-    if os.path.lexists(folder) and not folder.is_dir():
-        raise user_error(
-            Message("exports.not_a_folder", folder=str(folder)), Message("exports.name_a_folder")
-        )
-
-
-def check_charts(charts: Iterable[Path], plan: Plan, reports: Sequence[Path] = ()) -> None:
-    """Reject a chart's file that is one of the inputs or one of the reports."""
-    for chart in charts:
-        for key, others in (("exports.chart_is_input", plan.inputs), ("exports.chart_is_report", reports)):
-            if any(is_same_file(chart, other) for other in others):
-                raise user_error(Message(key, file=str(chart)), Message("exports.choose_another"))
-
-
-def _names_of(result: Result) -> set[str | None]:
-    return {getattr(result, key, None) for key in ("name", "model", "data", "a", "b", "measure")}

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from evaldsl.api import scripts
-from evaldsl.api.results import Results, check_chart_folder, check_output
+from evaldsl.api.output_checks import check_chart_folder, check_output
+from evaldsl.api.results import Results
 from evaldsl.cli.console import ExitStatus, print_error, print_message
 from evaldsl.cli.progress import progress_bar
 from evaldsl.diagnostics import EvaldslError, Message, error_language, user_error

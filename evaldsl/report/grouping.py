@@ -28,6 +28,11 @@ def split_by_measure(results: Iterable[SomeResult]) -> list[list[SomeResult]]:
     return list(group_pairs(keyed).values())
 
 
+def names_of(result: Result) -> set[str | None]:
+    """Return the names by which a Python caller can pick the result."""
+    return {getattr(result, key, None) for key in ("name", "model", "data", "a", "b", "measure")}
+
+
 def case_of(estimate: Estimate) -> tuple[str | None, float | None]:
     """Return the table and holdout share, which distinguish one model's estimates in a statement."""
     design, table = estimate.design, estimate.data

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from evaldsl.diagnostics import Message, suggestion, user_error
 from evaldsl.report.charts import selection
 from evaldsl.report.charts.confusion_heat_map import heat_maps
 from evaldsl.report.charts.fold_errors import fold_error_charts
@@ -14,8 +15,8 @@ from evaldsl.report.charts.score_curves import SCORE_CHARTS, score_chart
 from evaldsl.report.charts.subgroup_intervals import subgroup_charts
 from evaldsl.report.charts.tuning_curve import tuning_charts
 from evaldsl.report.document import Picture
-from evaldsl.report.grouping import split_by_measure
-from evaldsl.results.records import Estimate
+from evaldsl.report.grouping import case_of, group_pairs, names_of, split_by_measure
+from evaldsl.results.records import Entry, Estimate
 
 
 class Chart(NamedTuple):
@@ -48,3 +49,26 @@ CHARTS = {
         "description", lambda models: [one for each in models for one in selection.for_description(each)]
     ),
 }
+
+
+def find_chart(entries: Sequence[Entry], chart: str, names: Sequence[str]) -> Callable[[str], Any]:
+    """Return the `figure` of the only such chart of the results that have all the names."""
+    if chart not in CHARTS:
+        raise user_error(Message("tables.no_chart", name=str(chart)), suggestion(str(chart), CHARTS))
+    kind, pictures_of = CHARTS[chart]
+    groups = group_pairs(
+        ((position, case_of(each) if isinstance(each, Estimate) else None), each)
+        for position, entry in enumerate(entries)
+        for each in entry.results
+        if each.kind == kind and set(names) <= names_of(each)
+    )
+    pictures = [picture for group in groups.values() for picture in pictures_of(group)]
+    if len(pictures) > 1:
+        cause = Message("tables.many_charts", name=chart, count=len(pictures))
+        raise user_error(cause, Message("tables.name_one", name=chart))
+    if not pictures or not pictures[0].figure:
+        key = "tables.nothing_named" if names and not groups else "tables.not_drawn"
+        raise user_error(
+            Message(key, name=chart, names=names), Message("tables.chart_needs") if groups else None
+        )
+    return pictures[0].figure

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.grading.keys import Collision, Key
 from evaldsl.classroom.lms.students import Student
-from evaldsl.classroom.variants.corrections import shown_digests
+from evaldsl.classroom.variants.handout_checks import shown_digests
 from evaldsl.classroom.variants.options import OPTIONS
 from evaldsl.classroom.variants.solved_variant import SolvedVariant
 from evaldsl.classroom.variants.store import StoredVariant, VariantStore, new_variants

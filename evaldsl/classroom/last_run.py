@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from evaldsl.classroom.grading.grades import StudentGrade
 from evaldsl.classroom.lms.students import Student
+from evaldsl.classroom.stored_json import MALFORMED
 from evaldsl.data.io.atomic_write import save
 from evaldsl.data.io.confinement import require_inside
 from evaldsl.data.io.files import read_bytes
@@ -102,7 +103,7 @@ def path_of(folder: Path, command: str) -> Path:
 
 def read_last_run(folder: Path, command: str) -> LastRun | None:
     """Return the last run of a command, or None if none was recorded or the record is damaged."""
-    with suppress(EvaldslError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    with suppress(EvaldslError, *MALFORMED):
         stored = json.loads(read_bytes(path_of(folder, command), command, limits.ROSTER_BYTES))
         if stored.pop("format") == FORMAT:
             run, students = LastRun(**stored), (Student(*each) for each in stored["students"])

@@ -10,6 +10,7 @@ from evaldsl.classroom.grading.manual_review import NO_DECISION, ReviewDecision
 from evaldsl.classroom.grading.marks import Mark, Verdict
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.lms.submissions import Submission
+from evaldsl.classroom.stored_json import MALFORMED
 from evaldsl.diagnostics import Message, Text
 
 FORMAT = 1
@@ -116,7 +117,7 @@ def read_grades(path: Path) -> list[dict[str, Any]]:
         stored = json.loads(path.read_bytes())
         is_ours = all({"id", "name", "submitted", "answers"} <= each.keys() for each in stored["students"])
         return list(stored["students"]) if is_ours and stored["format"] == FORMAT else []
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except (OSError, *MALFORMED):
         return []
 
 

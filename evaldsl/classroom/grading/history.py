@@ -11,10 +11,9 @@ from evaldsl.classroom.lms.file_owners import Owner
 from evaldsl.classroom.lms.roster_matching import MatchedSubmissions, match_submissions
 from evaldsl.classroom.lms.students import Roster, Student, StudentIndex
 from evaldsl.classroom.lms.submissions import Submission, TableRow
+from evaldsl.classroom.stored_json import stored_json
 from evaldsl.data.io.atomic_write import save
-from evaldsl.data.io.files import read_bytes
-from evaldsl.diagnostics import Location, Message, translate, user_error
-from evaldsl.runtime import limits
+from evaldsl.diagnostics import Message, translate
 
 FORMAT = 1
 FILE_NAME = "graded-submissions.json"
@@ -155,17 +154,10 @@ class GradingHistory:
         save(self._path, json.dumps({"format": FORMAT, **stored}).encode())
 
     def _read(self) -> None:
-        location = Location(str(self._path))
-        try:
-            stored = json.loads(read_bytes(self._path, str(self._path), limits.DATA_BYTES))
-            if stored["format"] > FORMAT:
-                hint = Message("assign.variants.upgrade")
-                raise user_error(Message("regrading.history.newer"), hint, location)
+        messages = "regrading.history.newer", "regrading.history.damaged", "regrading.history.restore"
+        with stored_json(self._path, FORMAT, *messages) as stored:
             self.questions, self._results_only = dict(stored["questions"]), list(stored["results_only"])
             self._downloads = [list(map(_submission, download)) for download in stored["downloads"]]
-        except (ValueError, KeyError, TypeError, RecursionError):
-            hint = Message("regrading.history.restore")
-            raise user_error(Message("regrading.history.damaged"), hint, location) from None
 
 
 def _sender(submission: Submission) -> tuple[str, str] | None:

@@ -9,11 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.lms.filenames import fingerprint, safe_name
 from evaldsl.classroom.lms.students import Student, StudentIndex, name_key
+from evaldsl.classroom.stored_json import stored_json
 from evaldsl.data.io.atomic_write import save
-from evaldsl.data.io.files import read_bytes
-from evaldsl.diagnostics import Location, Message, user_error
 from evaldsl.language.nodes import Statement
-from evaldsl.runtime import limits
 
 FORMAT = 2
 DEFAULTS = 2
@@ -91,18 +89,12 @@ def new_variants(assignment: Assignment) -> VariantStore:
 
 
 def read_variants(path: Path) -> VariantStore:
-    location = Location(str(path))
-    try:
-        stored = json.loads(read_bytes(path, str(path), limits.DATA_BYTES))
-        if stored["format"] > FORMAT:
-            raise user_error(Message("assign.variants.newer"), Message("assign.variants.upgrade"), location)
+    messages = "assign.variants.newer", "assign.variants.damaged", "assign.variants.restore"
+    with stored_json(path, FORMAT, *messages) as stored:
         if stored["format"] == 1:
             stored = _from_format_1(stored)
         variants = [_from_json(StoredVariant, each) for each in stored["variants"]]
         return _from_json(VariantStore, stored | {"variants": variants})
-    except (ValueError, KeyError, TypeError, RecursionError):
-        hint = Message("assign.variants.restore")
-        raise user_error(Message("assign.variants.damaged"), hint, location) from None
 
 
 def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:

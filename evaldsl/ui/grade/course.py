@@ -12,6 +12,7 @@ from evaldsl.api.downloads import read_output
 from evaldsl.api.reviews import GradedFolder
 from evaldsl.classroom import last_run
 from evaldsl.classroom.last_run import LastRun
+from evaldsl.classroom.stored_json import MALFORMED
 from evaldsl.data.io.atomic_write import save
 from evaldsl.diagnostics import EvaldslError, Message, user_error
 from evaldsl.evaluation.thread_executor import ProgressCallback
@@ -156,7 +157,7 @@ class Course:
         return str(self._stored().get("folder") or next(iter(self.output_folders()), ""))
 
     def _stored(self) -> dict[str, Any]:
-        with suppress(EvaldslError, ValueError, KeyError, TypeError):
+        with suppress(EvaldslError, *MALFORMED):
             stored = json.loads(self.workspace.call(read_output, self.workspace.path(CHOICES_FILE)))
             return {"folder": stored["folder"], "choices": dict(stored["choices"])}
         return {"choices": {}}

@@ -8,6 +8,7 @@ from evaldsl.results.records import Comparison, Estimate, Ranking, Result
 Item = TypeVar("Item")
 Key = TypeVar("Key")
 SomeResult = TypeVar("SomeResult", bound=Result)
+Case = tuple[str | None, float | None]
 ComparisonsByCase = dict[str, list[Comparison]]
 
 
@@ -33,11 +34,15 @@ def names_of(result: Result) -> set[str | None]:
     return {getattr(result, key, None) for key in ("name", "model", "data", "a", "b", "measure")}
 
 
-def case_of(estimate: Estimate) -> tuple[str | None, float | None]:
+def case_of(estimate: Estimate) -> Case:
     """Return the table and holdout share, which distinguish one model's estimates in a statement."""
     design, table = estimate.design, estimate.data
     has_two = design.kind.argument == "table" and design.against != table
     return f"{table} → {design.against}" if has_two else table, design.share
+
+
+def estimates_by_case(estimates: Iterable[Estimate]) -> dict[Case, list[Estimate]]:
+    return group_pairs((case_of(estimate), estimate) for estimate in estimates)
 
 
 def comparisons_by_case(pairs: Sequence[Comparison]) -> ComparisonsByCase:

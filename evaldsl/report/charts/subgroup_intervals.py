@@ -12,7 +12,7 @@ from evaldsl.report.charts.forest_plot import MAX_ROWS, row_axes
 from evaldsl.report.charts.selection import with_styles
 from evaldsl.report.charts.style import REFERENCE_LINE, LineStyle
 from evaldsl.report.document import Picture
-from evaldsl.report.grouping import case_of, group_pairs, headline_of
+from evaldsl.report.grouping import estimates_by_case, headline_of
 from evaldsl.report.labels import measure_name, measure_style, model_label
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.estimates.slices import compared_key
@@ -51,10 +51,9 @@ def worst_slices(estimates: Sequence[Estimate], column: str, limit: int) -> tupl
 
 def subgroup_charts(estimates: Sequence[Estimate], column: str | None = None) -> list[Picture]:
     """Return the chart of the column, or one for each column that the estimates are divided by."""
-    by_case = group_pairs((case_of(each), each) for each in estimates)
     return [
         picture
-        for some in by_case.values()
+        for some in estimates_by_case(estimates).values()
         for name in some[0].slices or ()
         if column in (None, name)
         for picture in _chart(some, name)

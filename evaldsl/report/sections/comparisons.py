@@ -29,8 +29,8 @@ from evaldsl.report.sections.comparison_summary import (
     verdict,
 )
 from evaldsl.report.sections.context import ReportContext, Section
-from evaldsl.report.sections.estimate_summary import interval_cell, interval_heading, interval_range
 from evaldsl.report.sections.layout import limited_table, table_from_columns
+from evaldsl.report.sections.measure_cells import interval_cell, interval_heading, interval_range
 from evaldsl.report.sections.remarks import aside, attribute_remarks, result_warnings, truncate_sentences
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.records import Comparison, Ranking
@@ -188,7 +188,7 @@ def _wins_table(pairs: Sequence[Comparison]) -> Table:
     wins = [(pair.better, loser(pair)) for pair in pairs if pair.better]
     columns = _standings(list(values), {Capitalised(measure_name(measure)): numbers}, wins)
     notes = (*_method_notes({"": list(pairs)}), Message("report.pairs_in_json"))
-    return table_from_columns(Message("report.caption.standings"), columns, *notes)
+    return table_from_columns(Message("report.caption.standings"), columns.items(), notes)
 
 
 def _standings(
@@ -253,7 +253,8 @@ def _ranks_table(ranking: Ranking) -> Table:
         column_heading("rank"): [Number(ranking.ranks[model], "2") for model in models],
         mean_heading: [Number(means[model], measure_style(ranking.measure)) for model in models],
     }
-    return table_from_columns(Message("report.caption.ranks"), _standings(models, columns, ranking.differing))
+    columns = _standings(models, columns, ranking.differing)
+    return table_from_columns(Message("report.caption.ranks"), columns.items())
 
 
 def _scores_table(ranking: Ranking) -> Table:

@@ -11,7 +11,7 @@ from evaldsl.report.labels import column_headings, table_name, table_subject
 from evaldsl.report.sections import items
 from evaldsl.report.sections.context import ReportContext, Section
 from evaldsl.report.sections.layout import MAX_TABLE_ROWS, limited_listing, limited_table
-from evaldsl.report.sections.model_text import rule_text, test_text
+from evaldsl.report.sections.model_text import model_name, rule_text, test_text
 from evaldsl.report.sections.remarks import aside, result_warnings
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.records import Description, TableSummary
@@ -32,7 +32,9 @@ def models_section(models: Sequence[Description], context: ReportContext) -> Sec
     blocks += result_warnings(models)
     for model in models if len(models) <= MAX_MODELS else ():
         if len(models) > 1:
-            about = Message("report.about", names=[_name(model, models)], remark=model.model_summary.summary)
+            about = Message(
+                "report.about", names=[model_name(model, models)], remark=model.model_summary.summary
+            )
             blocks.append(paragraph(about))
         blocks += _model_blocks(model, context)
     if len(models) > MAX_MODELS:
@@ -46,10 +48,6 @@ def models_section(models: Sequence[Description], context: ReportContext) -> Sec
     return Section(Message("report.description", count=len(names)), answer, blocks, models, concludes=False)
 
 
-def _name(model: Description, among: Sequence[Description]) -> str:
-    return shorten(model.model if among[0].data == among[-1].data else f"{model.model}, {model.data}")
-
-
 def _resources_table(models: Sequence[Description]) -> Table:
     rows: Rows = []
     for model in models:
@@ -57,7 +55,7 @@ def _resources_table(models: Sequence[Description]) -> Table:
         memory = [
             Number(_scaled(each, 1 / KILOBYTE), "0") for each in (model.learn_bytes, model.classify_bytes)
         ]
-        rows.append([_name(model, models), Number(model.size), Number(model.leaves), *times, *memory])
+        rows.append([model_name(model, models), Number(model.size), Number(model.leaves), *times, *memory])
     uses = column_headings("learn_time", "classify_time", "learn_memory", "classify_memory")
     return limited_table(
         Message("report.caption.resources"), column_headings("model", "size", "leaves") + uses, rows

@@ -5,10 +5,10 @@ from math import nan
 
 from evaldsl.diagnostics import Message
 from evaldsl.report.document import Cell, Number, Rows, Table
-from evaldsl.report.grouping import case_of, group_pairs, headline_of
+from evaldsl.report.grouping import estimates_by_case, group_pairs, headline_of
 from evaldsl.report.labels import column_heading, column_headings, measure_name, measure_style, model_label
-from evaldsl.report.sections.estimate_summary import confidence_of, value_cell
 from evaldsl.report.sections.layout import limited_table
+from evaldsl.report.sections.measure_cells import confidence_of, value_cell
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.records import Estimate
 
@@ -17,7 +17,7 @@ MAX_COLUMNS = 6
 
 
 def error_grid(estimates: Sequence[Estimate]) -> Table:
-    cases = group_pairs((case_of(each), each) for each in estimates)
+    cases = estimates_by_case(estimates)
     models = group_pairs((model_label(each), each) for each in estimates)
     key = headline_of(estimates)
     if len(models) > MAX_COLUMNS:

@@ -12,14 +12,14 @@ from evaldsl.report.labels import (
     measure_style,
     model_label,
 )
-from evaldsl.report.sections.estimate_summary import (
+from evaldsl.report.sections.layout import MAX_ASKED_ROWS, limited_table, table_from_columns
+from evaldsl.report.sections.measure_cells import (
     bounds_range,
     confidence_of,
     interval_heading,
     value_cell,
     value_heading,
 )
-from evaldsl.report.sections.layout import MAX_ASKED_ROWS, limited_table
 from evaldsl.report.sections.measure_tables import measure_notes
 from evaldsl.report.sections.remarks import truncate_sentences
 from evaldsl.report.text_formatting import shorten
@@ -60,8 +60,7 @@ def results_table(estimates: Sequence[Estimate]) -> Table:
     caption = Message(f"report.caption.{form}", rows=first.rows, n=first.n)
     of_classes = [key for key in keys if MEASURES[key].needs != "errors"]
     notes = measure_notes(estimates, of_classes) if first.confusion and not has_cases else ()
-    rows = list(zip(*columns.values(), strict=True))
-    return limited_table(caption, list(columns), rows, notes, MAX_ASKED_ROWS)
+    return table_from_columns(caption, columns.items(), notes, MAX_ASKED_ROWS)
 
 
 def notes(estimates: Sequence[Estimate]) -> Iterator[Message]:

@@ -5,18 +5,15 @@ from collections.abc import Sequence
 
 from evaldsl.diagnostics import Message
 from evaldsl.evaluation.design import EvaluationDesign
-from evaldsl.report.document import Capitalised, Cell, Number, Range
-from evaldsl.report.grouping import case_of, group_pairs, headline_of
+from evaldsl.report.grouping import case_of, estimates_by_case, headline_of
 from evaldsl.report.labels import (
     averaged_name,
-    column_heading,
     measure_figure,
     measure_name,
-    measure_style,
     model_label,
     table_name,
 )
-from evaldsl.results.records import Estimate, Interval
+from evaldsl.results.records import Estimate
 from evaldsl.stats.error_intervals import FINAL_MODEL
 
 _OWN_WORDING = {"error": "", "mean_cost": "_cost"}
@@ -39,40 +36,6 @@ def statement_name(estimates: Sequence[Estimate]) -> Message:
     shares = list(dict.fromkeys(estimate.design.share for estimate in estimates))
     each = [Message("report.design.share", share=share) for share in shares]
     return Message("report.design.shares", shares=each) if len(shares) > 1 else design_name(design)
-
-
-def confidence_of(estimates: Sequence[Estimate]) -> float | None:
-    return next((each.interval.confidence for each in estimates if each.interval), None)
-
-
-def interval_heading(confidence: float | None) -> Message:
-    return (
-        Message("report.column.interval_at", confidence=confidence)
-        if confidence
-        else column_heading("interval")
-    )
-
-
-def interval_cell(interval: Interval | None, style: str = "percent") -> Cell:
-    return interval_range(interval, style) or Number(None)
-
-
-def interval_range(interval: Interval | None, style: str = "percent") -> Range | None:
-    return Range(interval.low, interval.high, style) if interval else None
-
-
-def bounds_range(estimate: Estimate, key: str) -> Range | None:
-    bounds = estimate.bounds.get(key)
-    return Range(bounds.low, bounds.high, measure_style(key)) if bounds and bounds.low is not None else None
-
-
-def value_cell(estimate: Estimate, key: str, is_bounded: bool = False) -> Number:
-    bounds = bounds_range(estimate, key) if is_bounded else None
-    return Number(estimate.measures.get(key), measure_style(key), bounds)
-
-
-def value_heading(key: str, has_positive: bool = True) -> Message:
-    return column_heading("error") if key == "error" else Capitalised(averaged_name(key, has_positive))
 
 
 def best_estimate(estimates: Sequence[Estimate]) -> Estimate:
@@ -143,7 +106,7 @@ def _best_models(estimates: Sequence[Estimate]) -> list[str]:
 def _multi_case_answer(estimates: Sequence[Estimate]) -> Message:
     """Summarise several tables or holdout shares by counting wins, since their errors do not average."""
     models, design = set(map(model_label, estimates)), statement_name(estimates)
-    cases = group_pairs((case_of(estimate), estimate) for estimate in estimates)
+    cases = estimates_by_case(estimates)
     primary = headline_of(estimates)
     if len(models) == 1:
         key = "report.answer.ranges" if primary == "error" else "primary.ranges"

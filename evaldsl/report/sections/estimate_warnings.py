@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evaldsl.diagnostics import Message, WarningRecord, format_number
 from evaldsl.report.document import Block
-from evaldsl.report.grouping import case_of, group_pairs
+from evaldsl.report.grouping import case_of, estimates_by_case, group_pairs
 from evaldsl.report.labels import model_label
 from evaldsl.report.sections.context import ReportContext
 from evaldsl.report.sections.remarks import aside, attribute_remarks, truncate_sentences, warning_paragraphs
@@ -36,7 +36,7 @@ def source_notes(estimates: Sequence[Estimate]) -> Iterator[Message]:
 
 
 def grid_warnings(estimates: Sequence[Estimate], names_table: bool) -> Iterator[Block]:
-    cases = group_pairs((case_of(estimate), estimate) for estimate in estimates)
+    cases = estimates_by_case(estimates)
     return warning_paragraphs(
         [pair for some in cases.values() for pair in _case_warnings(some, names_table)], len(estimates)
     )

@@ -12,7 +12,7 @@ from evaldsl.report.document import Block, Cell, Number, Table, paragraph
 from evaldsl.report.grouping import comparisons_by_case
 from evaldsl.report.labels import column_headings, model_label
 from evaldsl.report.sections.context import ReportContext
-from evaldsl.report.sections.layout import MAX_ASKED_ROWS
+from evaldsl.report.sections.layout import MAX_ASKED_ROWS, TableColumn, table_from_columns
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.records import Comparison, Estimate
 
@@ -115,7 +115,7 @@ def _instance_table(caption: Text, estimate: Estimate, predictions: Predictions,
     _, first, which, times = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
     listed = positions[first[:MAX_ASKED_ROWS]]
     rows = predictions.rows[listed]
-    columns: list[tuple[Text, Sequence[Cell]]] = [
+    columns: list[TableColumn] = [
         (Message("instances.column.instance"), [Number(int(row) + 1, "plain") for row in rows]),
         *attribute_columns(estimate.shown_columns, rows),
     ]
@@ -137,11 +137,10 @@ def _instance_table(caption: Text, estimate: Estimate, predictions: Predictions,
         notes.append(Message("instances.mistakes.times", repeats=estimate.design.repeats))
     if len(first) > MAX_ASKED_ROWS:
         notes.append(Message("instances.mistakes.cut", shown=MAX_ASKED_ROWS, total=len(first)))
-    header, cells = zip(*columns, strict=True)
-    return Table(caption, header, list(zip(*cells, strict=True)), notes=notes)
+    return table_from_columns(caption, columns, notes, MAX_ASKED_ROWS)
 
 
-def attribute_columns(columns: Sequence[Column], rows: Ints) -> list[tuple[Text, Sequence[Cell]]]:
+def attribute_columns(columns: Sequence[Column], rows: Ints) -> list[TableColumn]:
     """Return the heading and the cells of each attribute of these instances."""
     length = MAX_ATTRIBUTES_LENGTH // max(len(columns), 1)
     return [(shorten(each.name, length), _cells(each.take(rows), length)) for each in columns]

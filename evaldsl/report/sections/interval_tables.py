@@ -6,8 +6,8 @@ from evaldsl.diagnostics import Message
 from evaldsl.report.document import Block, Capitalised, Cell, Table
 from evaldsl.report.labels import column_headings, method_name, model_label
 from evaldsl.report.sections.context import ReportContext
-from evaldsl.report.sections.estimate_summary import interval_cell
 from evaldsl.report.sections.layout import in_groups
+from evaldsl.report.sections.measure_cells import interval_cell
 from evaldsl.report.sections.remarks import aside, attribute_remarks, truncate_sentences
 from evaldsl.results.estimates.error_rate import tested_method
 from evaldsl.results.records import Estimate, Interval

@@ -7,7 +7,7 @@ from typing import Any
 from evaldsl.diagnostics import Message
 from evaldsl.report.charts.score_curves import SCORE_CHARTS
 from evaldsl.report.document import Block, paragraph
-from evaldsl.report.grouping import case_of, group_pairs
+from evaldsl.report.grouping import estimates_by_case
 from evaldsl.report.sections import (
     calculations,
     chart_items,
@@ -61,7 +61,7 @@ def blocks(results: Sequence[Result], context: ReportContext) -> Iterator[Block]
 
 
 def estimate_blocks(estimates: Sequence[Estimate], context: ReportContext) -> Iterator[Block]:
-    cases = group_pairs((case_of(each), each) for each in estimates[:MAX_RESULTS])
+    cases = estimates_by_case(estimates[:MAX_RESULTS])
     room = MAX_UNASKED_COLUMNS if len(cases) == 1 else 0
     shown = shown_items(context.entry)
     names = [

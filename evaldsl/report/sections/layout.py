@@ -1,6 +1,6 @@
 """Fits blocks to the page: narrow ones side by side, and long tables truncated."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from math import ceil
 from typing import TypeVar
@@ -9,6 +9,8 @@ from evaldsl.diagnostics import Message, Text
 from evaldsl.report.document import Beside, Block, Cell, Code, Matrix, Number, Stack, Table, paragraph
 
 Item = TypeVar("Item")
+TableColumn = tuple[Text, Sequence[Cell]]
+"""A heading and the cells under it."""
 
 MAX_TABLE_ROWS = 60
 MAX_ASKED_ROWS = 1000
@@ -71,8 +73,11 @@ def limited_table(
     return Table(caption, header, rows[:limit], notes=notes)
 
 
-def table_from_columns(caption: Text, columns: Mapping[Message, Sequence[Cell]], *notes: Text) -> Table:
-    return limited_table(caption, list(columns), list(zip(*columns.values(), strict=True)), notes)
+def table_from_columns(
+    caption: Text, columns: Iterable[TableColumn], notes: Sequence[Text] = (), limit: int = MAX_TABLE_ROWS
+) -> Table:
+    header, cells = zip(*columns, strict=True)
+    return limited_table(caption, header, list(zip(*cells, strict=True)), notes, limit)
 
 
 def limited_listing(lines: Sequence[Text], limit: int, is_script: bool = False) -> Iterator[Block]:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from math import isnan
 
 from evaldsl.diagnostics import Message
-from evaldsl.report.document import Block, Capitalised, Cell, Number, Range, Rows, Table
+from evaldsl.report.document import Block, Capitalised, Cell, Number, Rows, Table
 from evaldsl.report.grouping import group_pairs
 from evaldsl.report.labels import (
     averaged_name,
@@ -18,8 +18,8 @@ from evaldsl.report.labels import (
 )
 from evaldsl.report.sections import calculations
 from evaldsl.report.sections.context import ReportContext
-from evaldsl.report.sections.estimate_summary import confidence_of
 from evaldsl.report.sections.layout import MAX_ASKED_ROWS, in_groups, limited_table
+from evaldsl.report.sections.measure_cells import value_cell, with_confidence
 from evaldsl.report.sections.remarks import attribute_remarks, truncate_sentences
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.measure_inputs import prediction_stats
@@ -77,7 +77,8 @@ def _row_name(key: str, estimate: Estimate) -> Message:
 
 def _measures_table(estimates: Sequence[Estimate], keys: Sequence[str]) -> Table:
     rows: Rows = [
-        [_row_name(key, estimates[0]), *(measure_cell(each, key) for each in estimates)] for key in keys
+        [_row_name(key, estimates[0]), *(value_cell(each, key, is_bounded=True) for each in estimates)]
+        for key in keys
     ]
     names = column_headings("value") if len(estimates) == 1 else tuple(map(model_label, estimates))
     caption = with_confidence(Message("report.caption.measures"), estimates)
@@ -108,7 +109,7 @@ def _by_class(estimate: Estimate) -> Table:
         key for key in keys if len(classes) <= MAX_BOUNDED_CLASSES and MEASURES[key].shows_class_bounds
     ]
     rows: Rows = [
-        [shorten(label), Number(figures.rows), *(measure_cell(figures, key, key in bounded) for key in keys)]
+        [shorten(label), Number(figures.rows), *(value_cell(figures, key, key in bounded) for key in keys)]
         for label, figures in classes.items()
     ]
     caption = Message(
@@ -148,18 +149,6 @@ def _weighted_average(estimate: Estimate, key: str) -> float | None:
     if any(key not in figures.measures for figures in tested):
         return None
     return sum(each.rows * each.measures[key] for each in tested) / sum(each.rows for each in tested)
-
-
-def measure_cell(figures: Estimate | ClassMeasures | Slice, key: str, is_bounded: bool = True) -> Number:
-    style, bounds = measure_style(key), figures.bounds.get(key)
-    if not is_bounded or bounds is None or bounds.low is None or bounds.high is None:
-        return Number(getattr(figures, key), style)
-    return Number(getattr(figures, key), style, Range(bounds.low, bounds.high, style))
-
-
-def with_confidence(caption: Message, estimates: Sequence[Estimate]) -> Message:
-    level = confidence_of(estimates)
-    return Message("report.caption.bounded", caption=caption, confidence=level) if level else caption
 
 
 def measure_notes(estimates: Sequence[Estimate], keys: Sequence[str]) -> tuple[Message, ...]:

@@ -1,8 +1,16 @@
-"""Words the tests and the rules of a trained model."""
+"""Words the name, the tests and the rules of a trained model."""
+
+from collections.abc import Sequence
 
 from evaldsl.diagnostics import Message
 from evaldsl.learners.model_summary import AttributeTest, LearnedRule
 from evaldsl.report.text_formatting import shorten
+from evaldsl.results.records import Description
+
+
+def model_name(model: Description, among: Sequence[Description]) -> str:
+    """Return the model's name, with its table if the models were trained on several."""
+    return shorten(model.model if among[0].data == among[-1].data else f"{model.model}, {model.data}")
 
 
 def test_text(test: AttributeTest) -> Message:

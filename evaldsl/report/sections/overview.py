@@ -8,15 +8,15 @@ from evaldsl.report.document import Cell, Number, Table
 from evaldsl.report.grouping import case_of, headline_of
 from evaldsl.report.labels import column_heading, measure_name, model_label
 from evaldsl.report.sections.context import Section
-from evaldsl.report.sections.estimate_summary import (
-    best_estimate,
+from evaldsl.report.sections.estimate_summary import best_estimate
+from evaldsl.report.sections.layout import table_from_columns
+from evaldsl.report.sections.measure_cells import (
     bounds_range,
     confidence_of,
     interval_heading,
     value_cell,
     value_heading,
 )
-from evaldsl.report.sections.layout import table_from_columns
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.records import Estimate
 
@@ -54,7 +54,7 @@ def overview_table(sections: Sequence[Section]) -> Table:
         if key == "error"
         else Message("primary.overview", measure=measure_name(key))
     )
-    return table_from_columns(caption, columns, *notes)
+    return table_from_columns(caption, columns.items(), notes)
 
 
 def _titled_estimates(section: Section) -> Iterator[tuple[Text, Estimate]]:

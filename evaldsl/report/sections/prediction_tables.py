@@ -10,10 +10,16 @@ from evaldsl.arrays import Floats
 from evaldsl.diagnostics import Message, Text
 from evaldsl.report.document import Block, Cell, Number, Rows, Table
 from evaldsl.report.equation_builder import build_equations
-from evaldsl.report.labels import column_headings
+from evaldsl.report.labels import column_heading
 from evaldsl.report.sections.context import ReportContext
 from evaldsl.report.sections.instance_tables import MAX_CELL_LENGTH, attribute_columns
-from evaldsl.report.sections.layout import MAX_ASKED_ROWS, in_groups, limited_table
+from evaldsl.report.sections.layout import (
+    MAX_ASKED_ROWS,
+    TableColumn,
+    in_groups,
+    limited_table,
+    table_from_columns,
+)
 from evaldsl.report.sections.model_text import test_text
 from evaldsl.report.sections.remarks import aside
 from evaldsl.report.text_formatting import shorten
@@ -31,10 +37,10 @@ MAX_CLASSES = 4
 def predictions_table(made: Prediction) -> Table:
     instances = made.instances or ()
     positions = np.arange(len(instances))
-    columns: list[tuple[Text, Sequence[Cell]]] = [
+    columns: list[TableColumn] = [
         (Message("instances.column.instance"), [Number(int(row) + 1, "plain") for row in positions]),
         *attribute_columns(made.columns[:MAX_ATTRIBUTES], positions),
-        (column_headings("predicted")[0], [shorten(each.predicted, MAX_CELL_LENGTH) for each in instances]),
+        (column_heading("predicted"), [shorten(each.predicted, MAX_CELL_LENGTH) for each in instances]),
     ]
     notes = _attributes_note(len(made.columns))
     shares = [each.probabilities or {} for each in instances]
@@ -50,9 +56,8 @@ def predictions_table(made: Prediction) -> Table:
             columns.append((heading, [Number(each[label], "3") for each in shares]))
     if made.rows > len(instances):
         notes.append(Message("workings.first_predictions", shown=len(instances), total=made.rows))
-    header, cells = zip(*columns, strict=True)
     caption = Message("workings.predictions", model=shorten(made.model))
-    return Table(caption, header, list(zip(*cells, strict=True)), notes=notes)
+    return table_from_columns(caption, columns, notes, MAX_ASKED_ROWS)
 
 
 def _attributes_note(total: int) -> list[Message]:
@@ -103,7 +108,7 @@ def _density_blocks(
             )
             label = shorten(classes[position], MAX_CELL_LENGTH)
             rows.append([*first, label, *(Number(_defined(value)) for value in values)])
-    header: list[Text] = [Message("workings.column.value"), "δ", *column_headings("class"), "μ", "σ"]
+    header: list[Text] = [Message("workings.column.value"), "δ", column_heading("class"), "μ", "σ"]
     header += [Message("workings.column.density"), "m", "s", Message("workings.column.sample_density")]
     notes = context.once(Message("workings.bayes.density"), Message("workings.bayes.sample_density"))
     yield limited_table(
@@ -170,10 +175,10 @@ def _bayes_column(working: BayesWorking, position: int) -> list[Cell]:
 def _neighbours_table(working: NeighboursWorking, number: int, context: ReportContext) -> Table:
     labels = working.labels
     listed = working.rows[:MAX_ASKED_ROWS]
-    columns: list[tuple[Text, Sequence[Cell]]] = [
+    columns: list[TableColumn] = [
         (Message("workings.column.neighbour"), [Number(int(row) + 1, "plain") for row in listed]),
         *attribute_columns(working.features[:MAX_ATTRIBUTES], listed),
-        (column_headings("class")[0], [shorten(label, MAX_CELL_LENGTH) for label in labels[: len(listed)]]),
+        (column_heading("class"), [shorten(label, MAX_CELL_LENGTH) for label in labels[: len(listed)]]),
         (
             Message("workings.column.distance"),
             [Number(float(d), "4") for d in working.distances[: len(listed)]],
@@ -189,6 +194,5 @@ def _neighbours_table(working: NeighboursWorking, number: int, context: ReportCo
     notes += context.once(Message("workings.neighbours.method"), *_attributes_note(len(working.features)))
     if len(labels) > MAX_ASKED_ROWS:
         notes.append(Message("instances.mistakes.cut", shown=MAX_ASKED_ROWS, total=len(labels)))
-    header, cells = zip(*columns, strict=True)
     caption = Message("workings.neighbours.caption", number=number)
-    return Table(caption, header, list(zip(*cells, strict=True)), notes=notes)
+    return table_from_columns(caption, columns, notes, MAX_ASKED_ROWS)

@@ -7,7 +7,7 @@ from evaldsl.diagnostics import Message, Text
 from evaldsl.diagnostics.number_format import UNDEFINED
 from evaldsl.report.charts.subgroup_intervals import slice_label, slices_of, subgroup_charts, worst_slices
 from evaldsl.report.document import Block, Capitalised, Number, Rows, Table, paragraph
-from evaldsl.report.grouping import case_of, group_pairs, headline_of
+from evaldsl.report.grouping import estimates_by_case, group_pairs, headline_of
 from evaldsl.report.labels import (
     column_headings,
     measure_figure,
@@ -16,9 +16,9 @@ from evaldsl.report.labels import (
     significance_test_name,
 )
 from evaldsl.report.sections.context import ReportContext
-from evaldsl.report.sections.estimate_summary import confidence_of, value_heading
 from evaldsl.report.sections.layout import MAX_TABLE_ROWS, limited_table
-from evaldsl.report.sections.measure_tables import MAX_NOTES, measure_cell, measure_remarks, with_confidence
+from evaldsl.report.sections.measure_cells import confidence_of, value_cell, value_heading, with_confidence
+from evaldsl.report.sections.measure_tables import MAX_NOTES, measure_remarks
 from evaldsl.report.sections.remarks import attribute_remarks, truncate_sentences
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.estimates.slices import compared_key
@@ -34,7 +34,7 @@ MAX_VERDICTS = 2
 
 def labelled_blocks(estimates: Sequence[Estimate], context: ReportContext) -> Iterator[Block]:
     """Yield the blocks of each table and holdout share under its name."""
-    cases = group_pairs((case_of(each), each) for each in estimates if each.slices)
+    cases = estimates_by_case(each for each in estimates if each.slices)
     for (table, share), some in cases.items():
         key = "report.on_table" if share is None else "slices.on_share"
         yield paragraph(Message(key, table=table, share=share), tone="label")
@@ -119,7 +119,7 @@ def _table(estimates: Sequence[Estimate], column: str) -> Table:
         [
             *([slice_label(label, figures), Number(figures.rows)] if each is estimates[0] else ["", ""]),
             *([model_label(each)] if is_shared else []),
-            *(measure_cell(figures, key, key == keys[0]) for key in keys),
+            *(value_cell(figures, key, key == keys[0]) for key in keys),
         ]
         for label, each, figures in cells
     ]

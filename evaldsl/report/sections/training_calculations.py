@@ -8,7 +8,7 @@ from evaldsl.report.equation_builder import build_equations
 from evaldsl.report.labels import column_headings
 from evaldsl.report.sections.context import ReportContext
 from evaldsl.report.sections.layout import MAX_ASKED_ROWS, limited_table
-from evaldsl.report.sections.model_text import rule_text, test_text
+from evaldsl.report.sections.model_text import model_name, rule_text, test_text
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.learner_calculations import OneRWorking, Split, SplitsWorking
 from evaldsl.results.records import Description, TableSummary
@@ -20,7 +20,7 @@ SPLIT_STEPS = ("entropy_after", "information_gain", "split_information", "gain_r
 
 def of_models(models: Sequence[Description], context: ReportContext) -> Iterator[Block]:
     for model in models:
-        name = shorten(model.model if models[0].data == models[-1].data else f"{model.model}, {model.data}")
+        name = model_name(model, models)
         if isinstance(model.working, OneRWorking):
             yield _oner_table(model.working, name)
         elif model.working:

@@ -69,7 +69,7 @@ class Table(NamedTuple):
     """The indices of the rows in bold, such as a total."""
     notes: Sequence[Text] = ()
 
-    def figure_columns(self) -> list[bool]:
+    def numeric_columns(self) -> list[bool]:
         """Return, for each column, whether it holds numbers."""
         columns = list(zip(*self.rows, strict=True)) or [()] * len(self.header)
         return [any(isinstance(cell, Number | Range | Numeral) for cell in column) for column in columns]

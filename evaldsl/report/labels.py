@@ -44,7 +44,7 @@ def compared_name(result: Comparison | Ranking) -> Message:
     return averaged_name(result.measure, isinstance(result, Ranking) or result.has_positive)
 
 
-def measure_figure(key: str, value: float | None) -> Message:
+def measure_value(key: str, value: float | None) -> Message:
     """Return a value in the measure's own style, as a part of a sentence."""
     style = {"percent": "percent", "": "total"}.get(measure_style(key), "decimal")
     return Message(f"primary.figure.{style}", value=value)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from evaldsl.diagnostics import Message, suggestion, user_error
 from evaldsl.report.charts import selection
 from evaldsl.report.charts.confusion_heat_map import heat_maps
-from evaldsl.report.charts.fold_errors import fold_error_charts
+from evaldsl.report.charts.fold_spread import fold_charts
 from evaldsl.report.charts.learning_curve import learning_curves
 from evaldsl.report.charts.model_intervals import interval_charts
 from evaldsl.report.charts.pairwise_differences import difference_charts
@@ -34,7 +34,7 @@ CHARTS = {
     **{name: Chart("estimate", partial(score_chart, name)) for name in SCORE_CHARTS},
     "tuning": Chart("estimate", tuning_charts),
     "intervals": Chart("estimate", interval_charts),
-    "folds": Chart("estimate", fold_error_charts),
+    "folds": Chart("estimate", fold_charts),
     "matrix": Chart("estimate", lambda estimates: heat_maps([each for each in estimates if each.confusion])),
     "curve": Chart("estimate", _learning_curves),
     "slices": Chart("estimate", subgroup_charts),

@@ -18,12 +18,12 @@ def row_axes(
     canvas: "Canvas",
     scale: AxisSpec,
     labels: Sequence[str],
-    figures: Sequence[Text],
+    values: Sequence[Text],
     row_height: float | None = None,
 ) -> "Axes":
     """Add axes with a row for each label. Row 0 is at the top."""
     row_height = row_height or (19 if len(labels) <= 8 else 14)
-    written = [canvas.fit_text(figure) for figure in figures]
+    written = [canvas.fit_text(value) for value in values]
     down = AxisSpec("", len(labels) - 0.4, -0.6, dict(enumerate(labels)), has_grid=False)
     axes = canvas.add_axes(
         scale, down, row_height * (len(labels) + 0.2), right=canvas.text_width(*written) + 14, top=2

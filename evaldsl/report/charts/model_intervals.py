@@ -10,7 +10,7 @@ from evaldsl.report.charts.forest_plot import MAX_ROWS, draw_intervals, row_axes
 from evaldsl.report.charts.style import row_styles
 from evaldsl.report.document import Picture
 from evaldsl.report.grouping import headline_of
-from evaldsl.report.labels import measure_figure, measure_name, measure_style, model_label
+from evaldsl.report.labels import measure_name, measure_style, measure_value, model_label
 from evaldsl.results.records import Estimate
 from evaldsl.stats.measures import MEASURES
 
@@ -32,7 +32,7 @@ def interval_charts(estimates: Sequence[Estimate]) -> list[Picture]:
         omitted_note,
     ]
     values = [estimate.measures[key] for estimate in shown]
-    low, high = measure_figure(key, min(values)), measure_figure(key, max(values))
+    low, high = measure_value(key, min(values)), measure_value(key, max(values))
     description = Message(
         "pictures.intervals.description", measure=measure, count=len(shown), low=low, high=high
     )
@@ -43,5 +43,5 @@ def _paint(key: str, estimates: Sequence[Estimate], canvas: "Canvas") -> None:
     rows = [estimate.with_bounds(key) for estimate in estimates]
     scale = measure_axis(canvas, key, [end for row in rows for end in row], steps=7)
     labels = [canvas.fit_label(model_label(estimate)) for estimate in estimates]
-    figures = [canvas.number(value, measure_style(key)) for _, value, _ in rows]
-    draw_intervals(canvas, row_axes(canvas, scale, labels, figures), rows, row_styles(len(rows)))
+    values = [canvas.number(value, measure_style(key)) for _, value, _ in rows]
+    draw_intervals(canvas, row_axes(canvas, scale, labels, values), rows, row_styles(len(rows)))

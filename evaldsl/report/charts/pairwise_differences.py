@@ -66,8 +66,8 @@ def _paint(rows: Sequence[Difference], canvas: "Canvas") -> None:
         title, [0, *(end for interval in intervals for end in interval)], "plain", steps=6
     )
     labels = [_label(each, case, canvas) for each, _, case in rows]
-    figures = [Message("pictures.differences.p", p=each.p_adjusted) for each, *_ in rows]
-    axes = row_axes(canvas, scale, labels, figures)
+    p_values = [Message("pictures.differences.p", p=each.p_adjusted) for each, *_ in rows]
+    axes = row_axes(canvas, scale, labels, p_values)
     canvas.plot(axes, (0, 0), axes.get_ylim(), REFERENCE_LINE)
     styles = [UNDECIDED if each.better is None else DECIDED for each, *_ in rows]
     draw_intervals(canvas, axes, intervals, styles)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evaldsl.diagnostics import Message
 from evaldsl.report.charts.common import best_estimates, join_sentences
 from evaldsl.report.charts.critical_difference import critical_difference_chart
-from evaldsl.report.charts.error_by_holdout_share import holdout_size_charts
+from evaldsl.report.charts.holdout_shares import holdout_share_charts
 from evaldsl.report.charts.learning_curve import learning_curves
 from evaldsl.report.charts.model_intervals import interval_charts
 from evaldsl.report.charts.style import LINE_STYLES, LineStyle
@@ -24,7 +24,7 @@ def for_estimates(estimates: Sequence[Estimate]) -> list[Picture]:
         return curves or interval_charts(estimates)
     note = Message("pictures.shares.only", share=max(shares))
     noted = [picture._replace(caption=join_sentences([picture.caption, note])) for picture in curves]
-    return noted or holdout_size_charts(estimates)
+    return noted or holdout_share_charts(estimates)
 
 
 def for_ranking(ranking: Ranking) -> list[Picture]:

@@ -29,10 +29,10 @@ def slices_of(estimate: Estimate, column: str) -> dict[str, Slice]:
     return dict((estimate.slices or {})[column])
 
 
-def slice_label(label: str, figures: Slice) -> Text:
-    if figures.from_ is None:
+def slice_label(label: str, subgroup: Slice) -> Text:
+    if subgroup.from_ is None:
         return shorten(label)
-    return Message("slices.quartile", label=label, low=figures.from_, high=figures.to)
+    return Message("slices.quartile", label=label, low=subgroup.from_, high=subgroup.to)
 
 
 def worst_slices(estimates: Sequence[Estimate], column: str, limit: int) -> tuple[list[str], Message | None]:
@@ -97,9 +97,9 @@ def _paint(
     ends = ends.clip(scale.low, scale.high)  # An infinite bound runs to the edge.
     names = [canvas.fit_text(slice_label(each, slices[0][each]), canvas.width / 3) for each in labels]
     is_single = len(series) == 1
-    figures = [canvas.number(slices[0][each].with_bounds(key)[1], measure_style(key)) for each in labels]
+    values = [canvas.number(slices[0][each].with_bounds(key)[1], measure_style(key)) for each in labels]
     axes = row_axes(
-        canvas, scale, names, figures if is_single else [], None if is_single else 8 * len(series) + 8
+        canvas, scale, names, values if is_single else [], None if is_single else 8 * len(series) + 8
     )
     for position, (_, style) in enumerate(series):
         places = np.arange(len(labels)) + (position - (len(series) - 1) / 2) / (len(series) + 1)

@@ -130,7 +130,7 @@ class _HtmlWriter:
             case Table():
                 shape: dict[str, object] = {
                     "is_short": _is_short(block, language),
-                    "figures": block.figure_columns(),
+                    "figures": block.numeric_columns(),
                     "letters": table_width(block, language),
                 }
                 return {**self.label("table", block.caption), **shape}

@@ -179,10 +179,10 @@ class _LatexWriter:
 
 def _columns(fitted: FittedTable) -> str:
     """Return the column specification. A long table has fixed widths, so that one run of LaTeX is enough."""
-    are_figures = fitted.are_figures
+    are_numeric = fitted.are_numeric
     if fitted.is_short and not fitted.wraps:
-        return "".join("r" if right else "l" for right in are_figures)
+        return "".join("r" if right else "l" for right in are_numeric)
     return "".join(
         rf">{{\ragged{'left' if right else 'right'}\arraybackslash\hspace{{0pt}}}}p{{{width:.1f}pt}}"
-        for right, width in zip(are_figures, fitted.widths, strict=True)
+        for right, width in zip(are_numeric, fitted.widths, strict=True)
     )

@@ -95,7 +95,7 @@ def _table(table: Table, language: str) -> Iterator[str]:
         yield f"**{_cell(table.caption, language)}**"
     lines = [
         _row(table.header, language),
-        "|" + "".join("--:|" if right else "---|" for right in table.figure_columns()),
+        "|" + "".join("--:|" if right else "---|" for right in table.numeric_columns()),
     ]
     lines += [_row(row, language, at in table.strong) for at, row in enumerate(table.rows)]
     yield "\n".join(lines)

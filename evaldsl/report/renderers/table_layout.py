@@ -21,7 +21,7 @@ MAX_UNSPLIT_LINES = 20
 
 class FittedTable(NamedTuple):
     table: Table
-    are_figures: list[bool]
+    are_numeric: list[bool]
     """Whether each column holds numbers."""
     font_size: int
     widths: list[float]
@@ -43,7 +43,7 @@ class _Column(NamedTuple):
 
 def fit_table(table: Table, language: str, slack: float = 1.0) -> Iterator[FittedTable]:
     """Yield the table, or its parts if it has too many columns. `slack` allows for a wider font."""
-    are_figures = table.figure_columns()
+    are_numeric = table.numeric_columns()
     rows = [[_with_unbroken_interval(cell, language) for cell in row] for row in table.rows]
     texts = [[_text(cell, language) for cell in row] for row in (table.header, *rows)]
     slack *= BOLD_WIDTH if table.strong else 1
@@ -67,7 +67,7 @@ def fit_table(table: Table, language: str, slack: float = 1.0) -> Iterator[Fitte
         wraps = ems != [column.whole for column in shown]
         yield FittedTable(
             part,
-            [are_figures[at] for at in kept],
+            [are_numeric[at] for at in kept],
             size,
             [width * size for width in ems],
             wraps,

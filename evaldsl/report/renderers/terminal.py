@@ -127,13 +127,13 @@ class _Printer:
         if table.caption:
             yield self.cell(table.caption, "bold")
         columns = [list(map(self.cell, column)) for column in zip(table.header, *table.rows, strict=True)]
-        figures = table.figure_columns()
-        widths = list(map(_min_width, columns, figures))
+        are_numeric = table.numeric_columns()
+        widths = list(map(_min_width, columns, are_numeric))
         for chosen in _column_groups(widths, self.console.width):
             grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="")
             for index in chosen:
-                side: JustifyMethod = "right" if figures[index] else "left"
-                width = widths[index] if figures[index] else None
+                side: JustifyMethod = "right" if are_numeric[index] else "left"
+                width = widths[index] if are_numeric[index] else None
                 grid.add_column(columns[index][0], justify=side, overflow="fold", width=width)
             for row in range(len(table.rows)):
                 style = "bold" if row in table.strong else ""

@@ -162,11 +162,11 @@ class _WordWriter:
             # python-docx has no property that repeats a header row or keeps a row on one page.
             row._tr.get_or_add_trPr().extend(map(element, ["cantSplit", *["tblHeader"] * (at < 0)]))
             stays_with_next = at < 0 or (fitted.is_short and at < len(table.rows) - 1)
-            for box, cell, is_figure in zip(row.cells, cells, fitted.are_figures, strict=True):
+            for box, cell, is_numeric in zip(row.cells, cells, fitted.are_numeric, strict=True):
                 paragraph = self.fill(
                     box.paragraphs[0], style, cell_spans(cell, self.language), at in table.strong
                 )
-                if is_figure:
+                if is_numeric:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
                 if stays_with_next:
                     paragraph.paragraph_format.keep_with_next = True

@@ -6,7 +6,7 @@ from math import inf
 
 from evaldsl.diagnostics import Message
 from evaldsl.report.grouping import ComparisonsByCase, group_pairs
-from evaldsl.report.labels import compared_name, measure_figure, measure_style, significance_test_name
+from evaldsl.report.labels import compared_name, measure_style, measure_value, significance_test_name
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.records import Comparison, Ranking
 from evaldsl.stats.measures import MEASURES
@@ -77,7 +77,7 @@ def _pair_verdict(pair: Comparison) -> Message:
 
 def _two_values(pair: Comparison, one: float | None, other: float | None) -> Message:
     if measure_style(pair.measure) != "percent":
-        first, second = (measure_figure(pair.measure, value) for value in (one, other))
+        first, second = (measure_value(pair.measure, value) for value in (one, other))
         return Message("report.verdict.decimals", one=first, other=second)
     if pair.better and one is not None and other is not None:
         return Message("report.verdict.points_apart", one=one, other=other, gap=abs(one - other))

@@ -8,8 +8,8 @@ from evaldsl.evaluation.design import EvaluationDesign
 from evaldsl.report.grouping import case_of, estimates_by_case, headline_of
 from evaldsl.report.labels import (
     averaged_name,
-    measure_figure,
     measure_name,
+    measure_value,
     model_label,
     table_name,
 )
@@ -52,7 +52,7 @@ def statement_answer(estimates: Sequence[Estimate]) -> Message:
         model=model_label(best),
         error=best.error,
         measure=averaged_name(best.headline, best.positive is not None),
-        value=measure_figure(best.headline, best.measures[best.headline]),
+        value=measure_value(best.headline, best.measures[best.headline]),
         evidence=_evidence_clause(best),
         design=design_name(best.design),
         claim=_interval_clause(best, best.headline),
@@ -72,7 +72,7 @@ def multi_statement_answer(estimates: Sequence[Estimate]) -> Message:
         "report.answer.span" if key == "error" else "primary.span",
         count=len(estimates),
         model=model_label(best),
-        value=measure_figure(key, best.measures[key]),
+        value=measure_value(key, best.measures[key]),
         design=_evidence_clause(best) if best.design.source == "given" else design_name(best.design),
         claim=_interval_clause(best, key),
         **_extremes(estimates, key),
@@ -81,12 +81,12 @@ def multi_statement_answer(estimates: Sequence[Estimate]) -> Message:
 
 def _extremes(estimates: Sequence[Estimate], key: str) -> dict[str, Message]:
     values = [each.measures[key] for each in estimates if key in each.measures]
-    low, high = measure_figure(key, min(values)), measure_figure(key, max(values))
+    low, high = measure_value(key, min(values)), measure_value(key, max(values))
     return {"measure": measure_name(key), "low": low, "high": high}
 
 
 def _selection_clause(best: Estimate, estimates: Sequence[Estimate]) -> Message | str:
-    """Say that the winner's figures are optimistic if its interval meets another, so chance had a part."""
+    """Say that the winner's values are optimistic if its interval meets another, so chance had a part."""
     key = best.headline
     ends = [(each.bounds[key].low, each.bounds[key].high) for each in estimates if key in each.bounds]
     low, high = best.bounds[key].low, best.bounds[key].high
@@ -147,7 +147,7 @@ def _interval_clause(estimate: Estimate, key: str) -> Message:
     bounds = estimate.bounds[key]
     form = interval.side if key == "error" else "cost" if key in _OWN_WORDING else "measure"
     of = _model_clause(estimate.design, bounds.method)
-    low, high = (end if key == "error" else measure_figure(key, end) for end in (bounds.low, bounds.high))
+    low, high = (end if key == "error" else measure_value(key, end) for end in (bounds.low, bounds.high))
     measure = averaged_name(key, estimate.positive is not None)
     return Message(
         f"report.claim.{form}", confidence=interval.confidence, measure=measure, low=low, high=high, of=of

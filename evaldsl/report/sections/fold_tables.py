@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from evaldsl.diagnostics import Message, Text
-from evaldsl.report.charts.fold_errors import fold_error_charts
+from evaldsl.report.charts.fold_spread import fold_charts
 from evaldsl.report.document import Block, Number, Rows, Table
 from evaldsl.report.labels import column_heading, column_headings, model_label
 from evaldsl.report.sections.context import ReportContext
@@ -25,7 +25,7 @@ def blocks(estimates: Sequence[Estimate], context: ReportContext) -> Iterator[Bl
             table = _table(some, is_asked)
             yield table._replace(notes=(*table.notes, *_mean_note(some)))
     if is_asked:
-        yield from context.charts(fold_error_charts, estimates)
+        yield from context.charts(fold_charts, estimates)
 
 
 def _table(estimates: Sequence[Estimate], lists_all: bool) -> Table:

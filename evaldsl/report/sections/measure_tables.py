@@ -109,14 +109,14 @@ def _by_class(estimate: Estimate) -> Table:
         key for key in keys if len(classes) <= MAX_BOUNDED_CLASSES and MEASURES[key].shows_class_bounds
     ]
     rows: Rows = [
-        [shorten(label), Number(figures.rows), *(value_cell(figures, key, key in bounded) for key in keys)]
-        for label, figures in classes.items()
+        [shorten(label), Number(measured.rows), *(value_cell(measured, key, key in bounded) for key in keys)]
+        for label, measured in classes.items()
     ]
     caption = Message(
         "report.caption.per_class" + ("_of" if estimate.model else ""), model=model_label(estimate)
     )
     caption = with_confidence(caption, [estimate]) if bounded else caption
-    has_gaps = any(key not in figures.measures for figures in classes.values() for key in keys)
+    has_gaps = any(key not in measured.measures for measured in classes.values() for key in keys)
     notes = (Message("report.undefined_by_class"),) if has_gaps else ()
     names = column_headings("class", "rows" if estimate.n == estimate.rows else "predictions")
     table = limited_table(caption, (*names, *_names(keys)), rows, notes, MAX_ASKED_ROWS)
@@ -133,10 +133,10 @@ def _with_pooled_auc(estimate: Estimate) -> Mapping[str, ClassMeasures]:
     stats = prediction_stats(estimate.predictions, estimate.design)
     areas = dict(zip(stats.classes, MEASURES["pooled_auc"].class_values(stats).tolist(), strict=True))
     return {
-        label: figures
+        label: measured
         if isnan(areas[label])
-        else replace(figures, measures={**figures.measures, "pooled_auc": areas[label]})
-        for label, figures in classes.items()
+        else replace(measured, measures={**measured.measures, "pooled_auc": areas[label]})
+        for label, measured in classes.items()
     }
 
 
@@ -145,8 +145,8 @@ def _weighted_average(estimate: Estimate, key: str) -> float | None:
         return estimate.measures.get(key)
     if f"weighted_{key}" in MEASURES:
         return estimate.measures.get(f"weighted_{key}")
-    tested = [figures for figures in (estimate.per_class or {}).values() if figures.rows]
-    if any(key not in figures.measures for figures in tested):
+    tested = [measured for measured in (estimate.per_class or {}).values() if measured.rows]
+    if any(key not in measured.measures for measured in tested):
         return None
     return sum(each.rows * each.measures[key] for each in tested) / sum(each.rows for each in tested)
 

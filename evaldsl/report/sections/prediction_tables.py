@@ -94,15 +94,15 @@ def _sample_densities(working: BayesWorking) -> Floats:
 def _density_blocks(
     working: BayesWorking, number: int, classes: Sequence[str], context: ReportContext
 ) -> Iterator[Block]:
-    """Yield each density with the figures that it comes from, and the calculation of the report's first."""
+    """Yield each density with the values that it comes from, and the calculation of the report's first."""
     if not working.numeric:
         return
     rows: Rows = []
     plain = _sample_densities(working)
     for at, (test, normals) in enumerate(zip(working.numeric, working.normals, strict=True)):
-        figures = normals.means, normals.deviations, working.counts.densities[:, at]
-        figures_of_sample = normals.sample_means, normals.sample_deviations, plain[:, at]
-        for position, values in enumerate(zip(*figures, *figures_of_sample, strict=True)):
+        of_model = normals.means, normals.deviations, working.counts.densities[:, at]
+        of_sample = normals.sample_means, normals.sample_deviations, plain[:, at]
+        for position, values in enumerate(zip(*of_model, *of_sample, strict=True)):
             first: list[Cell] = (
                 ["", ""] if position else [test_text(test), Number(_defined(normals.precision))]
             )

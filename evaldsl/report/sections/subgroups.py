@@ -10,8 +10,8 @@ from evaldsl.report.document import Block, Capitalised, Number, Rows, Table, par
 from evaldsl.report.grouping import estimates_by_case, group_pairs, headline_of
 from evaldsl.report.labels import (
     column_headings,
-    measure_figure,
     measure_name,
+    measure_value,
     model_label,
     significance_test_name,
 )
@@ -96,7 +96,7 @@ def _verdict(estimate: Estimate, column: str, test: SliceTest) -> Message:
     if (label := _weakest(estimate, column, test)) is None:
         return about("slices.verdict.alike")
     pair = slices_of(estimate, column)[label], estimate
-    value, overall = (measure_figure(key, each.measures.get(key)) for each in pair)
+    value, overall = (measure_value(key, each.measures.get(key)) for each in pair)
     return about("slices.verdict.differ", label=shorten(label), value=value, overall=overall)
 
 
@@ -117,22 +117,22 @@ def _table(estimates: Sequence[Estimate], column: str) -> Table:
     cells = [(label, each, slices[label]) for label in labels for each, slices in by_model]
     rows: Rows = [
         [
-            *([slice_label(label, figures), Number(figures.rows)] if each is estimates[0] else ["", ""]),
+            *([slice_label(label, measured), Number(measured.rows)] if each is estimates[0] else ["", ""]),
             *([model_label(each)] if is_shared else []),
-            *(value_cell(figures, key, key == keys[0]) for key in keys),
+            *(value_cell(measured, key, key == keys[0]) for key in keys),
         ]
-        for label, each, figures in cells
+        for label, each, measured in cells
     ]
     remarks = group_pairs(
         dict.fromkeys(
             (remark, shorten(label))
-            for label, _, figures in cells
-            for remark in measure_remarks(figures, keys)
+            for label, _, measured in cells
+            for remark in measure_remarks(measured, keys)
         )
     )
     reasons_first = sorted(remarks, key=lambda remark: remark.key != "report.undefined")
     notes = truncate_sentences([_about(remarks[each], each) for each in reasons_first], MAX_NOTES)
-    if any(figures.from_ is not None for *_, figures in cells):
+    if any(measured.from_ is not None for *_, measured in cells):
         notes.append(Message("slices.cuts"))
     header: tuple[Text, ...] = (
         shorten(column),

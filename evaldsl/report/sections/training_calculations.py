@@ -82,7 +82,7 @@ def _gains_table(working: SplitsWorking, name: str) -> Table:
     has_cuts = any(split.corrected for split in working.splits)
     header = [*column_headings("column"), *_headings(*SPLIT_STEPS)]
     header += _headings("corrected_gain", "corrected_ratio") if has_cuts else []
-    rows = [[shorten(split.attribute), *_figures(split)][: len(header)] for split in working.splits]
+    rows = [[shorten(split.attribute), *_gain_cells(split)][: len(header)] for split in working.splits]
     notes = [Message("workings.split.class_entropy", entropy=abs(working.entropy.value("entropy")))]
     if working.average_gain is not None and any(
         test.relation == "≤" for each in working.splits for test in each.tests[:1]
@@ -98,7 +98,7 @@ def _gains_table(working: SplitsWorking, name: str) -> Table:
     return table._replace(strong=[at for at, each in enumerate(splits) if each.attribute == working.chosen])
 
 
-def _figures(split: Split) -> list[Cell]:
+def _gain_cells(split: Split) -> list[Cell]:
     values = [abs(split.working.value(step)) if split.working else None for step in SPLIT_STEPS]
     corrected = (split.corrected or values[1::2]) if split.is_allowed else (None, None)
     return [Number(value, "4") for value in (*values, *corrected)]

@@ -17,7 +17,7 @@ from evaldsl.report.charts import score_curve_points, selection
 from evaldsl.report.charts.canvas import Canvas
 from evaldsl.report.charts.confusion_heat_map import most_confused
 from evaldsl.report.charts.critical_difference import cliques
-from evaldsl.report.charts.fold_errors import even_sample
+from evaldsl.report.charts.fold_spread import even_sample
 from evaldsl.report.charts.pairwise_differences import difference_charts
 from evaldsl.report.charts.style import BLUE
 from evaldsl.results.records import Bounds, Estimate, Interval

@@ -13,7 +13,7 @@ from evaldsl.report.charts.forest_plot import row_axes
 from evaldsl.report.charts.style import LINE_STYLES, REFERENCE_LINE, TEXT_COLOUR, AxisSpec, row_styles
 from evaldsl.report.document import Picture
 from evaldsl.report.grouping import headline_of
-from evaldsl.report.labels import measure_figure, measure_name, measure_style, model_label
+from evaldsl.report.labels import measure_name, measure_style, measure_value, model_label
 from evaldsl.results.measure_inputs import fold_values
 from evaldsl.results.records import Estimate
 from evaldsl.stats.measures import MEASURES
@@ -27,7 +27,7 @@ MAX_DOTS_PER_MODEL = 200
 MAX_DOTS = 2000
 
 
-def fold_error_charts(estimates: Sequence[Estimate]) -> list[Picture]:
+def fold_charts(estimates: Sequence[Estimate]) -> list[Picture]:
     """Return the chart, unless all folds have the same value or no fold has more than two rows."""
     key = headline_of(estimates)
     folded = [
@@ -41,7 +41,7 @@ def fold_error_charts(estimates: Sequence[Estimate]) -> list[Picture]:
     (first, by_fold), measure = by_model[0], measure_name(key)
     part = "repetition" if first.design.folds == 1 else "fold"
     count, limit = len(by_fold), min(MAX_DOTS_PER_MODEL, MAX_DOTS // len(rates))
-    low, high = measure_figure(key, everything[0]), measure_figure(key, everything[-1])
+    low, high = measure_value(key, everything[0]), measure_value(key, everything[-1])
     description = Message(
         f"pictures.folds.{part}.description", measure=measure, count=count, low=low, high=high
     )

@@ -16,7 +16,7 @@ MAX_BOUNDED_COLUMNS = 3
 MAX_COLUMNS = 6
 
 
-def error_grid(estimates: Sequence[Estimate]) -> Table:
+def result_grid(estimates: Sequence[Estimate]) -> Table:
     cases = estimates_by_case(estimates)
     models = group_pairs((model_label(each), each) for each in estimates)
     key = headline_of(estimates)

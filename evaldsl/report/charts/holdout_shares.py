@@ -8,7 +8,7 @@ import numpy as np
 
 from evaldsl.diagnostics import Message
 from evaldsl.report.charts.common import make_picture, measure_axis, smallest_in_order
-from evaldsl.report.charts.fold_errors import even_sample
+from evaldsl.report.charts.fold_spread import even_sample
 from evaldsl.report.charts.style import LINE_STYLES, AxisSpec
 from evaldsl.report.document import Picture
 from evaldsl.report.grouping import group_pairs, headline_of
@@ -24,7 +24,7 @@ MAX_DOTS = 30
 MAX_LABELS = 10
 
 
-def holdout_size_charts(estimates: Sequence[Estimate]) -> list[Picture]:
+def holdout_share_charts(estimates: Sequence[Estimate]) -> list[Picture]:
     key = headline_of(estimates)
     measure = measure_name(key)
     by_share = sorted(estimates, key=lambda estimate: estimate.design.share or 0)

@@ -9,7 +9,8 @@ from benchmarks.timing import Job, Taken
 from benchmarks.workshop import Workshop
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.lms.students import Student as Enrolled
-from evaldsl.classroom.variants.generator import VariantGenerator, assign_variants
+from evaldsl.classroom.variants.dealing import assign_variants
+from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.classroom.variants.store import VariantStore, new_variants
 from tests.classroom import downloads
 from tests.classroom.handed_in import WRITERS

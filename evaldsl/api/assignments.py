@@ -11,13 +11,14 @@ from evaldsl.api.scripts import cancellable
 from evaldsl.classroom.assign import AssignOutcome
 from evaldsl.classroom.assign import assign as assign_variants
 from evaldsl.classroom.assignment import Assignment
+from evaldsl.classroom.digests import content_digest
 from evaldsl.classroom.documents.quiz_questions import quiz_bank
 from evaldsl.classroom.documents.summary import ClassResults
 from evaldsl.classroom.grade import GradeInputs
 from evaldsl.classroom.grade import grade as grade_submissions
 from evaldsl.classroom.grading import grades
-from evaldsl.classroom.last_run import LastRun, content_digest, read_last_run, start_run
-from evaldsl.classroom.output_folder import OutputOptions
+from evaldsl.classroom.last_run import LastRun, read_last_run, start_run
+from evaldsl.classroom.output_options import OutputOptions
 from evaldsl.classroom.variants.fairness import fairness_warnings
 from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.classroom.variants.store import FILE_NAME as VARIANTS_FILE

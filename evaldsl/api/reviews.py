@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from evaldsl.classroom.digests import digest_of
 from evaldsl.classroom.grading.grades import read_grades
 from evaldsl.classroom.grading.review_editing import Review, ReviewEditor
 from evaldsl.classroom.grading.review_rows import FILE
-from evaldsl.classroom.last_run import digest_of, read_last_run
+from evaldsl.classroom.last_run import read_last_run
 from evaldsl.classroom.lms.download_archive import open_download
 from evaldsl.classroom.output_folder import locked
 from evaldsl.data.io.confinement import require_inside

@@ -14,12 +14,14 @@ from evaldsl.classroom.lms.rosters import read_roster
 from evaldsl.classroom.lms.spreadsheets import csv_bytes
 from evaldsl.classroom.lms.students import Roster, Student
 from evaldsl.classroom.lms.upload_zips import Files, handout_zip
-from evaldsl.classroom.output_folder import OutputOptions, StagedOutput, locked
+from evaldsl.classroom.output_folder import StagedOutput, locked
+from evaldsl.classroom.output_options import OutputOptions
 from evaldsl.classroom.paper_exam import versions, write_exam
 from evaldsl.classroom.variants.corrections import Corrections
+from evaldsl.classroom.variants.dealing import assign_variants
 from evaldsl.classroom.variants.earlier_defaults import as_dealt
 from evaldsl.classroom.variants.fairness import fairness_warnings
-from evaldsl.classroom.variants.generator import VariantGenerator, assign_variants
+from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.classroom.variants.solved_variant import SolvedVariant
 from evaldsl.classroom.variants.store import FILE_NAME, new_variants, read_variants
 from evaldsl.data.io import separator_detection

@@ -22,7 +22,8 @@ from evaldsl.classroom.lms.rosters import read_roster
 from evaldsl.classroom.lms.students import Roster, System
 from evaldsl.classroom.lms.submissions import Submission, read_submissions
 from evaldsl.classroom.lms.upload_zips import Files, feedback_zip
-from evaldsl.classroom.output_folder import OutputOptions, StagedOutput, locked
+from evaldsl.classroom.output_folder import StagedOutput, locked
+from evaldsl.classroom.output_options import OutputOptions
 from evaldsl.classroom.variants.corrections import Corrections
 from evaldsl.classroom.variants.earlier_defaults import as_dealt
 from evaldsl.classroom.variants.store import FILE_NAME, VariantStore, read_variants

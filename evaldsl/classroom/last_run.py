@@ -1,20 +1,17 @@
 """Remembers how `assign` or `grade` last ran in a folder, to repeat it and to tell when it is out of date."""
 
-import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evaldsl.classroom.digests import digest_of
 from evaldsl.classroom.grading.grades import StudentGrade
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.stored_json import MALFORMED
 from evaldsl.data.io.atomic_write import save
-from evaldsl.data.io.confinement import require_inside
 from evaldsl.data.io.files import read_bytes
 from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, translate, translate_spans
 from evaldsl.diagnostics.catalogue import Span
@@ -114,42 +111,6 @@ def read_last_run(folder: Path, command: str) -> LastRun | None:
                 downloads=[(_absolute(path, folder), digest) for path, digest in run.downloads],
             )
     return None
-
-
-def digest_of(path: Path) -> str:
-    """Return a digest of a file, or of a folder's names and files. It is empty if neither can be read."""
-    try:
-        require_inside(path)
-        if not path.is_dir():
-            return _file_digest(path)
-    except (EvaldslError, OSError):
-        return ""
-    files = islice(_files_in(path), limits.SUBMISSION_FILES)  # `grade` refuses a folder with more.
-    listed = sorted((each.relative_to(path).as_posix(), _file_digest(each)) for each in files)
-    return content_digest(json.dumps(listed).encode())
-
-
-def content_digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def _files_in(top: Path) -> Iterator[Path]:
-    for folder, _, names in os.walk(top):
-        yield from (Path(folder, name) for name in names if not name.startswith("."))
-
-
-def _file_digest(path: Path) -> str:
-    with suppress(OSError, ValueError):
-        if path.is_file() and not path.is_symlink():
-            status = path.stat()
-            return _cached_digest(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return ""
-
-
-@lru_cache(maxsize=10_000)
-def _cached_digest(path: Path, *_version: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _absolute(stored: str | Path, folder: Path) -> Path:

@@ -1,55 +1,20 @@
-"""The output options of `assign` and `grade`, and the locked, staged writing of their folder."""
+"""Locks the output folder of `assign` and `grade`, and moves their files into it once all are complete."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal
 
+from evaldsl.classroom.digests import content_digest
 from evaldsl.data.io.atomic_write import save
 from evaldsl.data.io.confinement import require_inside
 from evaldsl.diagnostics import Message, user_error
 from evaldsl.engine.checker.table_sources import is_same_file
-from evaldsl.evaluation.thread_executor import available_cores
-from evaldsl.report.document import Document
-from evaldsl.report.renderers.pdf import PdfEngine
-from evaldsl.report.renderers.pdf.renderer import FOR_CLASSES, PdfRenderer
-from evaldsl.report.renderers.templates import Templates
 from evaldsl.runtime.cancellation import raise_if_cancelled
 
-Item = TypeVar("Item")
 BACKUP_FOLDER = ".evaldsl-backup"
-
-
-class OutputOptions(NamedTuple):
-    """How documents are rendered. `progress` is called with the numbers of students done and in all."""
-
-    templates: Path | None = None
-    jobs: int | None = None
-    progress: Callable[[int, int], None] | None = None
-    pdf_engine: PdfEngine | None = None
-
-    def checked(self) -> "OutputOptions":
-        if self.templates is not None and not self.templates.is_dir():
-            raise user_error(Message("call.no_templates", folder=str(self.templates)))
-        if self.jobs is not None and self.jobs < 1:
-            raise user_error(Message("call.jobs"))
-        return self
-
-    def pdf_queue(self) -> AbstractContextManager[Callable[[Document], Future[bytes]]]:
-        """Open a queue that renders PDFs while the caller goes on to the next student."""
-        renderer = PdfRenderer(Templates(self.templates), self.pdf_engine, FOR_CLASSES)
-        return renderer.in_background(self.jobs or available_cores())
-
-    def with_progress(self, items: Iterable[Item], total: int) -> Iterator[Item]:
-        for done, item in enumerate(items, 1):
-            raise_if_cancelled()
-            if self.progress:
-                self.progress(done, total)
-            yield item
 
 
 @contextmanager
@@ -156,7 +121,7 @@ def back_up(folder: Path, name: str, content: bytes) -> None:
 
 
 def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+    return content_digest(content)[:16]
 
 
 def _read_manifest(manifest: Path) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from evaldsl.classroom.documents.exam_paper import exam_paper, exam_solutions, figures_of
 from evaldsl.classroom.documents.statistical_tables import needs_computer
 from evaldsl.classroom.lms.students import Student
-from evaldsl.classroom.output_folder import OutputOptions
+from evaldsl.classroom.output_options import OutputOptions
 from evaldsl.classroom.variants.solved_variant import SolvedVariant
 from evaldsl.data.io.atomic_write import save
 from evaldsl.diagnostics import Message, user_error

@@ -12,7 +12,8 @@ from evaldsl.classroom.grading.mark_submission import mark_submission
 from evaldsl.classroom.grading.submitted_answers import submitted_answers
 from evaldsl.classroom.lms.students import Student as Enrolled
 from evaldsl.classroom.lms.submissions import read_submissions
-from evaldsl.classroom.variants.generator import VariantGenerator, assign_variants
+from evaldsl.classroom.variants.dealing import assign_variants
+from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.classroom.variants.store import new_variants
 from tests.classroom.handed_in import WRITERS
 from tests.classroom.loose_writing import LooseStudent

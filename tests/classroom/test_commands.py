@@ -158,7 +158,7 @@ def test_with_no_pdf_engine_nothing_is_written(call, without_engines):
 
 
 def test_any_number_of_jobs_writes_the_same_files(call, monkeypatch):
-    monkeypatch.setattr("evaldsl.classroom.variants.generator.STUDENTS_PER_PROCESS", 20)
+    monkeypatch.setattr("evaldsl.classroom.variants.dealing.STUDENTS_PER_PROCESS", 20)
     people = downloads.made_up_class(48)
     variants = assigned(call, rows=downloads.worksheet_rows(people))
     texts = [sheet(variants[person.name]) for person in people]

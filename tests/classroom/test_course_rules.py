@@ -8,7 +8,8 @@ import pytest
 import evaldsl
 from evaldsl.classroom.documents.handouts import answer_sheet
 from evaldsl.classroom.lms.students import Student
-from evaldsl.classroom.variants.generator import VariantGenerator, assign_variants
+from evaldsl.classroom.variants.dealing import assign_variants
+from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.classroom.variants.store import new_variants
 from tests.classroom.downloads import ANA, INIGO, LI, worksheet_rows, write_csv, write_folder
 from tests.classroom.solved_variants import assignment_of

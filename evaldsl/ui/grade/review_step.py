@@ -6,9 +6,9 @@ from functools import partial
 
 from nicegui import ui
 
+from evaldsl.classroom.digests import digest_of
 from evaldsl.classroom.grading.review_editing import Review
 from evaldsl.classroom.grading.review_rows import TOTAL
-from evaldsl.classroom.last_run import digest_of
 from evaldsl.diagnostics import Message, Text
 from evaldsl.diagnostics.catalogue import Span
 from evaldsl.ui import widgets

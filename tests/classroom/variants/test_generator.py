@@ -11,8 +11,9 @@ from evaldsl.classroom.documents.quiz_questions import quiz_bank
 from evaldsl.classroom.documents.solutions import key_document
 from evaldsl.classroom.format_check import _expected_formats
 from evaldsl.classroom.lms.students import Student
+from evaldsl.classroom.variants.dealing import assign_variants
 from evaldsl.classroom.variants.fairness import fairness_warnings
-from evaldsl.classroom.variants.generator import VariantGenerator, assign_variants
+from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.classroom.variants.store import new_variants
 from evaldsl.diagnostics import EvaldslError
 from evaldsl.engine import interpreter

@@ -30,6 +30,8 @@ from evaldsl.evaluation.thread_executor import ProgressCallback
 from evaldsl.language.parser import parse
 from evaldsl.report.renderers.pdf import PdfEngine
 
+QUIZ_FILE = "moodle-quiz.xml"
+
 
 def assign(
     script: PathLike,

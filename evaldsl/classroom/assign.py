@@ -40,6 +40,13 @@ class AssignOutcome(NamedTuple):
     warnings: list[Message]
 
 
+class _KeyRow(NamedTuple):
+    student: Student
+    code: str
+    solutions: dict[str, str]
+    """The right answers, by the label of their question."""
+
+
 def assign(
     assignment: Assignment, recipients: Path | int, folder: Path, options: OutputOptions
 ) -> AssignOutcome:
@@ -84,7 +91,8 @@ def _assign(
     generator, stored_before = VariantGenerator(assignment), len(store.variants)
     warnings += fairness_warnings(generator)
     earlier_codes = {variant.id: variant.code for variant in store.variants}
-    rows, joined = [["student", "name", "variant"]], []
+    joined: list[str] = []
+    keys: list[_KeyRow] = []
 
     def deal() -> Iterator[tuple[Student, str | None, SolvedVariant]]:
         """Yield each student's code and variant, and record its keys."""
@@ -93,28 +101,39 @@ def _assign(
             corrections.compare(variant, solved)
             code = variant.code if assignment.varies or is_paper else None
             if code and earlier_codes.get(variant.id, code) != code:
-                joined.append(student.name or student.id)
-            keyed = [each for each in solved.questions if each.computed_keys or each.model_answer]
-            keys = (translate(solution_text(each), language).replace("`", "") for each in keyed)
-            rows[0][3:] = [each.label for each in keyed]
-            rows.append([student.id, student.name, code or "", *keys])
+                joined.append(student.name_or_id)
+            keys.append(_KeyRow(student, code or "", _solutions(solved)))
             yield student, code, solved
 
     if roster:
         warnings += _write_handouts(deal(), roster, output.path, language, options)
     else:
         warnings += write_exam(((version.id, solved) for version, _, solved in deal()), output.path, options)
-        rows = [["version", *rows[0][3:]], *(row[2:] for row in rows[1:])]
         warnings += [Message("paper.identical")] if len(students) > 1 and not assignment.varies else []
     if joined:
         warnings.append(Message("lms.upload.joined", who=joined))
-    table = ([spreadsheet_safe(cell) for cell in row] for row in rows)
-    save(output.path / "keys.csv", csv_bytes(table, separator_detection.for_language(language)))
+    save(output.path / "keys.csv", _key_table(keys, is_paper, language))
     inputs = [*assignment.sample.inputs, *([Path(roster.spreadsheet.file)] if roster else [])]
     # The variants must be stored before any handout appears.
     warnings = [*corrections.warnings, *warnings, *output.publish(inputs, lambda: store.save(store_path))]
     new = len(store.variants) - stored_before
     return AssignOutcome(new, len(students) - new, warnings)
+
+
+def _solutions(solved: SolvedVariant) -> dict[str, str]:
+    return {
+        question.label: translate(solution_text(question), solved.plan.language).replace("`", "")
+        for question in solved.questions
+        if question.computed_keys or question.model_answer
+    }
+
+
+def _key_table(keys: Sequence[_KeyRow], is_paper: bool, language: str) -> bytes:
+    rows = [[*(["version"] if is_paper else ["student", "name", "variant"]), *keys[0].solutions]]
+    for student, code, solutions in keys:
+        rows.append([*([] if is_paper else [student.id, student.name]), code, *solutions.values()])
+    safe = (list(map(spreadsheet_safe, row)) for row in rows)
+    return csv_bytes(safe, separator_detection.for_language(language))
 
 
 def _write_handouts(

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from evaldsl.api.assignments import AssignmentSession
+from evaldsl.api.assignments import QUIZ_FILE, AssignmentSession
 from evaldsl.classroom.assign import answer_table_name
 from evaldsl.cli.console import ExitStatus, print_message, print_warnings
 from evaldsl.cli.progress import progress_bar
@@ -44,4 +44,4 @@ def open_session(options: Namespace) -> AssignmentSession:
 
 
 def _quiz_path(output: Path) -> Path:
-    return output if output.suffix.lower() == ".xml" else output / "moodle-quiz.xml"
+    return output if output.suffix.lower() == ".xml" else output / QUIZ_FILE

@@ -111,6 +111,10 @@ def shorten(label: str, longest: int = MAX_LABEL_LENGTH) -> str:
     return label + "\u200e" if is_right_to_left else label
 
 
+def truncate(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + "…"
+
+
 def table_width(table: Table, language: str) -> int:
     """Estimate the table's width in characters if no cell were wrapped."""
     columns = zip(table.header, *table.rows, strict=True)

@@ -115,8 +115,7 @@ def _sample_tables(plan: Plan) -> dict[str, list[Table]]:
 
 
 def _question_blocks(question: SolvedQuestion, language: str) -> Iterator[Block]:
-    yield questions.question_heading(question)
-    yield from questions.wording_blocks(question, language)
+    yield from questions.question_blocks(question, language)
     form = [] if question.form in _PLAIN_FORMS else [questions.answer_format(question)]
     if instructions := [*questions.conditions(question), *form]:
         yield paragraph(*instructions, tone="aside")

@@ -8,11 +8,11 @@ from evaldsl.classroom.documents.solutions import SolutionWriter, brief_solution
 from evaldsl.classroom.grading.choice_keys import Choice
 from evaldsl.classroom.grading.grades import AnswerGrade, StudentGrade
 from evaldsl.classroom.grading.keys import Key
-from evaldsl.classroom.grading.manual_review import truncate
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
 from evaldsl.diagnostics import Message
 from evaldsl.engine.plan import Plan
 from evaldsl.report.document import Block, Code, Document, Heading, Tone, paragraph
+from evaldsl.report.text_formatting import truncate
 
 MAX_LINES, MAX_LINE_LENGTH = 30, 600
 _TONES: dict[str, Tone] = {"right": "good", "follows": "good", "review": "plain", "void": "plain"}

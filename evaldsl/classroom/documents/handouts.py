@@ -23,7 +23,7 @@ MAX_PRINTED_ROWS, MAX_PRINTED_WIDTH = 100, 84
 
 def addressee(student: Student, code: str | None) -> Text:
     """Return the name of the student or team, with the code of the variant."""
-    name: Text = student.team or student.name or student.id
+    name: Text = student.team or student.name_or_id
     if name == student.name != student.id and any(east_asian_width(each) == "W" for each in student.name):
         name = Message("summary.who", name=name, id=student.id)  # There may be no font for the name.
     return Message("sheets.addressee", name=name, code=code) if code else name
@@ -51,11 +51,7 @@ def handout(solved: SolvedVariant, recipient: Text) -> Document:
     for part in solved.parts:
         if isinstance(part, SolvedQuestion):
             instructions = paragraph(*conditions(part), answer_format(part), tone="aside")
-            blocks += [
-                questions.question_heading(part),
-                *questions.wording_blocks(part, language),
-                instructions,
-            ]
+            blocks += [*questions.question_blocks(part, language), instructions]
         else:
             blocks += questions.wording_blocks(part, language)
     for stem, table in table_names(solved).items():

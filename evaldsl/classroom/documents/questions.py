@@ -51,6 +51,11 @@ def question_heading(question: SolvedQuestion) -> Heading:
     return Heading(Message("sheets.question", label=question.label, count=question.points), 2)
 
 
+def question_blocks(question: SolvedQuestion, language: str) -> Iterator[Block]:
+    yield question_heading(question)
+    yield from wording_blocks(question, language)
+
+
 def answer_format(question: SolvedQuestion) -> Message:
     if isinstance(question.key, Choice):
         return form_message(question.form, question.key.letters)

@@ -23,7 +23,7 @@ from evaldsl.classroom.lms.moodle_xml import (
     Essay,
     Gap,
     GapOption,
-    Paragraph,
+    Part,
     question_bank,
 )
 from evaldsl.classroom.variants.generator import VariantGenerator
@@ -39,7 +39,6 @@ MAX_VARIANTS = 10_000
 MAX_ROWS = 500
 MAX_COMBINED_OPTIONS = 6
 """A choice with several right options lists every set of them, which makes 63 entries at most."""
-Part = Paragraph | ClozeTable | ClozeImage
 
 
 def quiz_bank(generator: VariantGenerator, size: int, random: Random) -> tuple[bytes, list[Message]]:

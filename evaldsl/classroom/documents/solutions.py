@@ -1,7 +1,7 @@
 """Presents keys and their calculations, for the instructor's copy and for students' feedback."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evaldsl.classroom.documents import questions
 from evaldsl.classroom.documents.options import lettered_options
@@ -124,8 +124,7 @@ def key_blocks(solved: SolvedVariant) -> Iterator[Block]:
         if not isinstance(question, SolvedQuestion):
             yield from questions.wording_blocks(question, solved.plan.language)
             continue
-        yield questions.question_heading(question)
-        yield from questions.wording_blocks(question, solved.plan.language)
+        yield from questions.question_blocks(question, solved.plan.language)
         if question.key is None:
             yield paragraph(
                 Message("keys.model_answer" if question.model_answer else "sheets.key.manual"), tone="aside"
@@ -137,9 +136,9 @@ def key_blocks(solved: SolvedVariant) -> Iterator[Block]:
             yield paragraph(Message("sheets.key.rules", table=question.key.hidden.table.name))
         yield from writer.blocks(question)
         if isinstance(question.key, Key):
-            yield from _slip_table(question.key, question.alternatives)
+            yield from _slip_table(_slip_values(question.key, question.alternatives))
         elif isinstance(question.key, SlipChoice):
-            yield from _distractor_table(question.key, lettered_options(question))
+            yield from _slip_table(_slip_options(question.key, lettered_options(question)))
 
 
 def key_document(solved: SolvedVariant, recipient: Text) -> Document:
@@ -153,27 +152,25 @@ def key_section(solved: SolvedVariant) -> tuple[Block, ...]:
     return Heading(Message("sheets.key.sample" if varies else "sheets.key.only")), *key_blocks(solved)
 
 
-def _slip_table(key: Key, alternatives: Sequence[Key]) -> Iterator[Block]:
-    right = [each.right[0] for each in (key, *alternatives) if each.is_numeric]
-    rows = tuple(
-        (Message("sheets.value.slip", name=slip_name(path.slip)), value_of(path))
-        for path in key.slips
+def _slip_table(results: Iterable[tuple[str | None, Text]]) -> Iterator[Table]:
+    if rows := [(Message("sheets.value.slip", name=slip_name(slip)), result) for slip, result in results]:
+        yield Table(None, (Message("sheets.key.slip"), Message("sheets.key.gives")), rows)
+
+
+def _slip_values(key: Key, alternatives: Sequence[Key]) -> Iterator[tuple[str | None, Text]]:
+    """Yield each slip with the value that it gives, unless that value is right."""
+    right = [each.right[0].exact for each in (key, *alternatives) if each.is_numeric]
+    for path in key.slips:
         if not any(
-            each.exact.shape == path.exact.shape and abs(path.exact - each.exact).max() <= 1e-12
-            for each in right
-        )
-    )
-    if rows:
-        yield Table(None, (Message("sheets.key.slip"), Message("sheets.key.gives")), rows)
+            each.shape == path.exact.shape and abs(path.exact - each).max() <= 1e-12 for each in right
+        ):
+            yield path.slip, value_of(path)
 
 
-def _distractor_table(choice: SlipChoice, options: list[Message]) -> Iterator[Block]:
-    wrong = (at for at in range(len(options)) if {at} not in choice.right)
-    slips = ((choice.slip(at), options[at]) for at in wrong)
-    if rows := [
-        (Message("sheets.value.slip", name=slip_name(slip)), option) for slip, option in slips if slip
-    ]:
-        yield Table(None, (Message("sheets.key.slip"), Message("sheets.key.gives")), rows)
+def _slip_options(choice: SlipChoice, options: list[Message]) -> Iterator[tuple[str, Text]]:
+    for position, option in enumerate(options):
+        if {position} not in choice.right and (slip := choice.slip(position)):
+            yield slip, option
 
 
 def _key_sentences(key: Key, opening: str = "sheets.key.is") -> Iterator[Message]:

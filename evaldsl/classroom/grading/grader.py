@@ -80,7 +80,7 @@ class Grader:
         sheet = submitted_answers(submission, list(maxima))
         variant, doubt = self._find_variant(student.id, sheet.variant)
         if doubt and self._versions:
-            self._without_version.append(student.name or student.id)
+            self._without_version.append(student.name_or_id)
         solved, dealt = None, variant or self._common
         if variant or not self._assignment.varies:
             solved = self._assignment.solved_variant(VariantSampler(None, dealt.dealt if dealt else {}))

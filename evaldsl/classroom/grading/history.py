@@ -83,7 +83,7 @@ class GradingHistory:
         listed = {"replaced": set(merged.replaced), "results_only": set(merged.results_only)}
         for kind, keys in listed.items():
             if keys:
-                names = [students[key].name or key for key in students if key in keys]
+                names = [students[key].name_or_id for key in students if key in keys]
                 merged.warnings.append(Message(f"regrading.merge.{kind}", names=names))
         if retyped:
             merged.warnings.append(Message("paper.answers.changed", names=retyped))
@@ -114,7 +114,7 @@ class GradingHistory:
                 if (student := students.by_id(key)) and (now := matched.submissions.get(student.id)):
                     old[:] = [each for each in old if not each.row or each.files[0] not in before.files]
                     if before.text != now.text:
-                        changed[student.id] = student.name or student.id
+                        changed[student.id] = student.name_or_id
         return list(changed.values())
 
     def _latest_versions(self, download: Sequence[Submission]) -> Sequence[Submission]:

@@ -27,6 +27,7 @@ from evaldsl.diagnostics import (
     translate,
     user_error,
 )
+from evaldsl.report.text_formatting import truncate
 from evaldsl.runtime import limits
 
 REQUIRED_COLUMNS = ("student", "question", "points")
@@ -286,10 +287,6 @@ def read_points_error(row: ReviewRow, is_total: bool) -> Diagnostic | None:
     if points and (row.points is None or (row.points < 0 and not is_total)):
         return Diagnostic(Message("lms.review.bad_points", points=points), Message("lms.review.points_form"))
     return None
-
-
-def truncate(text: str, length: int) -> str:
-    return text if len(text) <= length else text[:length] + "…"
 
 
 def joined_comments(rows: Iterable[ReviewRow]) -> str:

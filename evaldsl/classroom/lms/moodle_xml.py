@@ -51,13 +51,14 @@ class ClozeImage(NamedTuple):
 
 
 Paragraph: TypeAlias = str | Sequence[str | Gap]
+Part: TypeAlias = Paragraph | ClozeTable | ClozeImage
 
 
 class Cloze(NamedTuple):
     """A question with embedded answer fields."""
 
     name: str
-    body: Sequence[Paragraph | ClozeTable | ClozeImage]
+    body: Sequence[Part]
     feedback: Sequence[str | ClozeTable | ClozeImage] = ()
     """The worked solution, which every student sees afterwards."""
 
@@ -66,7 +67,7 @@ class Essay(NamedTuple):
     """A question that is marked by hand. Only the marker sees its model answer."""
 
     name: str
-    body: Sequence[Paragraph | ClozeTable | ClozeImage]
+    body: Sequence[Part]
     points: float
     model_answer: str
 
@@ -96,7 +97,7 @@ def _add_question(quiz: Element, question: Cloze | Essay) -> None:
         _add_blocks(element, "graderinfo", [question.model_answer])
 
 
-def _add_blocks(parent: Element, tag: str, blocks: Sequence[Paragraph | ClozeTable | ClozeImage]) -> None:
+def _add_blocks(parent: Element, tag: str, blocks: Sequence[Part]) -> None:
     field = _add_text(parent, tag, "".join(map(_block_html, blocks)), format="html")
     files = {each.file_name: each.content for each in blocks if isinstance(each, ClozeImage)}
     for name, content in files.items():
@@ -109,7 +110,7 @@ def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> Elemen
     return field
 
 
-def _block_html(block: Paragraph | ClozeTable | ClozeImage) -> str:
+def _block_html(block: Part) -> str:
     if isinstance(block, ClozeImage):
         description = html.escape(block.description).translate(_BRACE_ENTITIES)
         source, pixels = f"@@PLUGINFILE@@/{block.file_name}", round(block.width * 96 / 72)

@@ -71,7 +71,7 @@ def fill_roster(
 def upload_warnings(roster: Roster, grades: Mapping[str, RosterGrade]) -> Iterator[Message]:
     """Warn of what uploading the filled roster does to the grades and comments that the system holds."""
     reopened = [
-        student.name or student.id
+        student.name_or_id
         for student in roster.students
         if (grade := grades.get(student.id)) and grade.points is None and not student.locked
         if roster.spreadsheet.cell(student.row, roster.grade_column)
@@ -80,7 +80,7 @@ def upload_warnings(roster: Roster, grades: Mapping[str, RosterGrade]) -> Iterat
         yield Message(f"lms.upload.reopened_{roster.system}", who=reopened)
     comments = _comments(roster, grades)
     resent = [
-        student.name or student.id
+        student.name_or_id
         for student in (roster.students if comments else ())
         if (old := _old_comment(roster, student)) and not _is_ours(old, grades.get(student.id))
     ]

@@ -32,6 +32,10 @@ class Student(NamedTuple):
     locked: bool = False
     """Whether the grade cannot be changed or the student is excused."""
 
+    @property
+    def name_or_id(self) -> str:
+        return self.name or self.id
+
 
 class Roster(NamedTuple):
     """The students of a class, and the spreadsheet into which their grades are written."""

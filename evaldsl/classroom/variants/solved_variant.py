@@ -59,13 +59,9 @@ class SolvedQuestion(NamedTuple):
     @property
     def value_key(self) -> Key | None:
         """The key of the value that the student calculates, whether to write it or to choose it."""
-        return (
-            self.key.key
-            if isinstance(self.key, SlipChoice)
-            else self.key
-            if isinstance(self.key, Key)
-            else None
-        )
+        if isinstance(self.key, SlipChoice):
+            return self.key.key
+        return self.key if isinstance(self.key, Key) else None
 
     @property
     def form(self) -> AnswerForm | Literal["text", "rules", "script"]:

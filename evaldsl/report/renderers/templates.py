@@ -116,7 +116,7 @@ def template_files(folder: Path) -> list[Path]:
 
 def _check_folder(folder: Path) -> None:
     if not folder.is_dir():
-        raise user_error(Message("report_faults.no_folder", folder=folder))
+        raise user_error(Message("call.no_templates", folder=str(folder)))
     if not any((folder / name).is_file() for name in built_in_names()):
         hint = Message("report_faults.template_names", folder=BUILT_IN_FOLDER)
         raise user_error(Message("report_faults.no_templates", folder=folder), hint)

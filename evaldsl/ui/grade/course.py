@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, TypeAlias
 
-from evaldsl.api.assignments import AssignmentSession
+from evaldsl.api.assignments import QUIZ_FILE, AssignmentSession
 from evaldsl.api.downloads import read_output
 from evaldsl.api.reviews import GradedFolder
 from evaldsl.classroom import last_run
@@ -22,7 +22,6 @@ Command: TypeAlias = Literal["assign", "grade"]
 COMMANDS: tuple[Command, ...] = ("assign", "grade")
 CHOICES_FILE = ".evaldsl-ui-grade.json"
 CHOICES = ("script", "roster", "submissions", "column")
-QUIZ_FILE = "moodle-quiz.xml"
 _OUTPUT_FOLDERS = ("students", "keys", "feedback")
 _OUTPUT_FILES = ("review.csv", "keys.csv", "roster-filled.csv", "roster-upload.csv", "moodle-handouts.zip")
 

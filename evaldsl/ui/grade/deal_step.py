@@ -4,11 +4,11 @@ import asyncio
 
 from nicegui import ui
 
+from evaldsl.api.assignments import QUIZ_FILE
 from evaldsl.api.downloads import read_output
 from evaldsl.classroom.assign import answer_table_name
 from evaldsl.diagnostics import LANGUAGES, Message
 from evaldsl.ui import widgets
-from evaldsl.ui.grade.course import QUIZ_FILE
 from evaldsl.ui.grade.view import View
 
 DEFAULT_VERSIONS, DEFAULT_QUIZ_VARIANTS = 4, 50

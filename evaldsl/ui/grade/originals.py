@@ -8,9 +8,9 @@ from fastapi import Response
 from nicegui import ui
 
 from evaldsl.api.reviews import GradedFolder
-from evaldsl.classroom.grading.manual_review import truncate
 from evaldsl.data.io.files import decode
 from evaldsl.diagnostics import EvaldslError, Message
+from evaldsl.report.text_formatting import truncate
 from evaldsl.ui import widgets
 from evaldsl.ui.grade.view import View
 from evaldsl.ui.workspace import Workspace

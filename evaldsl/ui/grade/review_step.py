@@ -133,7 +133,7 @@ class ReviewStep:
         with self._main.clear():
             with ui.element("section").classes("panel"):
                 with ui.element().classes("who"):
-                    widgets.tagged("h2", _name(review))
+                    widgets.tagged("h2", review.student.name_or_id)
                     ui.label(student if review.student.name not in ("", student) else "").classes("muted")
                     for key, name, icon in (("arrowup", "previous", "north"), ("arrowdown", "next", "south")):
                         widgets.icon_button(view.frame, Message(f"ui_grade.review.{name}"), moves[key], icon)
@@ -246,7 +246,7 @@ class ReviewStep:
     def _student_row(self, review: Review) -> tuple[ui.element, ui.label]:
         with ui.element("button").on("click", lambda: self._go(lambda: _position(review))) as row:
             row.props("tabindex=-1")  # The arrow keys reach every row, and Tab would take too long.
-            widgets.tagged("span", _name(review))
+            widgets.tagged("span", review.student.name_or_id)
             return row, widgets.tagged("b", "")
 
 
@@ -264,7 +264,3 @@ def _position(review: Review) -> tuple[str, str]:
 
 def _first(reviews: list[Review]) -> tuple[str, str]:
     return _position(next((each for each in reviews if each.is_open), reviews[0]))
-
-
-def _name(review: Review) -> str:
-    return review.student.name or review.student.id

@@ -81,7 +81,7 @@ def test_from_a_dropped_table_to_a_downloaded_report(page, server):
     page.keyboard.type("s")
     expect(page.get_by_role("option")).to_have_text(["smokercolumn", "statecolumn"])
     page.get_by_role("option", name="smoker").click()
-    expect(page.locator(".error-mark")).to_have_text("smokr")
+    expect(page.locator(".error-mark")).to_have_text(["smokr"])
     page.get_by_role("button", name="Did you mean smoker?").click()
     for key in ["ArrowRight"] * 4 + ["e"]:
         page.keyboard.press(key)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from evaldsl.data.io.files import is_same_file
 from evaldsl.diagnostics import Message, user_error
-from evaldsl.engine.checker.table_sources import is_same_file
 from evaldsl.engine.plan import Plan
 
 TABLE_FORMATS = (".csv", ".xlsx")

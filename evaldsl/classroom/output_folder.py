@@ -10,8 +10,8 @@ from typing import Literal
 from evaldsl.classroom.digests import content_digest
 from evaldsl.data.io.atomic_write import save
 from evaldsl.data.io.confinement import require_inside
+from evaldsl.data.io.files import is_same_file
 from evaldsl.diagnostics import Message, user_error
-from evaldsl.engine.checker.table_sources import is_same_file
 from evaldsl.runtime.cancellation import raise_if_cancelled
 
 BACKUP_FOLDER = ".evaldsl-backup"

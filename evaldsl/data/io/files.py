@@ -1,6 +1,7 @@
 """Reads files with clear errors, and decodes their text."""
 
 import io
+import os
 import stat
 from codecs import BOM_UTF8
 from collections.abc import Iterator
@@ -70,3 +71,10 @@ def as_utf8(raw: bytes) -> tuple[bytes, str]:
 def lines_of(content: bytes) -> Iterator[str]:
     """Iterate over the lines of UTF-8 text, with any kind of line ending."""
     return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8")
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except (OSError, ValueError):  # One does not exist yet.
+        return os.path.normcase(os.path.realpath(one)) == os.path.normcase(os.path.realpath(other))

@@ -1,8 +1,5 @@
 """Resolves the sources that a statement names, checks its reading options, and reads the tables."""
 
-import os
-from pathlib import Path
-
 from evaldsl.data.dataset import Dataset
 from evaldsl.data.io.sources import (
     BUILT_IN,
@@ -123,10 +120,3 @@ def _separator(word: Word) -> str:
 
 def _header(scope: Scope, word: Word) -> int:
     return 0 if word.keyword in ("none", "no") else literals.integer(scope, word)
-
-
-def is_same_file(one: Path, other: Path) -> bool:
-    try:
-        return one.samefile(other)
-    except (OSError, ValueError):  # One does not exist yet.
-        return os.path.normcase(os.path.realpath(one)) == os.path.normcase(os.path.realpath(other))

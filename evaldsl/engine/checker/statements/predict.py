@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evaldsl.data.io.confinement import require_inside
+from evaldsl.data.io.files import is_same_file
 from evaldsl.data.io.writers import WRITABLE_SUFFIXES
 from evaldsl.diagnostics import Message, error_location, user_error
 from evaldsl.engine import plan
@@ -56,7 +57,7 @@ def check_outputs(scope: Scope, inputs: Sequence[Path], outputs: Sequence[tuple[
     """Report each output file that would overwrite an input of the script or an earlier output."""
     hint = Message("engine.predict.rename")
     for position, (path, word) in enumerate(outputs):
-        if any(table_sources.is_same_file(path, each) for each in inputs):
+        if any(is_same_file(path, each) for each in inputs):
             scope.report(word.location, Message("engine.predict.is_input", file=word.text), hint)
-        elif any(table_sources.is_same_file(path, earlier) for earlier, _ in outputs[:position]):
+        elif any(is_same_file(path, earlier) for earlier, _ in outputs[:position]):
             scope.report(word.location, Message("engine.predict.twice", file=word.text), hint)

@@ -24,6 +24,7 @@ LOCALES = Path(__file__).parent.parent / "locales"
 LANGUAGES = ("en", "es")
 LONGEST_LIST = 16
 _ADVICE = re.compile(r" ?\[\[.*?\]\]")
+_SPECIAL_IN_SHELL = re.compile(r"[\s&()',;]")
 Span: TypeAlias = tuple[str, bool]
 """A piece of text, and whether it is code."""
 _Field: TypeAlias = tuple[str, str | None, str | None, str | None]
@@ -107,13 +108,16 @@ def _value_spans(value: object, style: str, language: str, with_advice: bool) ->
     if isinstance(value, Message):
         (words, is_code), *rest = translate_spans(value, language, with_advice) or [("", False)]
         is_capital = style == "capital" and not is_code
-        return [(words[:1].upper() + words[1:] if is_capital else words, is_code), *rest]
+        first = 2 if words.startswith("¿") else 1
+        return [(words[:first].upper() + words[first:] if is_capital else words, is_code), *rest]
     if value is None or isinstance(value, int):
         return [(format_number(value, style, language), False)]
     if isinstance(value, float | Real):
         return [(format_number(float(value), style, language), False)]
     if isinstance(value, list | tuple):
         return _list_spans(value, style, language, with_advice)
+    if style == "argument" and _SPECIAL_IN_SHELL.search(str(value)):
+        return [(f'"{value}"', False)]  # Double quotes work in the shells of every system.
     return [(str(value), style == "code")]
 
 

@@ -83,6 +83,7 @@ def test_an_output_that_fails_stops_no_other(folder, capsys):
         (["run", "gone.eval"], "gone.eval"),
         (["s.md"], "evaldsl run s.md"),
         (["run", "t.csv"], "evaldsl new t.csv"),
+        (["run", "my data.csv"], 'evaldsl new "my data.csv"'),
         (["run", "s.md", "-o", "s.md"], "would be overwritten"),
         (["run", "s.md", "-o", "r.odt"], "`.pdf`"),
         (["run", "s.md", "-o", "r.pdf", "--templates", "gone"], "templates"),

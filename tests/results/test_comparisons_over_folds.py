@@ -113,6 +113,15 @@ def test_errors_keep_wekas_statistic_beside_the_pooled_difference(design, sizes)
     assert "weight them equally" in translate(found.remarks["difference"], "en")
 
 
+def test_a_mean_of_the_folds_that_prints_like_the_pooled_difference_needs_no_remark():
+    errors, sizes = np.array([[30, 21, 25], [20, 15, 16]]), [101, 101, 100]
+    found = compared(
+        [estimate(with_fold_errors(each, sizes), GIVEN_FOLDS) for each in errors], method="paired-t"
+    )
+    assert found.difference == pytest.approx(25 / 302)
+    assert "difference" not in found.remarks
+
+
 def test_the_means_of_the_folds_name_no_winner_against_the_pooled_errors():
     errors, sizes = ([1] * 9 + [0], [0] * 9 + [20]), [2] * 9 + [200]
     found = compared(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evaldsl.arrays import Floats
-from evaldsl.diagnostics import Message, user_error
+from evaldsl.diagnostics import Message, format_number, user_error
 from evaldsl.results.comparisons.compared_model import MAX_POOLS, ComparedModel, Partition, Resamples
 from evaldsl.results.measure_inputs import mean_split_sizes
 from evaldsl.stats import significance_tests
@@ -178,7 +178,11 @@ def _on_folds(
     test = t_test(differences, sizes)
     if on_rates and abs(differences.mean() - pooled) > NO_VARIATION:
         remark = Message("stats.compare.fold_means", difference=float(differences.mean()))
-        return PairResult(test._replace(difference=pooled, direction=test.difference), {"difference": remark})
+        is_visible = format_number(differences.mean(), "points", "en") != format_number(
+            pooled, "points", "en"
+        )
+        test = test._replace(difference=pooled, direction=test.difference)
+        return PairResult(test, {"difference": remark} if is_visible else {})
     if on_rates:
         return PairResult(test)
     if context.partition.is_by_fold:

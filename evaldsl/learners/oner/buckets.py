@@ -26,9 +26,12 @@ class _Sweep(NamedTuple):
 
     min_bucket: int
     starts: Any
+    blocks: Any
     classes: Any
     counts: Any
     tally: Any
+    zeros: Any
+    """Copying these clears the tally, since plain Python cannot fill a memoryview with a number."""
     buckets: Any
 
 
@@ -58,33 +61,34 @@ def _fill_buckets(sweep: _Sweep, first: int, last: int, opens: Any) -> tuple[int
 
     It stops early if, after block `last`, a bucket starts where `opens` has one: the rest would not change.
     """
-    min_bucket, starts, classes, counts, tally, buckets = sweep
-    found, label, right, opened, before, end = 0, 0, 0, first, first, len(starts) - 1
-    for block in range(first, len(starts) - 1):
-        own, most = 0, 0
-        for entry in range(starts[block], starts[block + 1]):
-            if counts[entry] > most:
-                own, most = classes[entry], counts[entry]
-        if most == 0:
+    min_bucket, starts, blocks, classes, counts, tally, zeros, buckets = sweep
+    found, label, right, before = 0, -1, min_bucket, -1
+    for entry in range(starts[first], len(counts)):
+        rows = counts[entry]
+        if rows == 0:
             continue
-        if found == 0 or (right >= min_bucket and own != label):
-            for entry in range(starts[opened], starts[block]):
-                tally[classes[entry]] = 0
-            buckets[found, _FIRST], buckets[found, _BEFORE] = block, before
-            found, right, opened = found + 1, 0, block
-            if block > last and opens[block]:
-                end = block
-                break
-        for entry in range(starts[block], starts[block + 1]):
-            each = classes[entry]
-            tally[each] = rows = tally[each] + counts[entry]
-            if rows > right or (rows == right and each < label):
-                label, right = each, rows
-        buckets[found - 1, _LABEL], buckets[found - 1, _RIGHT] = label, right
+        block, each = blocks[entry], classes[entry]
+        if right >= min_bucket and block != before:
+            own, most, other = each, rows, entry + 1
+            while other < starts[block + 1]:
+                if counts[other] > most:
+                    own, most = classes[other], counts[other]
+                other += 1
+            if own != label:
+                if found:
+                    buckets[found - 1, _LABEL], buckets[found - 1, _RIGHT] = label, right
+                buckets[found, _FIRST], buckets[found, _BEFORE] = block, before if found else first
+                found, right = found + 1, 0
+                if block > last and opens[block]:
+                    return found, block
+                tally[:] = zeros
+        tally[each] = rows = tally[each] + rows
+        if rows > right or (rows == right and each < label):
+            label, right = each, rows
         before = block
-    for entry in range(starts[opened], starts[end]):
-        tally[classes[entry]] = 0
-    return found, end
+    if found:
+        buckets[found - 1, _LABEL], buckets[found - 1, _RIGHT] = label, right
+    return found, len(starts) - 1
 
 
 @kernel
@@ -205,5 +209,6 @@ class SortedColumn:
         return table
 
     def _sweep(self, counts: Ints) -> _Sweep:
-        tally, buckets = np.zeros(self.class_count, np.int32), np.empty((len(self.distinct), 4), np.int32)
-        return _Sweep(self.min_bucket, self.starts, self.classes, counts, tally, buckets)
+        tally, zeros = np.zeros((2, self.class_count), np.int32)
+        buckets = np.empty((len(self.distinct), 4), np.int32)
+        return _Sweep(self.min_bucket, self.starts, self.block, self.classes, counts, tally, zeros, buckets)

@@ -26,6 +26,8 @@ from evaldsl.splits.strategies.base import Strategy
 
 MAX_TASKS = 200
 """This many tasks in a pass let the progress bar move, and let an interrupted run stop soon."""
+MAX_BUNDLE_PARTS = 4
+"""Folds that a learner fits together are shared among at most this many jobs. Smaller parts gain nothing."""
 
 
 class Experiment(NamedTuple):
@@ -143,7 +145,10 @@ def _schedule(experiment: Experiment, executor: ThreadExecutor) -> tuple[FoldRun
         if model.source == "trained":
             for size in range(1, experiment.curve):
                 curve.append(_Pass(assembler, tasks(repetitions, MAX_TASKS, size / experiment.curve)))
-        passes.append(_ModelPasses(_Pass(assembler, tasks(repetitions, count)), companion, curve))
+        main = tasks(repetitions, count)
+        if 2 * count <= strategy.repeats and _can_chain(model, splits[: strategy.repeats]):
+            main = _chained_tasks(position, splits[: strategy.repeats], count)
+        passes.append(_ModelPasses(_Pass(assembler, main), companion, curve))
     fits = sum(split.size for split in splits) * max(1, experiment.curve)
     order = learning_curve_order(examples, strategy.seed) if experiment.curve else None
     return FoldRunner(experiment.models, splits, fits, order), passes
@@ -156,8 +161,26 @@ def _task_count(model: BoundModel, splits: Sequence[Folds], jobs: int) -> int:
     if not model.learner.refits_per_row:
         count = 1 + isqrt(sum(len(split.tested) for split in splits)) // 16
         return count if count == 1 else -(-count // jobs) * jobs
-    bundles = -(-sum(split.size for split in splits) // model.learner.folds_at_once(model.examples))
-    return max(min(bundles, MAX_TASKS), jobs)
+    folds, at_once = sum(split.size for split in splits), model.learner.folds_at_once(model.examples)
+    return max(min(-(-folds // at_once), MAX_TASKS), min(jobs, MAX_BUNDLE_PARTS * folds // at_once))
+
+
+def _can_chain(model: BoundModel, splits: Sequence[Folds]) -> bool:
+    """Tell whether the model's learner can fit the folds of several repetitions together."""
+    return (
+        model.source == "trained"
+        and model.learner.folds_at_once(model.examples) > 1
+        and all(split.training is None for split in splits)
+    )
+
+
+def _chained_tasks(model: int, splits: Sequence[Folds], count: int) -> list[FoldTask]:
+    """Divide whole repetitions into about `count` tasks."""
+    tasks, step = [], len(splits) // count
+    for first in range(0, len(splits), step):
+        some = splits[first : first + step]
+        tasks.append(FoldTask(model, first, range(sum(each.size for each in some)), repetitions=len(some)))
+    return tasks
 
 
 def _tasks(

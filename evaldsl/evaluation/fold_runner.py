@@ -44,6 +44,8 @@ class FoldTask(NamedTuple):
     folds: range
     portion: float = 1
     """The portion of the training rows to use, which is below 1 on a learning curve."""
+    repetitions: int = 1
+    """The number of consecutive splits through which `folds` counts, for a learner that fits many at once."""
 
 
 class FoldRunner:
@@ -67,6 +69,8 @@ class FoldRunner:
     def run(self, task: FoldTask) -> Outputs:
         """Return the outputs for the test rows of the task's folds."""
         bound, split = self.models[task.model], self.splits[task.split]
+        if task.repetitions > 1:
+            split = Folds.chained(self.splits[task.split : task.split + task.repetitions])
         features = bound.examples.features if bound.test_features is None else bound.test_features
         with error_location(bound.location):
             # A learner's shortcut for many folds assumes that each trains on the complement of its test rows.

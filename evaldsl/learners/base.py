@@ -122,7 +122,10 @@ class Learner(ABC):
         """Return a trainer for this table, on which about `fits` models will be fitted."""
 
     def folds_at_once(self, examples: Examples) -> int:
-        """Return how many folds of this table `cross_predict` fits together, faster than one by one."""
+        """Return how many folds of this table `cross_predict` fits together, faster than one by one.
+
+        If it is more than one, the folds may come from several repetitions, and so test a row again.
+        """
         return 1
 
     def shared_trainers(self, group: "Sequence[Learner]", examples: Examples, fits: int) -> Sequence[Trainer]:

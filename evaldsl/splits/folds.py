@@ -40,6 +40,15 @@ class Folds(NamedTuple):
         starts = np.concatenate(([0], np.cumsum(np.bincount(fold_of_row))))
         return Folds(len(fold_of_row), stable_argsort(fold_of_row), starts)
 
+    @staticmethod
+    def chained(splits: "Sequence[Folds]") -> "Folds":
+        """Return the folds of several repetitions as one split, in which rows are tested again.
+
+        Each fold must train on the complement of its test rows.
+        """
+        sizes = np.concatenate([[0], *(np.diff(split.starts) for split in splits)])
+        return Folds(splits[0].rows, np.concatenate([split.tested for split in splits]), sizes.cumsum())
+
     @property
     def size(self) -> int:
         """The number of folds."""

@@ -6,6 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import evaldsl
+from evaldsl.learners.tree import learner
 from tests.scripts import run
 
 EVERY_LEARNER = (
@@ -54,6 +55,14 @@ def test_results_are_the_same_for_any_number_of_jobs(strategy):
     assert (
         evaldsl.run(script, data=data, jobs=1).to_json() == evaldsl.run(script, data=data, jobs=3).to_json()
     )
+
+
+@pytest.mark.parametrize("strategy", ["kfold 3 repeat 7", "holdout 30% repeat 7"])
+def test_trees_of_several_repetitions_grow_together_as_they_do_alone(strategy, monkeypatch):
+    script, data = f"model tree; test {strategy}", table(60, 1)
+    together = evaldsl.run(script, data=data, jobs=1).to_json()
+    monkeypatch.setattr(learner, "_trees_at_once", lambda examples: 1)
+    assert evaldsl.run(script, data=data, jobs=1).to_json() == together
 
 
 def test_tuning_picks_what_suits_the_data_and_predicts_as_that_model_does():

@@ -12,6 +12,7 @@ from evaldsl.diagnostics.catalogue import catalogue_section
 from evaldsl.formula import Calculation
 from evaldsl.report.document import Heading, Table
 from evaldsl.report.renderers.formats import plain_text, render
+from evaldsl.report.renderers.markdown import render_markdown
 from evaldsl.report.text_formatting import format_text
 from tests.report.documents import pdf_pages
 from tests.report.scripts import every_kind, table, tables, told
@@ -272,7 +273,7 @@ def test_the_appendix_has_what_is_needed_and_no_data_rows(tmp_path):
     (script := tmp_path / "a.eval").write_text(
         'data "private.csv"\nmodel tree\ntest kfold 3 seed 12345\nshow script\n'
     )
-    text = render(evaldsl.run(script).document(), ".md").decode().split("Reproducibility")
+    text = render_markdown(evaldsl.run(script).document()).split("Reproducibility")
     digest = hashlib.sha256(source.read_bytes()).hexdigest()
     assert all(part in text[1] for part in (digest, "seed\u00a012345.", script.read_text(), "numpy"))
     assert "987654" not in "".join(text)

@@ -10,6 +10,7 @@ import evaldsl
 from evaldsl.diagnostics.catalogue import LANGUAGES, LOCALES, catalogue_section
 from evaldsl.report.document import Beside, Matrix, Picture, Table, text_blocks
 from evaldsl.report.renderers.formats import render
+from evaldsl.report.renderers.markdown import render_markdown
 from evaldsl.report.sections.items import BUILDERS
 from evaldsl.report.text_formatting import format_text
 from evaldsl.results.report_items import ITEMS
@@ -24,7 +25,7 @@ TWO = TREE + "model oner; "
 
 
 def markdown(script, **options):
-    return render(evaldsl.run(script, jobs=1, **options).document(), ".md").decode()
+    return render_markdown(evaldsl.run(script, jobs=1, **options).document())
 
 
 def blocks_of(kind, script, **options):
@@ -204,8 +205,8 @@ def test_advice_is_in_the_terminal_and_in_no_document(language):
     terminal = " ".join(str(results).split())
     assert "test kfold 10" in terminal
     assert "seed 77" in terminal
-    for suffix in (".md", ".html"):
-        assert re.findall(r"kfold|seed 77|\[\[", render(results.document(), suffix).decode()) == []
+    for text in (render_markdown(results.document()), render(results.document(), ".html").decode()):
+        assert re.findall(r"kfold|seed 77|\[\[", text) == []
 
 
 def test_both_languages_mark_the_same_sentences_as_advice():

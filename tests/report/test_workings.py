@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import evaldsl
 from evaldsl.report.composer import compose
 from evaldsl.report.document import Beside
-from evaldsl.report.renderers.formats import render
+from evaldsl.report.renderers.markdown import render_markdown
 from evaldsl.stats.bayes_formulas import bayes_working
 from tests.report.scripts import told
 from tests.scripts import codes, run
@@ -21,7 +21,7 @@ NEW = '"""\noutlook,temperature,humidity,windy\nsunny,cool,high,TRUE\n?,cool,hig
 
 def rows_of(script):
     """The rows of the Markdown report's tables, without emphasis."""
-    text = re.sub(r"[*`\\]", "", render(compose(run(script)._outcome), ".md").decode())
+    text = re.sub(r"[*`\\]", "", render_markdown(compose(run(script)._outcome)))
     return [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines() if line[:1] == "|"]
 
 

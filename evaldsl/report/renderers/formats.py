@@ -73,11 +73,7 @@ def _link(file: Path, start: Path) -> str:
 def render(
     document: Document, suffix: str, templates: Path | None = None, pdf_engine: PdfEngine | None = None
 ) -> bytes:
-    """Return a report that is a single file. Files in the folder `templates` replace the built-in ones."""
-    if suffix == ".md":
-        from evaldsl.report.renderers.markdown import render_markdown
-
-        return render_markdown(document).encode()
+    """Return a Word, PDF or HTML file. Files in the folder `templates` replace the built-in ones."""
     if suffix == ".docx":
         from evaldsl.report.renderers.word import render_word
 

@@ -38,17 +38,14 @@ _LIST_MARK = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?=\s|$))")
 def render_markdown(
     document: Document, chart_links: Sequence[str] = (), image_links: Mapping[Image, str] = {}
 ) -> str:
-    """Return the text. It has charts only if `chart_links` gives the URL of each, in order.
-
-    An image that has no link is embedded.
-    """
+    """Return the text. It has charts only if `chart_links` gives the URL of each, in order."""
     language = document.language
     parts = [f"# {_cell(document.title, language)}"] if document.title else []
     parts += [_prose([document.author], language)] if document.author else []
     links = enumerate(chart_links, start=1)
     for block in (drawn_blocks if chart_links else text_blocks)(document.blocks):
         if isinstance(block, Image):
-            parts.append(_image(block.name, image_links.get(block) or block.data_url(), language))
+            parts.append(_image(block.name, image_links[block], language))
         elif isinstance(block, Picture):
             parts += _picture(block, *next(links), language)
         else:

@@ -5,14 +5,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from evaldsl.report.renderers.formats import render
+from evaldsl.report.renderers.markdown import render_markdown
 from tests.report.documents import everywhere
 
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def read(text):
-    return BeautifulSoup(READER.render(render(everywhere(text), ".md").decode()), "html.parser")
+    return BeautifulSoup(READER.render(render_markdown(everywhere(text))), "html.parser")
 
 
 PLAIN_TAGS = [tag.name for tag in read("plain").find_all()]

@@ -14,10 +14,17 @@ _OFFLINE_SCRIPT = """<script>addEventListener("DOMContentLoaded", () => {{
     const popup = document.getElementById("popup"), app = document.getElementById("app");
     popup.textContent = {};
     popup.role = "alert";
-    const follow = () => (app.inert = popup.ariaHidden === "false");
+    let focused = null;
+    const follow = () => {{
+        const isOffline = popup.ariaHidden === "false";
+        if (isOffline === app.inert) return;
+        if (isOffline) focused = document.activeElement;
+        app.inert = isOffline;
+        if (!isOffline) focused?.focus({{preventScroll: true}});
+    }};
     new MutationObserver(follow).observe(popup, {{attributes: true}});
 }})</script>"""
-"""Rewords NiceGUI's notice of a lost connection, and takes no input while it shows."""
+"""Rewords NiceGUI's notice of a lost connection, takes no input while it shows, and restores the focus."""
 
 
 class Frame:

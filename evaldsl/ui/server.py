@@ -17,6 +17,8 @@ from evaldsl.ui.write import page as write_page
 
 STATIC = Path(__file__).with_name("static")
 SHUTDOWN_SECONDS = 2
+RECONNECT_SECONDS = 60
+"""NiceGUI drops a connection that is silent for 40% of this. Its default is too short for a busy computer."""
 
 
 def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> None:
@@ -39,6 +41,7 @@ def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> N
         favicon=(STATIC / "icon.svg").read_text(encoding="utf-8"),
         gzip_middleware_factory=None,
         show_welcome_message=False,
+        reconnect_timeout=RECONNECT_SECONDS,
     )
     refusal = "\n".join(translate(Message("ui.refused"), language) for language in LANGUAGES)
     config = uvicorn.Config(

@@ -19,7 +19,8 @@ PATIENCE = 60_000
 
 
 @pytest.fixture(autouse=True)
-def patient():
+def patient(page):
+    page.context.set_default_timeout(PATIENCE)
     expect.set_options(timeout=PATIENCE)
 
 
@@ -63,9 +64,17 @@ def append(page, text):
     page.keyboard.insert_text(text)
 
 
+def hold_messages(page):
+    page.evaluate("() => { window.held = []; socket.emit = (...message) => held.push(message); }")
+
+
+def release_messages(page):
+    page.evaluate("() => { delete socket.emit; held.forEach((message) => socket.emit(...message)); }")
+
+
 def download(page, label):
     page.get_by_role("button", name="Download").click()
-    with page.expect_download(timeout=PATIENCE) as started:
+    with page.expect_download() as started:
         page.get_by_text(label).click()
     return started.value
 
@@ -79,9 +88,11 @@ def test_from_a_dropped_table_to_a_downloaded_report(page, server):
     page.frames[1].evaluate("scrollTo(0, 700)")
     append(page, "model knn ignore smokr\ntest loo with knn by ")
     page.keyboard.type("s")
-    expect(page.get_by_role("option")).to_have_text(["smokercolumn", "statecolumn"])
+    expect(page.get_by_role("option")).to_have_text(["smokerattribute", "stateattribute"])
     page.get_by_role("option", name="smoker").click()
     expect(page.locator(".error-mark")).to_have_text(["smokr"])
+    page.locator(".error-mark").hover()
+    expect(page.locator(".error-tip code").last).to_have_text("smoker")
     page.get_by_role("button", name="Did you mean smoker?").click()
     for key in ["ArrowRight"] * 4 + ["e"]:
         page.keyboard.press(key)
@@ -137,6 +148,56 @@ def test_files_are_written_and_slow_scripts_run_only_on_request(page, server):
     expect(report(page)).to_contain_text("30.0%")
 
 
+def test_a_download_is_never_of_an_older_text(page, server):
+    open_script(page, server, "handed.eval", GIVEN)
+    # The server gets the edit and the choice of a format together, before it can check the edit.
+    page.get_by_role("button", name="Download").click()
+    hold_messages(page)
+    page.evaluate("document.querySelector('.cm-content').focus()")
+    page.keyboard.insert_text('note "My last answer"\n')
+    page.get_by_text("Markdown").click()
+    with page.expect_download() as started:
+        release_messages(page)
+    assert "My last answer" in started.value.path().read_text()
+
+    append(page, "tset")
+    expect_state(page, "errors")
+    page.get_by_role("button", name="Download").click()
+    page.get_by_text("Markdown").click()
+    expect(page.get_by_role("dialog")).to_contain_text("The script has errors")
+
+
+def test_an_underline_goes_as_soon_as_its_word_is_edited(page, server):
+    open_script(page, server, "marks.eval", f"tset\n{GIVEN}tset", state="errors")
+    expect(page.locator(".error-mark")).to_have_count(2)
+    hold_messages(page)
+    append(page, "s")
+    expect(page.locator(".error-mark")).to_have_count(1)
+
+
+def test_typing_goes_on_after_a_lost_connection(page, server):
+    path = open_script(page, server, "dropped.eval", GIVEN)
+    append(page, "# before")
+    page.evaluate("void socket.disconnect()")
+    expect(page.locator("#app")).to_have_attribute("inert", "")
+    page.wait_for_function("document.activeElement === document.body")
+    page.evaluate("void socket.connect()")
+    expect(page.get_by_role("textbox", name="Script")).to_be_focused()
+    page.keyboard.insert_text(" and after")
+    eventually(page, lambda: path.read_text() == GIVEN + "# before and after")
+
+
+def test_a_new_script_is_in_the_language_of_the_page(page, server):
+    page.goto(server.address)
+    page.get_by_role("button", name="Español", exact=True).click()
+    page.get_by_role("button", name="Crear un guion vacío").click()
+    expect_state(page, "blank")
+    page.keyboard.insert_text(GIVEN)
+    expect(report(page)).to_contain_text("La tasa de error")
+    page.keyboard.insert_text("model J84")
+    expect(page.locator(".messages")).to_contain_text("¿Querías decir J48?")
+
+
 def test_another_tab_or_editor_loses_nothing(page, server):
     path = open_script(page, server, "shared.eval", GIVEN.replace("\n", "\r\n"))
     other = page.context.new_page()
@@ -147,10 +208,10 @@ def test_another_tab_or_editor_loses_nothing(page, server):
     other.close()
 
     # The file changes while an edit is still on its way to the server.
-    page.evaluate("() => { window.send = socket.emit; socket.emit = () => {}; }")
+    hold_messages(page)
     append(page, "# mine")
     path.write_text(GIVEN + "# theirs")
-    page.evaluate("() => { socket.emit = window.send; }")
+    release_messages(page)
     append(page, ", continued")
     expect(page.get_by_role("alert")).to_contain_text("shared-2.eval")
     assert path.read_text().endswith("# theirs")
@@ -163,6 +224,8 @@ def test_text_stays_text_and_paths_stay_inside(page, server):
     markup = "<img src=x onerror=alert(1)> {{ 6 * 7 }}"
     open_script(page, server, "odd.eval", f'note "{markup}"\n{GIVEN}')
     expect(report(page)).to_contain_text(markup)
+    append(page, 'note "A second report"\n')
+    expect(report(page)).to_contain_text("A second report")
     page.get_by_role("button", name="Switch between light and dark").click()
     expect(report(page)).to_have_css("background-color", "rgb(23, 25, 28)")
     (server.folder.parent / "private.csv").write_text(TABLE)

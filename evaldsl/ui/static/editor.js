@@ -2,18 +2,23 @@
 // Each edit has a version number, and an answer to an older version is ignored.
 import * as CM from "nicegui-codemirror";
 
-function replaceableMarks() {
+function replaceableMarks(followEdit) {
   const replace = CM.StateEffect.define();
   const field = CM.StateField.define({
     create: () => CM.Decoration.none,
     update: (marks, change) =>
-      change.effects.find((effect) => effect.is(replace))?.value ?? marks.map(change.changes),
+      change.effects.find((effect) => effect.is(replace))?.value ?? followEdit(marks, change.changes),
     provide: (self) => CM.EditorView.decorations.from(self),
   });
   return { replace, field };
 }
-const colours = replaceableMarks();
-const errors = replaceableMarks();
+const colours = replaceableMarks((marks, changes) => marks.map(changes));
+// An edit may have corrected the error that it touches, so that mark goes until the server answers.
+const errors = replaceableMarks((marks, changes) =>
+  marks.update({ filter: (from, to) => !changes.touchesRange(from, to) }).map(changes),
+);
+
+const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
 
 // Python counts an emoji as one character, and JavaScript as two.
 function toUnits(text) {
@@ -26,7 +31,10 @@ const errorTooltip = CM.hoverTooltip((view, position) => {
   let tooltip = null;
   view.state.field(errors.field).between(position, position, (pos, end, mark) => {
     const dom = Object.assign(document.createElement("div"), { className: "error-tip" });
-    dom.textContent = mark.spec.explanation;
+    for (const spans of mark.spec.explanation) {
+      const sentence = dom.appendChild(Object.assign(element("p", ""), { className: "sentence" }));
+      sentence.append(...spans.map(([words, isCode]) => element(isCode ? "code" : "span", words)));
+    }
     tooltip = { pos, end, create: () => ({ dom }) };
   });
   return tooltip;
@@ -34,7 +42,16 @@ const errorTooltip = CM.hoverTooltip((view, position) => {
 
 export default {
   template: "<div></div>",
-  props: { text: String, file: String, label: String, unsaved: String, rescue: String, placeholder: String, phrases: Object },
+  props: {
+    text: String,
+    isBlank: Boolean,
+    file: String,
+    label: String,
+    unsaved: String,
+    rescue: String,
+    placeholder: String,
+    phrases: Object,
+  },
   mounted() {
     this.version = 0;
     this.savedVersion = 0;
@@ -44,6 +61,7 @@ export default {
     this.view = new CM.EditorView({
       parent: this.$el,
       doc: this.text,
+      selection: { anchor: this.isBlank ? this.text.length : 0 },
       extensions: [
         CM.Prec.high(
           CM.keymap.of([
@@ -63,7 +81,7 @@ export default {
         errorTooltip,
       ],
     });
-    if (!this.text) this.view.focus();
+    if (this.isBlank) this.view.focus();
     // The list of errors below may grow, and must not cover the line that is being typed.
     const keepCursorInSight = () => this.view.hasFocus && this.view.dispatch({ scrollIntoView: true });
     new ResizeObserver(keepCursorInSight).observe(this.$el);
@@ -86,9 +104,8 @@ export default {
     disconnected() {
       if (!this.isUnsaved()) return;
       // The notice of the lost connection is then the only part of the page that takes input.
-      const make = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-      this.rescueOffer = make("p", this.unsaved);
-      this.rescueOffer.appendChild(make("button", this.rescue)).onclick = this.download;
+      this.rescueOffer = element("p", this.unsaved);
+      this.rescueOffer.appendChild(element("button", this.rescue)).onclick = this.download;
       document.getElementById("popup").append(this.rescueOffer);
     },
     edited(update) {

@@ -3,6 +3,7 @@
 const EMPTY = `<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <style></style>`;
+const FRAMED_STYLE = "body.evaldsl { padding: 1.5rem 1.5rem 3rem; font-size: 1rem; color-scheme: inherit }";
 
 export default {
   template: `<iframe sandbox="allow-same-origin" :srcdoc="empty" @load="prepare"></iframe>`,
@@ -36,9 +37,10 @@ export default {
       for (const details of report.querySelectorAll("details")) details.open ||= opened.has(summary(details));
       const { scrollX, scrollY } = this.$el.contentWindow;
       page.documentElement.lang = report.documentElement.lang;
-      page.querySelector("style").textContent =
-        report.querySelector("style").textContent + "body.evaldsl { padding: 1.5rem 1.5rem 3rem; font-size: 1rem; color-scheme: inherit }";
-      this.darkRule = [...page.styleSheets[0].cssRules].find((rule) => rule.media?.mediaText.includes("dark"));
+      const style = report.querySelector("style");
+      style.append(FRAMED_STYLE);
+      page.querySelector("style").replaceWith(style);
+      this.darkRule = [...style.sheet.cssRules].find((rule) => rule.media?.mediaText.includes("dark"));
       this.followColourScheme();
       page.body.replaceWith(report.body);
       this.$el.contentWindow.scrollTo(scrollX, scrollY);

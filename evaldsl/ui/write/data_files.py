@@ -16,6 +16,7 @@ from evaldsl.engine.starter_script import quoted
 from evaldsl.ui import widgets
 from evaldsl.ui.frame import PAGES, Frame
 from evaldsl.ui.write.error_dialog import error_dialog
+from evaldsl.ui.write.script_file import blank_script
 
 DATA_SUFFIXES = (*TABLE_SUFFIXES, ".jsonl", ".ods", ".xls")
 MAX_CHOICES = 60
@@ -74,7 +75,7 @@ async def start_for_table(frame: Frame, name: str, decisions: Decisions) -> None
                 )
     except EvaldslError as error:
         _, actions = error_dialog(frame, Message("ui_write.unreadable", file=name), error)
-        text = f"data {quoted(PurePosixPath(name).name)}\ndescribe data\n"
+        text = blank_script(frame.language) + f"data {quoted(PurePosixPath(name).name)}\ndescribe data\n"
         with actions:
             widgets.button(
                 frame, Message("ui_write.start_anyway"), partial(create_script, frame, name, stem, text)

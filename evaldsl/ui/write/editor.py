@@ -6,8 +6,10 @@ from nicegui import ui
 from nicegui.elements import codemirror  # noqa: F401  Importing it makes its JavaScript module available.
 
 from evaldsl.api.completion import Completions
-from evaldsl.diagnostics import Message
+from evaldsl.diagnostics import Diagnostic, Message, translate_spans
+from evaldsl.diagnostics.catalogue import Span
 from evaldsl.ui.frame import Frame
+from evaldsl.ui.write.script_file import is_blank
 
 # These are CodeMirror's own English texts, which serve as its keys.
 PHRASES = {
@@ -25,6 +27,7 @@ class Editor(ui.element, component="../static/editor.js"):
         self._frame = frame
         self.props.update(
             text=text,
+            isBlank=is_blank(text),
             file=file_name,
             unsaved=frame.text(Message("ui_write.unsaved")),
             rescue=frame.text(Message("ui_write.download_script")),
@@ -43,8 +46,9 @@ class Editor(ui.element, component="../static/editor.js"):
     def set_colours(self, version: int, ranges: Iterable[tuple[int, int, str]]) -> None:
         self.run_method("setColours", version, list(ranges))
 
-    def set_errors(self, version: int, ranges: Iterable[tuple[int, int, str]]) -> None:
-        self.run_method("setErrors", version, list(ranges))
+    def set_errors(self, version: int, errors: Iterable[tuple[int, int, Diagnostic]]) -> None:
+        marks = [(start, end, self._explanation(error)) for start, end, error in errors]
+        self.run_method("setErrors", version, marks)
 
     def set_offers(self, request: int, found: Completions) -> None:
         options = [
@@ -62,3 +66,7 @@ class Editor(ui.element, component="../static/editor.js"):
 
     def go_to(self, position: int) -> None:
         self.run_method("goTo", position)
+
+    def _explanation(self, error: Diagnostic) -> list[list[Span]]:
+        parts = (Message("ui.fault", cause=each) for each in (error.message, error.hint) if each)
+        return [translate_spans(part, self._frame.language) for part in parts]

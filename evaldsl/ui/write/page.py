@@ -10,9 +10,12 @@ from evaldsl.ui.write.script_file import ScriptFile
 from evaldsl.ui.write.script_screen import ScriptScreen
 from evaldsl.ui.write.start_screen import show_start_screen
 
+CLOSED_AFTER_SECONDS = 5
+"""A tab that does not reconnect in this time counts as closed, and its run stops."""
+
 
 def register(workspace: Workspace) -> None:
-    @ui.page(PAGES["write"])
+    @ui.page(PAGES["write"], reconnect_timeout=CLOSED_AFTER_SECONDS)
     def page(script: str = "", run: str = "") -> None:
         frame = Frame(workspace, "write")
         try:

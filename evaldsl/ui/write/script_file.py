@@ -5,11 +5,20 @@ from pathlib import PurePosixPath
 from evaldsl.api.scripts import SCRIPT_SUFFIX
 from evaldsl.data.io.atomic_write import save
 from evaldsl.data.io.files import decode, read_bytes
-from evaldsl.diagnostics import Message, user_error
+from evaldsl.diagnostics import LANGUAGES, Message, user_error
 from evaldsl.ui.workspace import Workspace
 
 MAX_BYTES = 800_000
 """The page sends the whole script in one message, which may not reach a megabyte."""
+
+
+def blank_script(language: str) -> str:
+    """Return the start of a new script, which makes its report use the language of the page."""
+    return "" if language == LANGUAGES[0] else f"language {language}\n"
+
+
+def is_blank(text: str) -> bool:
+    return any(text.split() == blank_script(language).split() for language in LANGUAGES)
 
 
 class ScriptFile:

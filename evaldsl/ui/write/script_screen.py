@@ -21,7 +21,7 @@ from evaldsl.ui.write.editor import Editor
 from evaldsl.ui.write.live_script import LiveScript, Request, State
 from evaldsl.ui.write.messages_panel import MessagesPanel
 from evaldsl.ui.write.report_pane import ReportPane
-from evaldsl.ui.write.script_file import ScriptFile
+from evaldsl.ui.write.script_file import ScriptFile, is_blank
 
 POLL_SECONDS = 0.3
 KEPT_SESSIONS = 4
@@ -45,22 +45,21 @@ class ScriptScreen:
                 self._notice = ui.element().classes("banner hidden").props("role=alert")
                 self._editor = Editor(frame, file.saved, posixpath.basename(file.name)).classes("editor")
                 self._messages = MessagesPanel(frame, self._editor.go_to)
-            self._report = ReportPane(frame, file.name, self._run, lambda: self._live.stop())
+            self._report = ReportPane(frame, file.name, self._run, lambda: self._live.stop(), self._update)
         self._editor.on("edit", self._edited).on("complete", self._complete).on("run", self._run)
         self._show_name()
         ui.timer(POLL_SECONDS, self._poll)
         ui.context.client.on_delete(lambda: self._live.close())
 
     def show_errors(self, text: str, errors: tuple[Diagnostic, ...]) -> None:
-        if not text.strip():
+        if is_blank(text):
             errors = ()
         placed = [(error, error_range(text, self._live.session.name, error.location)) for error in errors]
         self._messages.show_errors(placed)
-        marks = ((*place, self._explanation(error)) for error, place in placed if place)
-        self._editor.set_errors(self._version, marks)
+        self._editor.set_errors(self._version, [(*place, error) for error, place in placed if place])
 
     def show_state(self, state: State) -> None:
-        self._report.show_state(state if self._text.strip() else "blank")
+        self._report.show_state("blank" if is_blank(self._text) else state)
 
     def show_report(self, report: Preview, unwritten: list[str]) -> None:
         self._report.show(report.results, report.page)
@@ -97,6 +96,7 @@ class ScriptScreen:
             self._file.saved = text
             self._announce(Message("ui_write.reloaded"))
         self._save()
+        self._report.mark_outdated()
         self._live.edit(text, self._first_request)
         self._first_request = None
         self._editor.set_colours(version, await asyncio.to_thread(list, coloured_ranges(text)))
@@ -136,6 +136,9 @@ class ScriptScreen:
     def _run(self) -> None:
         self._live.edit(self._text, "write")
 
+    def _update(self) -> None:
+        self._live.edit(self._text, "run")
+
     async def _complete(self, event: GenericEventArguments) -> None:
         cursor, asked = event.args["cursor"], event.args["asked"]
         found = Completions(cursor, cursor, [])
@@ -155,7 +158,3 @@ class ScriptScreen:
             widgets.button(
                 self._frame, Message("ui_write.open_added"), partial(open_first, self._frame, names)
             )
-
-    def _explanation(self, error: Diagnostic) -> str:
-        parts = (Message("ui.fault", cause=each) for each in (error.message, error.hint) if each)
-        return "\n".join(map(self._frame.text, parts))

@@ -1,4 +1,4 @@
-"""The first screen: a place to drop a table, the folder's scripts and tables, and the examples."""
+"""The first screen: a place to drop a data file, the folder's scripts and data files, and the examples."""
 
 import asyncio
 from functools import partial
@@ -20,6 +20,7 @@ from evaldsl.ui.write.data_files import (
     start_for_table,
 )
 from evaldsl.ui.write.error_dialog import error_dialog
+from evaldsl.ui.write.script_file import blank_script
 
 EXAMPLES_FOLDER = "examples"
 MAX_LISTED = 200
@@ -36,7 +37,8 @@ def show_start_screen(frame: Frame) -> None:
             ui.label(frame.text(Message("ui_write.formats"))).classes("muted")
             with ui.element().classes("actions"):
                 file_button(frame, Message("ui_write.choose_file"), "", partial(open_first, frame))
-                new = partial(create_script, frame, "", frame.text(Message("ui_write.new_stem")), "")
+                stem = frame.text(Message("ui_write.new_stem"))
+                new = partial(create_script, frame, "", stem, blank_script(frame.language))
                 widgets.button(frame, Message("ui_write.new_script"), new)
         if scripts := workspace.files(SCRIPT_SUFFIX):
             with _section(frame, Message("ui_write.scripts")):

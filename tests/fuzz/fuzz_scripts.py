@@ -21,7 +21,7 @@ from evaldsl.classroom.documents import exam_paper, handouts, solutions
 from evaldsl.engine.caller_inputs import Environment
 from evaldsl.engine.variant_sampler import VariantSampler
 from evaldsl.language.grammar import spellings
-from evaldsl.report.renderers.markdown import render_markdown
+from evaldsl.report.renderers.formats import report_files
 from evaldsl.stats.measures import MEASURES
 from tests.classroom.solved_variants import assignment_of, marks
 
@@ -165,7 +165,7 @@ def set_and_mark(script, language):
         exam_paper.exam_paper(solved, "A"),
         exam_paper.exam_solutions(solved, "A"),
     ):
-        render_markdown(document._replace(language=language))
+        report_files(document._replace(language=language), Path("report.md"))
     for answer in ANSWERS:
         marks(solved, *[answer] * len(solved.questions))
 
@@ -179,7 +179,8 @@ def outcome(script):
             if time.process_time() - start > SLOW_SECONDS:
                 return "slow"
             results = scripts.execute(plan, jobs=1)
-            results.to_json(), str(results), results.to_polars(), render_markdown(results.document())
+            results.to_json(), str(results), results.to_polars()
+            report_files(results.document(), Path("report.md"))
             if re.search(r"(^|[;\n]) *ask ", script):
                 set_and_mark(script, plan.language)
         except evaldsl.EvaldslError as error:

@@ -28,6 +28,7 @@ from evaldsl.report.document import (
     Undrawn,
 )
 from evaldsl.report.renderers import html_inline
+from evaldsl.report.renderers.table_layout import words_fit
 from evaldsl.report.renderers.templates import Templates
 from evaldsl.report.text_formatting import axis_labels, format_text, table_width, warning_label
 
@@ -40,6 +41,8 @@ STYLE_SHEETS: dict[Target, tuple[str, ...]] = {
 }
 MAX_UNSPLIT_ROWS, MAX_UNSPLIT_LINES, MAX_UNSPLIT_CHARACTERS = 16, 12, 800
 """A longer table, listing or paragraph may continue on the next page."""
+PDF_FONT_SLACK = 1.07
+"""Tables in a PDF have a slightly larger font than in Word and LaTeX."""
 
 
 class ContentsEntry(NamedTuple):
@@ -132,6 +135,7 @@ class _HtmlWriter:
                     "is_short": _is_short(block, language),
                     "figures": block.numeric_columns(),
                     "letters": table_width(block, language),
+                    "is_crowded": self.context["paged"] and not words_fit(block, language, PDF_FONT_SLACK),
                 }
                 return {**self.label("table", block.caption), **shape}
             case Matrix():

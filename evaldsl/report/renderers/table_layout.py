@@ -75,6 +75,16 @@ def fit_table(table: Table, language: str, slack: float = 1.0) -> Iterator[Fitte
         )
 
 
+def words_fit(table: Table, language: str, slack: float = 1.0) -> bool:
+    """Return whether the table fits the page in the usual font size, with no word or number broken."""
+    ems = 0.0
+    for is_numeric, heading, *cells in zip(table.numeric_columns(), table.header, *table.rows, strict=True):
+        texts = [_text(cell, language) for cell in cells]
+        unbroken = _text(heading, language).split() + (texts if is_numeric else " ".join(texts).split())
+        ems += max(map(_ems, unbroken), default=0)
+    return slack * ems * FONT_SIZE + COLUMN_GAP * len(table.header) <= PAGE_WIDTH
+
+
 def _with_unbroken_interval(cell: Cell, language: str) -> Cell:
     """Let a line break before an interval, but not inside it."""
     if isinstance(cell, Range):

@@ -143,7 +143,13 @@ def _instance_table(caption: Text, estimate: Estimate, predictions: Predictions,
 def attribute_columns(columns: Sequence[Column], rows: Ints) -> list[TableColumn]:
     """Return the heading and the cells of each attribute of these instances."""
     length = MAX_ATTRIBUTES_LENGTH // max(len(columns), 1)
-    return [(shorten(each.name, length), _cells(each.take(rows), length)) for each in columns]
+    return [(_heading(each.name, length), _cells(each.take(rows), length)) for each in columns]
+
+
+def _heading(name: str, length: int) -> str:
+    """A heading can wrap at its spaces, so a name of short words may be longer than the cells."""
+    can_wrap = len(name) <= MAX_CELL_LENGTH and all(len(word) <= length for word in name.split())
+    return shorten(name, MAX_CELL_LENGTH if can_wrap else length)
 
 
 def _number_cell(value: float) -> Number:

@@ -6,7 +6,7 @@ from math import ceil
 from typing import TypeVar
 
 from evaldsl.diagnostics import Message, Text
-from evaldsl.report.document import Beside, Block, Cell, Code, Matrix, Number, Stack, Table, paragraph
+from evaldsl.report.document import Beside, Block, Cell, Code, Matrix, Number, Range, Stack, Table, paragraph
 
 Item = TypeVar("Item")
 TableColumn = tuple[Text, Sequence[Cell]]
@@ -52,8 +52,8 @@ def is_narrow(block: Block) -> bool:
 
 
 def _interval_count(row: Sequence[Cell]) -> int:
-    """Count the values that have their interval beside them. Two of those need the whole width."""
-    return sum(isinstance(cell, Number) and cell.bounds is not None for cell in row)
+    """Count the intervals, alone or beside a value. Two of those need the whole width."""
+    return sum(isinstance(cell, Range) or (isinstance(cell, Number) and bool(cell.bounds)) for cell in row)
 
 
 def _text_length(labels: Iterable[object]) -> int:

@@ -30,9 +30,12 @@ def is_single_case(section: Section) -> bool:
 
 
 def overview_table(sections: Sequence[Section]) -> Table:
-    titles, estimates = zip(*(pair for each in sections for pair in _titled_estimates(each)), strict=True)
+    places, titles, estimates = zip(*(row for each in sections for row in _rows(each)), strict=True)
     tested = [each for each in estimates if each.design.source != "given"]
-    columns: dict[Message, Sequence[Cell]] = {column_heading("test"): titles}
+    columns: dict[Message, Sequence[Cell]] = {}
+    if len({section.script_section for section in sections}) > 1:
+        columns[column_heading("section")] = places
+    columns[column_heading("test")] = titles
     if len({each.data for each in tested} - {PASTED}) > 1:
         columns[column_heading("table")] = [shorten(each.data or "") for each in estimates]
     if tested:
@@ -57,7 +60,8 @@ def overview_table(sections: Sequence[Section]) -> Table:
     return table_from_columns(caption, columns.items(), notes)
 
 
-def _titled_estimates(section: Section) -> Iterator[tuple[Text, Estimate]]:
+def _rows(section: Section) -> Iterator[tuple[str, Text, Estimate]]:
+    """Yield the estimates to show. The first has the titles of the script's section and of the test."""
     shown = section.estimates if len(section.estimates) <= MAX_MODELS else [best_estimate(section.estimates)]
-    for position, estimate in enumerate(shown):
-        yield "" if position else section.title or "", estimate
+    yield shorten(section.script_section or ""), section.title or "", shown[0]
+    yield from (("", "", estimate) for estimate in shown[1:])

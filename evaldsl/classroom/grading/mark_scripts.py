@@ -19,9 +19,9 @@ from evaldsl.language.statement_kinds import kind_of
 
 
 @lru_cache(maxsize=64)  # Many students of a class write the same short script.
-def parse_answer(text: str, name: str = "", first_line: int = 1) -> nodes.Script:
+def parse_answer(text: str, first_line: int = 1) -> nodes.Script:
     """Parse an answer, ignoring the Markdown fences or backticks in which code is often pasted."""
-    return parse(re.sub(r"(?m)^[ \t]*```\w*[ \t]*$|\A`+|`+\Z", "", text), name, first_line)
+    return parse(re.sub(r"(?m)^[ \t]*```\w*[ \t]*$|\A`+|`+\Z", "", text), "", first_line)
 
 
 def review_reason(fault: Diagnostic) -> Message:

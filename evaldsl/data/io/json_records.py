@@ -2,7 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -10,7 +14,7 @@ import numpy as np
 from evaldsl.data.cell_normalization import trimmed
 from evaldsl.data.io.cleanup import named_columns
 from evaldsl.data.io.raw_table import RawTable, ReadRequest, check_size
-from evaldsl.data.nominal import from_rows
+from evaldsl.data.nominal import relabelled
 from evaldsl.data.number_parsing import EXACT_INTEGER_LIMIT, number_to_text
 from evaldsl.data.table import Column
 from evaldsl.diagnostics import EvaldslError, Message
@@ -24,26 +28,51 @@ def starts_as_json(content: bytes) -> bool:
 
 def read_json(content: bytes, request: ReadRequest) -> RawTable:
     text = content.decode()
-    records = dict(_records(text, request))
-    keys = list({key: None for record in records.values() for key in record})
-    if not keys:
+    cells = _Cells(_records(text, request))
+    if not cells.keys:
         raise request.error(Message("data.empty"))
-    check_size(len(records), len(keys), request.location())
-    starts, names = list(records), list(map(trimmed, keys))
+    starts, names = cells.starts, list(map(trimmed, cells.keys))
+    check_size(len(starts), len(names), request.location())
     columns = []
-    for key, as_typed in zip(keys, request.as_typed(names), strict=True):
-        values = [record.get(key) for record in records.values()]
+    for key, values, as_typed in zip(cells.keys, cells.columns(), request.as_typed(names), strict=True):
         kinds = set(map(type, values))
         if kinds & {list, dict}:
             row = next(row for row, value in enumerate(values) if isinstance(value, list | dict))
             cause, hint = Message("data.nested", column=key), Message("tool_output.json_layout")
             raise request.error(cause, hint, _line(text, starts[row]))
-        columns.append(_column(values, not as_typed and kinds <= {int, float, type(None)}))
+        is_numeric = not as_typed and _are_exact_numbers(values, kinds)
+        columns.append(Column("", np.array(values, np.float64)) if is_numeric else _labels(values, kinds))
     return RawTable(
         named_columns(names, columns, request.location()),
         lambda row: request.location(_line(text, starts[row])),
         (Message("tool_output.read.json"),),
     )
+
+
+class _Cells:
+    """The values of all the objects in one list, which takes far less memory than the objects do."""
+
+    def __init__(self, records: Iterable[tuple[int, dict[str, Any]]]) -> None:
+        self.keys: dict[str, int] = defaultdict(count().__next__)
+        self.starts = array("q")
+        self._values: list[Any] = []
+        self._columns: list[int] = []
+        self._widths: list[int] = []
+        for start, record in records:
+            self.starts.append(start)
+            self._widths.append(len(record))
+            self._columns += map(self.keys.__getitem__, record)
+            self._values += record.values()
+
+    def columns(self) -> Iterator[list[Any]]:
+        """Yield the values of each key, with None for an object that lacks it."""
+        values = np.fromiter(self._values, object, len(self._values))
+        columns = np.array(self._columns, np.min_scalar_type(len(self.keys)))
+        rows = np.repeat(np.arange(len(self.starts), dtype=np.int32), self._widths)
+        for cells in np.split(np.argsort(columns, kind="stable"), np.cumsum(np.bincount(columns))[:-1]):
+            column = np.full(len(self.starts), None)
+            column[rows[cells]] = values[cells]
+            yield column.tolist()
 
 
 def _records(text: str, request: ReadRequest) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -78,10 +107,19 @@ def _line(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
 
-def _column(values: list[Any], are_numbers: bool) -> Column:
-    if are_numbers and not any(type(value) is int and abs(value) >= EXACT_INTEGER_LIMIT for value in values):
-        return Column("", np.array(values, dtype=np.float64))
-    return from_rows(([_cell(value)] for value in values), 1)[0]
+def _are_exact_numbers(values: list[Any], kinds: set[type]) -> bool:
+    if not kinds <= {int, float, NoneType}:
+        return False
+    return int not in kinds or all(abs(each) < EXACT_INTEGER_LIMIT for each in values if type(each) is int)
+
+
+def _labels(values: list[Any], kinds: set[type]) -> Column:
+    """Spell each distinct value once, unless there are equal values with two spellings, as 1 and true."""
+    if float in kinds or {int, bool} <= kinds:
+        values = list(map(_cell, values))
+    positions: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(positions.__getitem__, values), np.int32, len(values))
+    return relabelled(Column("", codes), list(map(_cell, positions)))
 
 
 def _cell(value: str | float | None) -> str:

@@ -44,7 +44,11 @@ class Message:
         return isinstance(other, Message) and (self.key, self.values) == (other.key, other.values)
 
     def __hash__(self) -> int:
-        return hash(self.key)
+        # The other values, such as lists, may not be hashable.
+        scalars = frozenset(
+            value for value in self.values.values() if isinstance(value, str | Real | Message)
+        )
+        return hash((self.key, scalars))
 
     def __repr__(self) -> str:
         return f"Message({self.key!r}, **{self.values!r})"

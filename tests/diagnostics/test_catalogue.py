@@ -120,3 +120,9 @@ def test_backticks_in_a_value_are_plain_text():
 )
 def test_lists(names, language, expected):
     assert translate(Message("common.choices", names=names), language) == expected
+
+
+def test_messages_with_one_key_hash_by_their_values():
+    """Otherwise a set of the warnings about 5,000 rules would take quadratic time."""
+    assert len({hash(Message("common.more", count=count)) for count in range(100)}) == 100
+    assert len({Message("common.choices", names=["a"], count=count) for count in (1, 1.0)}) == 1

@@ -132,6 +132,8 @@ def _schedule(experiment: Experiment, executor: ThreadExecutor) -> tuple[FoldRun
     # The splits now refer to the assembler's copy of their rows, so that their own are freed.
     tested = np.split(assembler.tested, np.cumsum([len(split.tested) for split in splits[:-1]], dtype=int))
     splits = tuple(split._replace(tested=rows) for split, rows in zip(splits, tested, strict=True))
+    if not any(model.in_weka for model in experiment.models):  # Weka's order would keep those rows alive.
+        splits = tuple(split._replace(training_order=None) for split in splits)
     if experiment.companion:
         splits += (experiment.companion.split(examples),)
         companion_assembler = PredictionAssembler(splits[-1:], examples, examples, positive)

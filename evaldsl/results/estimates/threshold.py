@@ -20,8 +20,8 @@ def fixed_threshold(learner: Learner, predictions: Predictions) -> float | None:
     if predictions.probabilities is None or not (scored := scored_predictions(predictions)):
         return None
     scores, is_positive = scored
-    agree = (is_positive == (scores > threshold)) | (np.abs(scores - threshold) < ROUNDING)
-    return threshold if agree.all() else None
+    disagreeing = scores[is_positive != (scores > threshold)]
+    return threshold if (np.abs(disagreeing - threshold) < ROUNDING).all() else None
 
 
 def threshold_rows(predictions: Predictions) -> tuple[ThresholdRow, ...] | None:

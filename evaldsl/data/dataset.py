@@ -17,7 +17,7 @@ from evaldsl.data.dates import row_times
 from evaldsl.data.feature_selection import FeatureSelection
 from evaldsl.data.filters import ColumnFilter
 from evaldsl.data.name_matching import find_class, find_column, match_names
-from evaldsl.data.nominal import as_nominal, compacted, label_counts, relabelled
+from evaldsl.data.nominal import as_nominal, compacted, factorized, label_counts, relabelled
 from evaldsl.data.number_parsing import parse_number
 from evaldsl.data.table import MISSING, Column, Examples, Table
 from evaldsl.data.target_selection import (
@@ -237,4 +237,4 @@ def _complete(column: Column, rows: "Ints | None", cause: str, hint: str) -> Col
 
 
 def _group_ids(column: Column) -> Ints:
-    return as_nominal(Column(column.name, column.values.astype(np.float64))).values
+    return factorized(column.values.astype(np.float64))[0]

@@ -20,12 +20,20 @@ def as_nominal(column: Column) -> Column:
     """Convert a numeric column to nominal, with its numbers as labels in order of first appearance."""
     if column.labels is not None:
         return column
-    present = ~column.missing()
-    numbers, first, positions = np.unique(column.values[present], return_index=True, return_inverse=True)
+    codes, numbers = factorized(column.values)
+    return Column(column.name, codes, tuple(map(number_to_text, numbers.tolist())))
+
+
+def factorized(values: Floats) -> tuple[Ints, Floats]:
+    """Return each value's code, and the distinct values in order of first appearance. NaN is missing."""
+    present = ~np.isnan(values)
+    numbers, positions = np.unique(values[present], return_inverse=True)
+    first = np.full(len(numbers), len(values))
+    np.minimum.at(first, positions, np.arange(len(positions)))  # `return_index` would need a stable sort.
     order = np.argsort(first)
-    codes = np.full(len(present), MISSING, dtype=np.int32)
+    codes = np.full(len(values), MISSING, dtype=np.int32)
     codes[present] = np.argsort(order)[positions]
-    return Column(column.name, codes, tuple(map(number_to_text, numbers[order].tolist())))
+    return codes, numbers[order]
 
 
 def as_numbers(column: Column, refuse: Callable[[str], Exception]) -> Floats:

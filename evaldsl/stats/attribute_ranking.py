@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from evaldsl.arrays import Ints
+from evaldsl.stats.grouped_data import renumber
 
 _DECIMALS = 12
 """Gains that agree to this many decimals differ only by rounding."""
@@ -16,9 +17,9 @@ def merged_gain(codes: Ints, classes: Ints) -> float:
     known = codes >= 0
     if not known.any():
         return 0.0
-    used, values = np.unique(codes[known], return_inverse=True)
+    values, used = renumber(codes[known])
     width = int(classes.max()) + 1
-    counts = np.bincount(values * width + classes[known], minlength=len(used) * width).reshape(-1, width)
+    counts = np.bincount(values * np.intp(width) + classes[known], minlength=used * width).reshape(-1, width)
     table = counts + np.outer(counts.sum(axis=1) / known.sum(), np.bincount(classes[~known], minlength=width))
     shares = table / len(classes)
     by_class, by_value, joint = (special.entr(each).sum() for each in (shares.sum(0), shares.sum(1), shares))

@@ -201,7 +201,12 @@ class PredictionStats:
         """Return the class counts of each group. Very many groups are first merged into pools."""
         groups, limit = self.groups, MAX_GROUP_CELLS // len(self.classes)
         assert groups is not None
-        return self.cached(("groups", seed), lambda: self.counts_by(*pool_units(*groups, limit, seed)))
+
+        def count() -> ClassCounts:
+            # Sums over the groups are several times as fast when each class's counts are contiguous.
+            return ClassCounts(*map(np.asfortranarray, self.counts_by(*pool_units(*groups, limit, seed))))
+
+        return self.cached(("groups", seed), count)
 
     def effective_rows(self, tail: float) -> float:
         """Return the effective sample size of the error, which falls if a group's rows err together."""

@@ -155,7 +155,7 @@ def _split_with_polars(
         return None
     from evaldsl.data.io import polars_csv
 
-    has_commas = any("," in cell for cells in regular for cell in cells)
+    has_commas = any("," in "".join(cells) for cells in regular)
     assumed = options.decimal or ("." if separator == "," and not has_commas else None)
     padded = " " in (text.location(sample[0].line).text or "")
     may_be_class = names[-1:] if len({cells[-1] for cells in regular}) <= MANY_CLASSES else []
@@ -183,7 +183,7 @@ def _split_with_polars(
 
 def _plain_mark(cells: tuple[str, ...], assumed: str | None) -> str | None:
     """Return the decimal mark for the rest of the column, if these cells determine it."""
-    present = [cell for cell in map(str.strip, cells) if not means_missing(cell)]
+    present = [cell for cell in map(str.strip, dict.fromkeys(cells)) if not means_missing(cell)]
     found = detect_number_style(present) if present else None
     if found is None or found.plain is None or (found.ambiguous and found.plain != assumed):
         return None

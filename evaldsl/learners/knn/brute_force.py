@@ -21,7 +21,7 @@ Float32s: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.float32]]"
 MAX_INDICATORS = 24
 """A nominal column with more values is cheaper to compare than to multiply."""
 BOUNDS_AT_ONCE = 1 << 24
-QUERIES_AT_ONCE = 512
+QUERIES_AT_ONCE = 256
 MAX_GROUP_SIZE = 32
 MAX_COORDINATE, MAX_WEIGHT = 1e3, 1e16
 """These cap a query's coordinates and weights. They keep products finite, and can only lower a bound."""
@@ -59,7 +59,8 @@ class BruteForce:
         sample = np.sort(numbers[:: 1 + len(numbers) // 100], axis=0)
         middle = np.isfinite(sample).sum(axis=0, keepdims=True) // 2
         self.centre = np.fmax(np.take_along_axis(sample, middle, axis=0)[0], self.low)
-        self.coordinates = ((numbers - self.centre) / self.width).astype(np.float32)
+        numbers -= self.centre
+        self.coordinates = np.divide(numbers, self.width, out=numbers).astype(np.float32)
         self.incomplete = np.flatnonzero(np.isnan(self.coordinates).any(axis=0))
         self.indicators = np.empty((len(points), len(self.indicated)), dtype=bool)
         for index, (column, value) in enumerate(zip(self.indicated, self.indicated_value, strict=True)):

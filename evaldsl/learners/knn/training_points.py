@@ -33,7 +33,8 @@ class Points:
         self.rows = rows[examples.target.values[rows] != MISSING]
         self.classes = len(examples.classes)
         self.nominal: Flags = np.array([not column.is_numeric for column in examples.features], dtype=bool)
-        columns = [column.take(self.rows) for column in examples.features]
+        is_whole = len(self.rows) == len(examples.target.values)
+        columns = [column if is_whole else column.take(self.rows) for column in examples.features]
         ids = duplicate_ids(columns) if columns else np.zeros_like(self.rows)
         firsts, self.of_row = np.unique(ids, return_inverse=True)
         self.cells = cells_of(examples.features, self.rows[firsts])
@@ -106,7 +107,7 @@ class TrainingSets:
         """Yield each fold that holds out an end of some ranges, with the columns and their remaining ends."""
         points = self.points
         is_end = ((points.cells == points.low) | (points.cells == points.high)) & ~points.nominal
-        point, column = np.nonzero(is_end)
+        point, column = np.divmod(np.flatnonzero(is_end), max(1, len(points.nominal)))
         is_high = points.cells[point, column] == points.high[column]
         # Only a fold that owns every point at an end can move it, so any one such point names the fold.
         owners = np.full((2, len(points.nominal)), NO_FOLD)

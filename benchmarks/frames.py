@@ -1,13 +1,12 @@
 """From Python: a frame and the caller's estimator, against `cross_validate` with the same estimator.
 
-The fits are the same code on both sides, so the goal is to be level.
+The fits are the same code on both sides, so the goal is to be level. Each side counts at the faster of
+joblib's threads and its processes.
 """
-
-from functools import partial
 
 from benchmarks.peers import CLOSE, near
 from benchmarks.scoreboard import at_least, seconds
-from benchmarks.timing import quickest
+from benchmarks.timing import Taken, quickest
 from benchmarks.workshop import Shape, Workshop
 
 CASES = (
@@ -16,7 +15,7 @@ CASES = (
     ("polars", "benchmarks.estimators", "Perceptron()", 40_000),
 )
 START = """
-import {library}
+import sys, joblib, {library}
 from {module} import *
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -24,10 +23,10 @@ frame, pipeline = {library}.read_csv("{file}"), make_pipeline(StandardScaler(), 
 """
 OURS = """
 import evaldsl
-print(evaldsl.run("test kfold 10", data=frame, models={"mine": pipeline})[0].error)
+with joblib.parallel_config(sys.argv[1], n_jobs=-1):
+    print(evaldsl.run("test kfold 10", data=frame, models={"mine": pipeline})[0].error)
 """
 THEIRS = """
-import sys, joblib
 from sklearn.model_selection import cross_validate
 cells, classes = frame[list(frame.columns[:-1])].to_numpy(), frame["class"].to_numpy() == "c1"
 with joblib.parallel_config(sys.argv[1], n_jobs=-1):
@@ -42,9 +41,7 @@ def run(shop: Workshop) -> None:
     for library, module, estimator, full in CASES:
         shape = Shape(shop.rows(full), nominal=0, numeric=16)
         start = START.format(library=library, module=module, estimator=estimator, file=shop.table(shape))
-        ours, peer = shop.python("-c", start + OURS), partial(shop.python, "-c", start + THEIRS)
-        threads = peer("threading")
-        theirs = quickest([threads, peer("loky", cap=threads.seconds)])
+        ours, theirs = (_on_faster_backend(shop, start + job) for job in (OURS, THEIRS))
         shop.board.row(
             f"`{estimator}` on a {library} frame",
             f"{shape.rows:,}",
@@ -53,3 +50,8 @@ def run(shop: Workshop) -> None:
             at_least(theirs.seconds / ours.seconds, 1),
             near(float(ours.output), float(theirs.output), CLOSE),
         )
+
+
+def _on_faster_backend(shop: Workshop, program: str) -> Taken:
+    threads = shop.python("-c", program, "threading")
+    return quickest([threads, shop.python("-c", program, "loky", cap=threads.seconds)])

@@ -1,6 +1,7 @@
 """Checks and runs scripts."""
 
 import os
+import sys
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
@@ -148,8 +149,14 @@ def _environment(data: Any, models: Mapping[str, Any] | None, language: str | No
 def _executor(jobs: int | None, cluster: str | None, progress: ProgressCallback | None) -> ThreadExecutor:
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise user_error(Message("call.jobs"))
-    if cluster is None:
-        return ThreadExecutor(jobs, progress)
-    from evaldsl.evaluation.dask_executor import DaskExecutor
+    if cluster is not None:
+        from evaldsl.evaluation.dask_executor import DaskExecutor
 
-    return DaskExecutor(cluster, progress)
+        return DaskExecutor(cluster, progress)
+    # A caller who has configured joblib has imported it.
+    if jobs is None and "joblib" in sys.modules:
+        from evaldsl.evaluation.joblib_executor import JoblibExecutor, configured_jobs
+
+        if configured_jobs() > 1:
+            return JoblibExecutor(configured_jobs(), progress)
+    return ThreadExecutor(jobs, progress)

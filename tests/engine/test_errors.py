@@ -14,6 +14,7 @@ ON_WEATHER = [
     ("rule outlok=rainy -> yes; test all", "2:6 data.no_column", "did you mean `outlook`"),
     ("rule outlook=rany -> yes; test all", "2:14 data.no_label", "`rainy`"),
     ("rule outlook=rainy -> yess; test all", "2:23 data.no_class", "`yes`"),
+    ("model tree -1=[1, 2]; test loo", "2:12 engine.model.no_option", "`-1`"),
     ("rule outlook>3 -> yes; test all", "2:6 rules.no_order", "`sunny`"),
     ("rule play=yes -> yes; test all", "2:6 engine.model.reads_target", "target"),
     (
@@ -184,3 +185,7 @@ def test_mutated_scripts_give_results_or_faults(folder):
     assert all(run(script) for script in SCRIPTS)
     chance = random.Random(1)
     assert {outcome(mutated(chance)) for _ in range(150)} == {"ran", "refused"}
+
+
+def test_a_table_that_uses_a_faulty_name_adds_no_fault():
+    assert len(faults('given m = 3 of 4; data """\nx y\n{m} a\n"""; model bayes; test loo')[0]) == 1

@@ -40,6 +40,11 @@ class Flagged(NamedTuple):
 
 def read_flags(scope: Scope, node: nodes.LearnerModel, builtin: BuiltinLearner | None, name: str) -> Flagged:
     """Read the flags of the Weka classifier `name`, as options of its built-in learner if it has them all."""
+    for option in node.options:
+        if option.name.text.startswith("-"):  # Such a name would pass for a flag with a list of values.
+            raise user_error(
+                Message("engine.model.no_option", option=option.name.text), None, option.name.location
+            )
     flags = _TYPESET_DASH.sub("-", literals.table_text(scope, node.flags)) if node.flags else ""
     listed = _listed_flags(node.flags._replace(text=flags)) if node.flags else {}
     with_listed = (*node.options, *listed.values())

@@ -52,7 +52,7 @@ def check_data(scope: Scope, node: nodes.Data) -> None:
                     read = [column.name for column in (dataset.examples.target, *features)]
                     joined.check_agreement([*read, *scope.prescan.words] if node.joins else ())
                     found.append((source, dataset))
-    if len(scope.errors) == error_count:
+    if found and len(scope.errors) == error_count:
         _check_keep(scope, clauses, [dataset for _, dataset in found])
         _make_current(scope, CurrentData(_with_distinct_names(found), roles, options))
 

@@ -1,5 +1,7 @@
 """Names of models, tables, measures and table columns, as reports show them."""
 
+from collections.abc import Iterable
+
 from evaldsl.data.io.sources import PASTED
 from evaldsl.diagnostics import Message
 from evaldsl.report.document import Capitalised
@@ -38,6 +40,11 @@ def averaged_name(key: str, has_positive: bool) -> Message:
     if has_positive or MEASURES[key].averaging != "positive":
         return measure_name(key)
     return Message("report.macro_average", measure=measure_name(key))
+
+
+def estimated_name(key: str, estimates: Iterable[Estimate]) -> Message:
+    """Return the measure's name, which says "macro-averaged" if it is so for all these estimates."""
+    return averaged_name(key, any(each.positive is not None for each in estimates))
 
 
 def compared_name(result: Comparison | Ranking) -> Message:

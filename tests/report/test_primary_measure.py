@@ -1,10 +1,13 @@
 """The setting `measure`: what the primary measure heads, and what it decides."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from matplotlib.text import Text
 from sklearn.metrics import f1_score, roc_auc_score
 
 from evaldsl.report.charts import selection
+from evaldsl.report.charts.subgroup_intervals import subgroup_charts
 from evaldsl.results.measure_inputs import fold_values
 from tests.report.picture_samples import texts
 from tests.scripts import codes, faults, run
@@ -96,3 +99,20 @@ def test_given_figures_take_the_measures_that_they_can_have():
 def test_errors(script, key):
     listed, _ = faults(f"{DATA}; {script}; test kfold 3")
     assert [each.split()[-1] for each in listed] == [key]
+
+
+def test_charts_call_a_macro_average_by_its_name():
+    frame = pd.DataFrame({"x": X * 12345.6, "y": np.array(["a", "b", "c"])[FOLD % 3]})
+    results = run(
+        "measure f1; model knn k=[1, 5]; test kfold 3 curve 2 by x as cv; show tuning, folds", data=frame
+    )
+    for chart in ("intervals", "folds", "slices", "curve", "tuning"):
+        words = [each.get_text() for each in results.figure(chart).findobj(Text)]
+        assert "Macro-averaged F1" in words and "F1" not in words, chart
+
+
+def test_the_limits_of_a_quartile_are_shown_whole_or_not_at_all():
+    frame = pd.DataFrame({"x": X * 12345.6, "y": Y})
+    [picture] = subgroup_charts(run("model bayes; test kfold 3 by x", data=frame).estimates)
+    assert ">q1 (" in picture.draw("en", False)
+    assert ">q1<" in picture.draw("en", True) and "…" not in picture.draw("en", True)

@@ -9,7 +9,7 @@ from evaldsl.diagnostics import Message, Text
 from evaldsl.report.charts.style import PHONE, WIDE, AxisSpec
 from evaldsl.report.document import Capitalised, Picture
 from evaldsl.report.grouping import headline_of
-from evaldsl.report.labels import measure_name, measure_style
+from evaldsl.report.labels import estimated_name, measure_style
 from evaldsl.results.records import Estimate
 from evaldsl.stats.measures import MEASURES
 
@@ -42,10 +42,12 @@ def make_picture(
     return Picture(join_sentences(caption), description, draw, adapts=adapts, figure=figure)
 
 
-def measure_axis(canvas: "Canvas", key: str, values: Iterable[float], steps: int = 5) -> AxisSpec:
+def measure_axis(
+    canvas: "Canvas", key: str, name: Message, values: Iterable[float], steps: int = 5
+) -> AxisSpec:
     """Return an axis in a measure that covers those of the values that are defined."""
     defined = [value for value in values if isfinite(value)] or [0.0]
-    title = Capitalised(measure_name(key))
+    title = Capitalised(name)
     if measure_style(key) == "percent":
         return canvas.axis_spec(title, defined, steps=steps)
     if min(defined) == max(defined):
@@ -72,6 +74,6 @@ def best_estimates(estimates: Sequence[Estimate], limit: int) -> tuple[list[Esti
         "pictures.best_only",
         count=limit,
         models=len(estimates),
-        measure=measure_name(headline_of(estimates)),
+        measure=estimated_name(headline_of(estimates), estimates),
     )
     return shown, omitted_note if len(shown) < len(estimates) else None

@@ -13,7 +13,7 @@ from evaldsl.report.charts.forest_plot import row_axes
 from evaldsl.report.charts.style import LINE_STYLES, REFERENCE_LINE, TEXT_COLOUR, AxisSpec, row_styles
 from evaldsl.report.document import Picture
 from evaldsl.report.grouping import headline_of
-from evaldsl.report.labels import measure_name, measure_style, measure_value, model_label
+from evaldsl.report.labels import estimated_name, measure_style, measure_value, model_label
 from evaldsl.results.measure_inputs import fold_values
 from evaldsl.results.records import Estimate
 from evaldsl.stats.measures import MEASURES
@@ -38,7 +38,7 @@ def fold_charts(estimates: Sequence[Estimate]) -> list[Picture]:
     rates = [values[np.isfinite(values)] for _, values in by_model]
     if not rates or len(everything := np.unique(np.concatenate(rates))) < 2:
         return []
-    (first, by_fold), measure = by_model[0], measure_name(key)
+    (first, by_fold), measure = by_model[0], estimated_name(key, best)
     part = "repetition" if first.design.folds == 1 else "fold"
     count, limit = len(by_fold), min(MAX_DOTS_PER_MODEL, MAX_DOTS // len(rates))
     low, high = measure_value(key, everything[0]), measure_value(key, everything[-1])
@@ -50,11 +50,13 @@ def fold_charts(estimates: Sequence[Estimate]) -> list[Picture]:
     )
     gaps = Message("primary.undefined_folds") if any(len(own) < count for own in rates) else None
     if len(rates) == 1 and count <= MAX_NUMBERED_FOLDS:
-        paint = partial(_paint_numbered, key, by_fold, ends, Message(f"pictures.folds.{part}.axis"))
+        paint = partial(_paint_numbered, key, measure, by_fold, ends, Message(f"pictures.folds.{part}.axis"))
         caption = [Message(f"pictures.folds.{part}.numbered", measure=measure), gaps]
     else:
         thinned = Message("pictures.folds.thinned", count=limit, folds=count) if count > limit else None
-        paint = partial(_paint_strips, key, [model_label(each) for each, _ in by_model], rates, ends, limit)
+        paint = partial(
+            _paint_strips, key, measure, [model_label(each) for each, _ in by_model], rates, ends, limit
+        )
         caption = [Message(f"pictures.folds.{part}.strips", measure=measure), gaps, thinned, omitted_note]
     return [make_picture(paint, caption, description, adapts=True)]
 
@@ -75,13 +77,17 @@ def _axis_values(values: Floats, fold_size: int) -> list[float]:
     return [float(values.min()), float(values.max()), *margins]
 
 
-def _paint_numbered(key: str, rates: Floats, ends: list[float], title: Message, canvas: "Canvas") -> None:
+def _paint_numbered(
+    key: str, measure: Message, rates: Floats, ends: list[float], title: Message, canvas: "Canvas"
+) -> None:
     numbers, mean = np.arange(1, len(rates) + 1), float(np.nanmean(rates))
     label = canvas.fit_text(Message("pictures.folds.mean", mean=canvas.number(mean, measure_style(key))))
     across = AxisSpec(
         title, 0.5, len(rates) + 0.5, {number: str(number) for number in numbers.tolist()}, False
     )
-    axes = canvas.add_axes(across, measure_axis(canvas, key, ends, steps=4), 80, canvas.text_width(label) + 7)
+    axes = canvas.add_axes(
+        across, measure_axis(canvas, key, measure, ends, steps=4), 80, canvas.text_width(label) + 7
+    )
     canvas.plot(axes, (across.low, across.high), (mean, mean), REFERENCE_LINE)
     numbers, rates = numbers[np.isfinite(rates)], rates[np.isfinite(rates)]
     canvas.segments(axes, (numbers, numbers), (mean, rates), LINE_STYLES[0].colour, lw=1)
@@ -90,9 +96,15 @@ def _paint_numbered(key: str, rates: Floats, ends: list[float], title: Message, 
 
 
 def _paint_strips(
-    key: str, names: Sequence[str], rates: Sequence[Floats], ends: list[float], limit: int, canvas: "Canvas"
+    key: str,
+    measure: Message,
+    names: Sequence[str],
+    rates: Sequence[Floats],
+    ends: list[float],
+    limit: int,
+    canvas: "Canvas",
 ) -> None:
-    scale = measure_axis(canvas, key, ends, steps=7)
+    scale = measure_axis(canvas, key, measure, ends, steps=7)
     means = [float(own.mean()) for own in rates]
     labels = [canvas.fit_label(name) for name in names]
     few = len(rates[0]) <= MAX_NUMBERED_FOLDS

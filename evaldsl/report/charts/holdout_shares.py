@@ -12,7 +12,7 @@ from evaldsl.report.charts.fold_spread import even_sample
 from evaldsl.report.charts.style import LINE_STYLES, AxisSpec
 from evaldsl.report.document import Picture
 from evaldsl.report.grouping import group_pairs, headline_of
-from evaldsl.report.labels import measure_name, model_label
+from evaldsl.report.labels import estimated_name, model_label
 from evaldsl.results.measure_inputs import fold_values
 from evaldsl.results.records import Estimate
 from evaldsl.stats.measures import MEASURES
@@ -26,7 +26,7 @@ MAX_LABELS = 10
 
 def holdout_share_charts(estimates: Sequence[Estimate]) -> list[Picture]:
     key = headline_of(estimates)
-    measure = measure_name(key)
+    measure = estimated_name(key, estimates)
     by_share = sorted(estimates, key=lambda estimate: estimate.design.share or 0)
     by_model = group_pairs((estimate.model, estimate) for estimate in by_share)
     series = smallest_in_order(
@@ -47,17 +47,23 @@ def holdout_share_charts(estimates: Sequence[Estimate]) -> list[Picture]:
         else None,
     ]
     description = Message("pictures.shares.description", measure=measure, low=shares[0], high=shares[-1])
-    return [make_picture(partial(_paint, key, shares, series), caption, description, adapts=True)]
+    return [make_picture(partial(_paint, key, measure, shares, series), caption, description, adapts=True)]
 
 
-def _paint(key: str, shares: Sequence[float], series: Sequence[Sequence[Estimate]], canvas: "Canvas") -> None:
+def _paint(
+    key: str,
+    measure: Message,
+    shares: Sequence[float],
+    series: Sequence[Sequence[Estimate]],
+    canvas: "Canvas",
+) -> None:
     labelled = list(enumerate(shares))[:: 1 + (len(shares) - 1) // MAX_LABELS]
     ticks = {float(place): canvas.number(share, "level") for place, share in labelled}
     across = AxisSpec(Message("pictures.shares.axis"), -0.5, len(shares) - 0.5, ticks, has_grid=False)
     ends = [
         end for own in series for each in own for end in (*each.with_bounds(key), *fold_values(each, key))
     ]
-    axes = canvas.add_axes(across, measure_axis(canvas, key, ends), 150)
+    axes = canvas.add_axes(across, measure_axis(canvas, key, measure, ends), 150)
     gap = min(0.17, 0.75 / len(series))
     beside = min(gap / 2.5, 6 * len(shares) / axes.bbox.width)
     legend = []

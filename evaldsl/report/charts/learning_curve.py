@@ -11,7 +11,7 @@ from evaldsl.report.charts.common import make_picture, measure_axis
 from evaldsl.report.charts.style import LineStyle
 from evaldsl.report.document import Picture
 from evaldsl.report.grouping import headline_of
-from evaldsl.report.labels import measure_name, model_label
+from evaldsl.report.labels import estimated_name, model_label
 from evaldsl.results.records import Estimate
 
 if TYPE_CHECKING:
@@ -29,20 +29,22 @@ def learning_curves(
     points = [point for estimate, _ in models for point in estimate.curve or ()]
     if not points:
         return []
-    sizes, measure = [point.rows for point in points], measure_name(key)
+    sizes, measure = [point.rows for point in points], estimated_name(key, (each for each, _ in models))
     description = Message("pictures.learning.description", measure=measure, low=min(sizes), high=max(sizes))
     band = Message("pictures.learning.band") if len(models) <= MAX_BANDS else None
     caption = [Message("pictures.learning.caption", measure=measure), band, omitted_note]
-    return [make_picture(partial(_paint, key, models), caption, description, adapts=True)]
+    return [make_picture(partial(_paint, key, measure, models), caption, description, adapts=True)]
 
 
-def _paint(key: str, models: Sequence[tuple[Estimate, LineStyle]], canvas: "Canvas") -> None:
+def _paint(
+    key: str, measure: Message, models: Sequence[tuple[Estimate, LineStyle]], canvas: "Canvas"
+) -> None:
     curves = [
         np.array([(point.rows, *point.headline) for point in estimate.curve or ()]) for estimate, _ in models
     ]
     points = np.concatenate(curves)
     across = canvas.axis_spec(Message("pictures.learning.rows"), [0, points[:, 0].max()], "", steps=8)
-    axes = canvas.add_axes(across, measure_axis(canvas, key, points[:, 1:].flat), 150)
+    axes = canvas.add_axes(across, measure_axis(canvas, key, measure, points[:, 1:].flat), 150)
     for curve, (_, style) in zip(curves, models, strict=True):
         rows, low, middle, high = curve.T
         if len(models) <= MAX_BANDS:

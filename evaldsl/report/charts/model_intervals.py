@@ -10,7 +10,7 @@ from evaldsl.report.charts.forest_plot import MAX_ROWS, draw_intervals, row_axes
 from evaldsl.report.charts.style import row_styles
 from evaldsl.report.document import Picture
 from evaldsl.report.grouping import headline_of
-from evaldsl.report.labels import measure_name, measure_style, measure_value, model_label
+from evaldsl.report.labels import estimated_name, measure_style, measure_value, model_label
 from evaldsl.results.records import Estimate
 from evaldsl.stats.measures import MEASURES
 
@@ -25,7 +25,7 @@ def interval_charts(estimates: Sequence[Estimate]) -> list[Picture]:
     if len(shown) < 2 or not intervals:
         return []
     is_one_sided = intervals[0].side != "both" and MEASURES[key].needs == "errors"
-    kind, measure = "one_sided" if is_one_sided else "caption", measure_name(key)
+    kind, measure = "one_sided" if is_one_sided else "caption", estimated_name(key, shown)
     caption = [
         Message(f"pictures.intervals.{kind}", measure=measure, confidence=intervals[0].confidence),
         Message("pictures.intervals.lone") if len(intervals) < len(shown) else None,
@@ -41,7 +41,9 @@ def interval_charts(estimates: Sequence[Estimate]) -> list[Picture]:
 
 def _paint(key: str, estimates: Sequence[Estimate], canvas: "Canvas") -> None:
     rows = [estimate.with_bounds(key) for estimate in estimates]
-    scale = measure_axis(canvas, key, [end for row in rows for end in row], steps=7)
+    scale = measure_axis(
+        canvas, key, estimated_name(key, estimates), [end for row in rows for end in row], steps=7
+    )
     labels = [canvas.fit_label(model_label(estimate)) for estimate in estimates]
     values = [canvas.number(value, measure_style(key)) for _, value, _ in rows]
     draw_intervals(canvas, row_axes(canvas, scale, labels, values), rows, row_styles(len(rows)))

@@ -13,7 +13,7 @@ from evaldsl.report.charts.selection import with_styles
 from evaldsl.report.charts.style import REFERENCE_LINE, LineStyle
 from evaldsl.report.document import Picture
 from evaldsl.report.grouping import estimates_by_case, headline_of
-from evaldsl.report.labels import measure_name, measure_style, model_label
+from evaldsl.report.labels import estimated_name, measure_style, model_label
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.estimates.slices import compared_key
 from evaldsl.results.records import Estimate, Slice
@@ -70,7 +70,7 @@ def _chart(estimates: Sequence[Estimate], column: str) -> list[Picture]:
     series, models_note = with_styles(defined, estimates)
     shown = [estimate for estimate, _ in series]
     labels, slices_note = worst_slices(shown, column, min(MAX_ROWS, MAX_INTERVALS // len(shown)))
-    subject = Message("slices.chart", measure=measure_name(key), column=shorten(column))
+    subject = Message("slices.chart", measure=estimated_name(key, shown), column=shorten(column))
     levels = [each.interval.confidence for each in shown if each.interval]
     caption = [
         subject,
@@ -93,9 +93,12 @@ def _paint(
     slices = [slices_of(estimate, column) for estimate, _ in series]
     ends = np.array([[each[label].with_bounds(key) for label in labels] for each in slices])
     overall = [estimate.with_bounds(key)[1] for estimate, _ in series]
-    scale = measure_axis(canvas, key, [*ends.ravel().tolist(), *overall], steps=7)
+    measure = estimated_name(key, (estimate for estimate, _ in series))
+    scale = measure_axis(canvas, key, measure, [*ends.ravel().tolist(), *overall], steps=7)
     ends = ends.clip(scale.low, scale.high)  # An infinite bound runs to the edge.
-    names = [canvas.fit_text(slice_label(each, slices[0][each]), canvas.width / 3) for each in labels]
+    names = [canvas.fit_text(slice_label(each, slices[0][each])) for each in labels]
+    if canvas.text_width(*names) > canvas.width / 3:  # A quartile drops its limits, which must not be cut.
+        names = [canvas.fit_label(each) for each in labels]
     is_single = len(series) == 1
     values = [canvas.number(slices[0][each].with_bounds(key)[1], measure_style(key)) for each in labels]
     axes = row_axes(

@@ -12,7 +12,7 @@ from evaldsl.report.charts.common import make_picture, measure_axis
 from evaldsl.report.charts.style import LINE_STYLES, AxisSpec
 from evaldsl.report.document import Cell, Number, Picture
 from evaldsl.report.grouping import group_pairs, headline_of
-from evaldsl.report.labels import measure_name
+from evaldsl.report.labels import estimated_name
 from evaldsl.report.text_formatting import format_text, shorten
 from evaldsl.results.records import Estimate, TuningPoint
 
@@ -41,25 +41,28 @@ def option_cell(value: object) -> Cell:
 
 def tuning_charts(estimates: Sequence[Estimate]) -> list[Picture]:
     key = headline_of(estimates)
-    return [_picture(key, family, points) for family, points in points_by_family(estimates).items()]
+    measure = estimated_name(key, estimates)
+    return [_picture(key, measure, family, points) for family, points in points_by_family(estimates).items()]
 
 
-def _picture(key: str, family: str, points: Sequence[TuningPoint]) -> Picture:
+def _picture(key: str, measure: Message, family: str, points: Sequence[TuningPoint]) -> Picture:
     """Put the option with most values on the axis. Each setting of the others has a pair of lines."""
     option = max(points[0].options, key=lambda name: len({repr(each.options[name]) for each in points}))
     lines = list(group_pairs((repr({**each.options, option: None}), each) for each in points).values())
     shown = lines[: len(LINE_STYLES)]
-    values = {"model": shorten(family), "option": option, "measure": measure_name(key)}
+    values = {"model": shorten(family), "option": option, "measure": measure}
     caption = [
         Message("score_charts.tuning.caption", **values),
         Message("score_charts.tuning.band") if len(lines) <= MAX_BANDS else None,
         Message("score_charts.tuning.cut", count=len(shown), total=len(lines)) if shown != lines else None,
     ]
     description = Message("score_charts.tuning.description", **values)
-    return make_picture(partial(_paint, key, option, shown), caption, description, adapts=True)
+    return make_picture(partial(_paint, key, measure, option, shown), caption, description, adapts=True)
 
 
-def _paint(key: str, option: str, lines: Sequence[Sequence[TuningPoint]], canvas: "Canvas") -> None:
+def _paint(
+    key: str, measure: Message, option: str, lines: Sequence[Sequence[TuningPoint]], canvas: "Canvas"
+) -> None:
     def written(value: object) -> str:
         return canvas.fit_label(format_text(option_cell(value), canvas.language), 5)
 
@@ -77,7 +80,7 @@ def _paint(key: str, option: str, lines: Sequence[Sequence[TuningPoint]], canvas
     ]
     first = 1 if len(lines) <= MAX_BANDS else 2
     drawn = np.concatenate(curves)[:, [first, 2, 4 - first, 4]]
-    axes = canvas.add_axes(across, measure_axis(canvas, key, drawn.flat), 170)
+    axes = canvas.add_axes(across, measure_axis(canvas, key, measure, drawn.flat), 170)
     legend = []
     for line, curve, style in zip(lines, curves, LINE_STYLES, strict=False):
         x, low, test, high, training = curve.T

@@ -8,7 +8,7 @@ from evaldsl.report.charts.score_curves import score_chart
 from evaldsl.report.charts.tuning_curve import option_cell, points_by_family, tuning_charts
 from evaldsl.report.document import Block, Number, Range, Table, paragraph
 from evaldsl.report.grouping import case_of, headline_of
-from evaldsl.report.labels import measure_name, measure_style
+from evaldsl.report.labels import estimated_name, measure_style
 from evaldsl.report.sections.context import ReportContext
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.records import Estimate
@@ -34,7 +34,9 @@ def tuning_blocks(estimates: Sequence[Estimate], context: ReportContext) -> Iter
             for _, options, (low, test, high), training in points
             for bounds in [Range(low, high, style) if low < high else None]
         ]
-        caption = Message("score_charts.tuning.table", model=shorten(family), measure=measure_name(key))
+        caption = Message(
+            "score_charts.tuning.table", model=shorten(family), measure=estimated_name(key, estimates)
+        )
         parts = Message("score_charts.tuning.training"), Message("score_charts.tuning.test")
         yield Table(caption, [*points[0].options, *parts], rows, notes=context.once(*notes))
     yield from context.charts(tuning_charts, estimates)

@@ -8,7 +8,7 @@ from evaldsl.evaluation.design import EvaluationDesign
 from evaldsl.report.grouping import case_of, estimates_by_case, headline_of
 from evaldsl.report.labels import (
     averaged_name,
-    measure_name,
+    estimated_name,
     measure_value,
     model_label,
     table_name,
@@ -82,7 +82,7 @@ def multi_statement_answer(estimates: Sequence[Estimate]) -> Message:
 def _extremes(estimates: Sequence[Estimate], key: str) -> dict[str, Message]:
     values = [each.measures[key] for each in estimates if key in each.measures]
     low, high = measure_value(key, min(values)), measure_value(key, max(values))
-    return {"measure": measure_name(key), "low": low, "high": high}
+    return {"measure": estimated_name(key, estimates), "low": low, "high": high}
 
 
 def _selection_clause(best: Estimate, estimates: Sequence[Estimate]) -> Message | str:
@@ -121,7 +121,7 @@ def _multi_case_answer(estimates: Sequence[Estimate]) -> Message:
         models=len(models),
         leaders=leaders,
         count=len(leaders),
-        measure=measure_name(primary),
+        measure=estimated_name(primary, estimates),
         wins=most,
         cases=len(cases),
         design=design,

@@ -6,7 +6,7 @@ from math import nan
 from evaldsl.diagnostics import Message
 from evaldsl.report.document import Cell, Number, Rows, Table
 from evaldsl.report.grouping import estimates_by_case, group_pairs, headline_of
-from evaldsl.report.labels import column_heading, column_headings, measure_name, measure_style, model_label
+from evaldsl.report.labels import column_heading, column_headings, estimated_name, measure_style, model_label
 from evaldsl.report.sections.layout import limited_table
 from evaldsl.report.sections.measure_cells import confidence_of, value_cell
 from evaldsl.report.text_formatting import shorten
@@ -20,8 +20,9 @@ def result_grid(estimates: Sequence[Estimate]) -> Table:
     cases = estimates_by_case(estimates)
     models = group_pairs((model_label(each), each) for each in estimates)
     key = headline_of(estimates)
+    measure = estimated_name(key, estimates)
     if len(models) > MAX_COLUMNS:
-        return _summary_by_model(models, len(cases), key)
+        return _summary_by_model(models, len(cases), key, measure)
     axes = zip(("table", "share"), zip(*cases, strict=True), strict=True)
     varied = [axis for axis, values in axes if len(set(values)) > 1]
     is_bounded = len(models) <= MAX_BOUNDED_COLUMNS
@@ -31,18 +32,18 @@ def result_grid(estimates: Sequence[Estimate]) -> Table:
         found = {model_label(each): value_cell(each, key, is_bounded) for each in some}
         rates = [found.get(model, Number(None)) for model in models]
         rows.append([*(labels[axis] for axis in varied), Number(some[0].rows), *rates])
-    caption = Message("report.caption.grid", measure=measure_name(key))
+    caption = Message("report.caption.grid", measure=measure)
     if is_bounded and (confidence := confidence_of(estimates)):
-        caption = Message("report.caption.grid_bounded", measure=measure_name(key), confidence=confidence)
+        caption = Message("report.caption.grid_bounded", measure=measure, confidence=confidence)
     return limited_table(caption, [*column_headings(*varied), column_heading("rows_tested"), *models], rows)
 
 
-def _summary_by_model(models: dict[str, list[Estimate]], cases: int, key: str) -> Table:
+def _summary_by_model(models: dict[str, list[Estimate]], cases: int, key: str, measure: Message) -> Table:
     rows: Rows = []
     for model, some in models.items():
         rates = [each.measures[key] for each in some if key in each.measures] or [nan]
         summary = (sum(rates) / len(rates), min(rates), max(rates))
         rows.append([model, *(Number(rate, measure_style(key)) for rate in summary)])
     header = column_headings("model", "mean", "lowest", "highest")
-    caption = Message("report.caption.across", measure=measure_name(key), count=cases)
+    caption = Message("report.caption.across", measure=measure, count=cases)
     return limited_table(caption, header, rows, [Message("report.rest_in_json")])

@@ -8,7 +8,7 @@ from evaldsl.report.document import Cell, Number, Rows, Table, Undrawn
 from evaldsl.report.grouping import case_of, headline_of
 from evaldsl.report.labels import (
     column_heading,
-    measure_name,
+    estimated_name,
     measure_style,
     model_label,
 )
@@ -100,5 +100,9 @@ def learning_curve_table(estimates: Sequence[Estimate]) -> Iterator[Undrawn]:
     if rows:
         header: list[Text] = [column_heading("training_rows"), *curves]
         yield Undrawn(
-            (limited_table(Message("report.caption.learning", measure=measure_name(key)), header, rows),)
+            (
+                limited_table(
+                    Message("report.caption.learning", measure=estimated_name(key, shown)), header, rows
+                ),
+            )
         )

@@ -10,7 +10,7 @@ from evaldsl.report.document import Block, Capitalised, Number, Rows, Table, par
 from evaldsl.report.grouping import estimates_by_case, group_pairs, headline_of
 from evaldsl.report.labels import (
     column_headings,
-    measure_name,
+    estimated_name,
     measure_value,
     model_label,
     significance_test_name,
@@ -66,7 +66,7 @@ def _test_blocks(estimates: Sequence[Estimate], column: str) -> Iterator[Block]:
     rows: Rows = [
         [
             model_label(each),
-            Capitalised(measure_name(test.measure)),
+            Capitalised(estimated_name(test.measure, [each])),
             Capitalised(significance_test_name(test.method)),
             Number(test.p, "p"),
             shorten(_weakest(each, column, test) or UNDEFINED),
@@ -89,7 +89,7 @@ def _weakest(estimate: Estimate, column: str, test: SliceTest) -> str | None:
 
 def _verdict(estimate: Estimate, column: str, test: SliceTest) -> Message:
     key = test.measure
-    about = partial(Message, column=shorten(column), measure=measure_name(key))
+    about = partial(Message, column=shorten(column), measure=estimated_name(key, [estimate]))
     if test.p is None:
         return about("slices.verdict.untested")
     about = partial(about, method=significance_test_name(test.method), p=test.p)

@@ -188,4 +188,4 @@ def test_mutated_scripts_give_results_or_faults(folder):
 
 
 def test_a_table_that_uses_a_faulty_name_adds_no_fault():
-    assert len(faults('given m = 3 of 4; data """\nx y\n{m} a\n"""; model bayes; test loo')[0]) == 1
+    assert len(faults('given m = 3 of 4; data """\nx y\n{m} a\n1 b\n2 a\n"""; model bayes; test loo')[0]) == 1

@@ -13,6 +13,7 @@ QUICK = FEATURES | {
     "output": ["json", "md", "csv"],
 }
 """These choices start no Java and draw no chart."""
+PLAIN = {name: choices[0] for name, choices in QUICK.items()}
 
 
 def test_pairs_of_features_give_right_results_or_refusals(folder):
@@ -25,6 +26,10 @@ def test_pairs_of_features_give_right_results_or_refusals(folder):
     ("strategy", "group"), [("rolling 3", ""), ("holdout 30% ordered", "group g"), ("bootstrap 3", "group g")]
 )
 def test_inner_folds_keep_groups_apart_and_times_in_order(folder, strategy, group):
-    plain = {name: choices[0] for name, choices in QUICK.items()}
     tuned = {"learner": "spy", "tuning": "best", "decision": "threshold best by cost", "time": "time t"}
-    assert outcome(plain | tuned | {"strategy": strategy, "group": group}, None) == "right"
+    assert outcome(PLAIN | tuned | {"strategy": strategy, "group": group}, None) == "right"
+
+
+@pytest.mark.parametrize("strategy", ["holdout 30%", "bootstrap 3"])
+def test_a_sample_of_groups_gives_the_key_that_the_students_table_gives(folder, strategy):
+    assert outcome(PLAIN | {"variants": True, "group": "group g", "strategy": strategy}, None) == "right"

@@ -1,4 +1,4 @@
-"""The data for `cross_features`, and checks of its results that share no code with the program."""
+"""The data for `cross_features`, and checks of its results against independent working."""
 
 import csv
 import json
@@ -6,6 +6,7 @@ import re
 import warnings
 from functools import cache
 from pathlib import Path
+from random import Random
 from typing import ClassVar
 from zipfile import ZipFile
 
@@ -19,6 +20,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 
 import evaldsl
+from evaldsl.classroom.assignment import Assignment
+from evaldsl.data.io.writers import write_table
+from evaldsl.engine.caller_inputs import Environment
+from evaldsl.engine.variant_sampler import VariantSampler
+from evaldsl.language.parser import parse
+from tests.classroom.solved_variants import verdicts
 
 ROWS = 60
 IN_TIME_ORDER = ("holdout 30% ordered", "rolling 3")
@@ -111,6 +118,9 @@ def check_all(case, script, cluster=None):
     check_output(case, results)
     if case["strategy"] in BLIND_TO_CLASSES:
         check_test_classes_unseen(case, script, predictions)
+    filters_second_table = case["rows"] in ("impute", "discretize 3") and "later" in script
+    if case["variants"] and case["tables"] == "a" and not filters_second_table:
+        check_variants(case, script, results.estimates[0])
     if cluster:
         assert evaldsl.run(script, tables, models, cluster=cluster).predictions().equals(predictions)
 
@@ -160,6 +170,26 @@ def check_test_classes_unseen(case, script, predictions):
     frame.loc[tested, "y"] = np.roll(frame.y[tested].to_numpy(), 1)
     after = last_fold(evaldsl.run(script, tables | {name: frame}, models, jobs=1).predictions())
     pd.testing.assert_frame_equal(before, after)
+
+
+def check_variants(case, script, estimate):
+    """A student who runs the script on their own table, with their own seed, gets their own key."""
+    tables, models = inputs(case)
+    language, data, *rest = script.splitlines()
+    model = f'cv."25%".{estimate.model}' if "25%" in case["strategy"] else f"cv.{estimate.model}"
+    keys = enumerate(("errors", "accuracy", "confusion"), 1)
+    asks = [f'ask q{number} "?" 1 point = {model}.{key}' for number, key in keys]
+    text = "\n".join([language, data, "vary sample 42; vary seed", *rest, *asks])
+    assignment = Assignment(parse(text, "a.eval"), Environment(frames=tables, estimators=models or {}))
+    for student in (1, 2):  # The second variant reuses what it can of the first.
+        solved = assignment.solved_variant(sampler := VariantSampler(Random(student)))
+    write_table(solved.plan.samples[0], Path("table.arff"))
+    data = data.replace("data a", 'data "table.arff"').removesuffix(case["rows"])
+    own = "\n".join([data, f"seed {sampler.dealt['seed 1'][0]}", *rest])
+    found = evaldsl.run(own, tables, models, jobs=1).estimates[0]
+    matrix = str([list(row) for row in found.confusion])
+    assert verdicts(solved, found.errors, f"{found.accuracy:.4f}", matrix) == ["right"] * 3
+    assert verdicts(solved, found.errors + 1)[0] != "right"
 
 
 def same(value, expected):

@@ -86,6 +86,7 @@ FEATURES = {
         "compare method mcnemar",
     ],
     "then": ["", "describe m", "describe data", "predict later with m"],
+    "variants": [False, True],
     "language": ["en", "es"],
     "output": ["json", "md", "html", "csv", "xlsx", "tex", "docx", "pdf", "figures"],
 }

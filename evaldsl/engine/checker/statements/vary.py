@@ -7,6 +7,7 @@ import numpy as np
 
 from evaldsl.data.dataset import ColumnRoles, Dataset
 from evaldsl.data.name_matching import match_name
+from evaldsl.data.nominal import as_nominal
 from evaldsl.data.table import Column, Table
 from evaldsl.diagnostics import Message, user_error
 from evaldsl.engine.checker import literals, table_sources
@@ -73,6 +74,10 @@ def check_vary_sample(scope: Scope, node: nodes.VarySample) -> None:
     if len(rows) != wanted or rows.min() < 0 or rows.max() >= len(dataset.table):
         raise user_error(Message("engine.vary.not_dealt"), Message("engine.vary.restore"))
     sample = dataset.take(rows)._replace(notices=())
+    if (groups := sample.examples.groups) is not None:
+        # The splits depend on the groups' numbers, which must be those that the student's own file gives.
+        in_order = as_nominal(Column("", groups.astype(np.float64))).values
+        sample = sample._replace(examples=sample.examples._replace(groups=in_order))
     assert scope.current is not None
     scope.current = scope.current._replace(datasets=(sample,))
     scope.step.sample = _handout_table(sample, scope.current.roles)

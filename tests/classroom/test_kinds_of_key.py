@@ -17,6 +17,7 @@ from tests.scripts import run
 # Precision 42/59 = 0.7119, recall 42/50 = 0.84, specificity 133/150, error 25/200.
 MATRIX = 'given m = confusion """\nactual,yes,no\nyes,42,8\nno,17,133\n""" positive yes\n'
 # The mean is 0.19 and the squares sum to 0.033. With t = 2.776 the margin is 0.1128; with z it is 0.0796.
+# With the one-sided t = 2.132 it is 0.0866.
 FOLDS = "given cv = folds 0.12 0.31 0.18 0.25 0.09 method t\n"
 CHOICE = 'choice ["precision", "recall", "specificity"] right 2'
 
@@ -78,7 +79,7 @@ def test_the_options_of_a_figure_are_its_slips():
         0.113: (1, None),
         0.08: (0, "z-for-t"),
         0.101: (0, "variance-over-k"),
-        0.252: (0, "no-square-root-of-k"),
+        0.087: (0, "one-sided"),
     }
     right = choice.stored[0]
     answers = ("0.19 ± 0.1128", f"{right}) 0.19 ± 0.1128", f"{right}) 0.19 ± 0.0796", "0.19 ± 0.5")
@@ -94,8 +95,9 @@ def test_a_variant_whose_options_look_alike_is_drawn_again():
     )
     generator = VariantGenerator(assignment_of(script))
     for seed in range(8):
-        values = generator.draw(Random(seed)).solved.questions[0].key.values
-        assert sorted(each[0] for each in values) == pytest.approx([42 / 62, 42 / 50, 133 / 141])
+        choice = generator.draw(Random(seed)).solved.questions[0].key
+        assert choice.key.figure.value == pytest.approx(42 / 62)
+        assert pytest.approx(42 / 50) in [each[0] for each in choice.values]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +109,6 @@ def test_a_variant_whose_options_look_alike_is_drawn_again():
         ('choice ["x", "y"] right b', "`right 2`"),
         ('choice ["x", "y"] right 3', "3"),
         ("choice of 3", "no known mistake"),
-        ("choice of m.n", "no known mistake"),
         ("m.error or yes", "same kind of answer"),
         ("1-m.error", "a space on each side"),
         ("-log2(m.error)", "a space on each side"),

@@ -51,7 +51,7 @@ class Choice:
 
 
 class SlipChoice(Choice):
-    """Options that are values of a figure: its key, and what some slips give. `options` holds no text."""
+    """Options that are values of a figure: its key and its distractors. `options` holds no text."""
 
     def __init__(self, label: str, key: Key, values: Sequence[Floats]) -> None:
         right = [frozenset({at}) for at, each in enumerate(values) if _path_to(each, key.right)]
@@ -74,11 +74,11 @@ class SlipChoice(Choice):
         return path.slip if path else None
 
 
-def distractors(key: Key) -> list[SolutionPath]:
-    """Return the first slips whose results can be told from the key and from one another."""
+def distinct_slips(key: Key) -> list[SolutionPath]:
+    """Return the slips whose results can be told from the key and from one another, the preferred first."""
     chosen: list[SolutionPath] = []
     for path in _candidates(key):
-        if len(chosen) < DISTRACTORS and not _looks_like(path, [*key.right, *chosen], AS_ASKED.digits):
+        if not _looks_like(path, [*key.right, *chosen], AS_ASKED.digits):
             chosen.append(path)
     return chosen
 

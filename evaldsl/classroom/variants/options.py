@@ -8,8 +8,9 @@ from random import Random
 
 import numpy as np
 
-from evaldsl.classroom.grading.choice_keys import Choice, SlipChoice, distractors
+from evaldsl.classroom.grading.choice_keys import Choice, SlipChoice
 from evaldsl.classroom.grading.keys import Key
+from evaldsl.classroom.variants.distractors import distractors
 from evaldsl.diagnostics import Message, user_error
 from evaldsl.engine.plan import ChoiceKey
 from evaldsl.engine.variant_sampler import VariantSampler
@@ -47,9 +48,10 @@ def slip_choice(label: str, key: Key, sampler: VariantSampler) -> SlipChoice:
 def _new_options(key: Key) -> list[str]:
     if not key.figure.is_defined:
         raise user_error(Message("assign.undefined", text=key.reference), Message("assign.ask_other"))
-    if not (wrong := distractors(key)):
+    # The key is the seed, so that an assignment with no variants has the same options on every computer.
+    random = Random(" ".join(f"{part:.9g}" for path in key.right for part in path.exact))
+    if not (wrong := distractors(key, random)):
         raise user_error(Message("keys.no_slips", text=key.reference), Message("keys.list_options"))
-    paths = [key.right[0], *wrong]
-    options = [_VALUES + " ".join(f"{part:.9g}" for part in path.clip(path.exact)) for path in paths]
-    Random(options[0]).shuffle(options)  # The key must not come first in an assignment with no variants.
-    return options
+    options = [key.right[0].clip(key.right[0].exact), *wrong]
+    random.shuffle(options)
+    return [_VALUES + " ".join(f"{part:.9g}" for part in option) for option in options]

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import fromstring
 
 from evaldsl.classroom.documents.quiz_questions import quiz_bank
 from evaldsl.classroom.variants.generator import VariantGenerator
+from evaldsl.diagnostics import translate
 from tests.classroom.solved_variants import assignment_of
 
 
@@ -41,3 +42,25 @@ def test_credit_and_void_questions():
         ask q1 "Error?" 1 point = g.error; ask q2 "Withdrawn" 0 points = g.accuracy"""
     )
     assert "~%25%0.72:" in text and "Withdrawn" not in text
+
+
+def test_sections_and_labels_are_headings():
+    text, _ = quiz_of('section "A <b>"; ask 1a "First" 1 point = 3; ask 1b "Twice 1a" 1 point = 6')
+    assert re.findall(r"<h\d>(.*?)</h\d>", text) == ["A &lt;b&gt;", "1a", "1b"]
+
+
+def test_either_interval_around_one_centre_is_asked_by_its_margin():
+    # The standard error is 0.06350, which 1.960 and 1.645 multiply.
+    text, _ = quiz_of(
+        """given a = 14 errors in 50 method wald; given b = 14 errors in 50 method wald confidence 90
+        ask q1 "?" 1 point = a.interval or b.interval"""
+    )
+    centre, margin = text.split("} ± {")
+    assert "NUMERICAL:=0.28:" in centre and "=0.1245:" in margin and "=0.1044:" in margin
+
+
+def test_keys_that_could_be_mixed_across_fields_are_left_out():
+    script = """given a = 14 errors in 50 method wald; given b = 14 errors in 50 method wilson
+        ask q1 "Error?" 1 point = a.error; ask q2 "Interval?" 1 point = a.interval or b.interval"""
+    bank, (warning,) = quiz_bank(VariantGenerator(assignment_of(script)), 1, Random(1))
+    assert b"Interval?" not in bank and "omits `q2`" in translate(warning, "en")

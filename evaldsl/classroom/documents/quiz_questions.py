@@ -1,10 +1,10 @@
 """Builds the bank for `--moodle-quiz`: one cloze question per variant, with the slips as feedback."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, takewhile
-from math import lcm
+from math import isclose, lcm
 from random import Random
 
 from evaldsl.classroom.answers.tokens import WrittenNumber
@@ -18,12 +18,14 @@ from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.solution_paths import FEWEST_DIGITS, HALF_OF_SECOND_DECIMAL, SolutionPath
 from evaldsl.classroom.lms.moodle_xml import (
     Cloze,
+    ClozeHeading,
     ClozeImage,
     ClozeTable,
     Essay,
     Gap,
     GapOption,
     Part,
+    Passage,
     question_bank,
 )
 from evaldsl.classroom.variants.generator import VariantGenerator
@@ -39,6 +41,8 @@ MAX_VARIANTS = 10_000
 MAX_ROWS = 500
 MAX_COMBINED_OPTIONS = 6
 """A choice with several right options lists every set of them, which makes 63 entries at most."""
+CENTRE_AND_MARGIN = (2, 3)
+"""The positions of these parts of an interval."""
 
 
 def quiz_bank(generator: VariantGenerator, size: int, random: Random) -> tuple[bytes, list[Message]]:
@@ -47,7 +51,9 @@ def quiz_bank(generator: VariantGenerator, size: int, random: Random) -> tuple[b
     if not 1 <= size <= MAX_VARIANTS:
         raise user_error(Message("assign.quiz.size", limit=MAX_VARIANTS))
     counted = [question for question in first.questions if question.points]
-    left_out = [each.label for each in counted if not (_is_supported(each) or each.model_answer)]
+    tried = (question for draw in generator.trials for question in draw.solved.questions)
+    marked = {each.label for each in counted} - {each.label for each in tried if not _is_supported(each)}
+    left_out = [each.label for each in counted if not (each.label in marked or each.model_answer)]
     if len(left_out) == len(counted):
         raise user_error(Message("assign.quiz.nothing"), Message("assign.quiz.use_roster"))
     if any(len(table) > MAX_ROWS for table in _tables(first)):
@@ -63,8 +69,8 @@ def quiz_bank(generator: VariantGenerator, size: int, random: Random) -> tuple[b
         warnings.append(Message("keys.quiz.essays", labels=list(essays)))
     bank: defaultdict[str, list[Cloze | Essay]] = defaultdict(list)
     for number in range(1, size + 1):
-        builder = _QuestionBuilder(generator.draw(random).solved)
-        if any(map(_is_supported, counted)):
+        builder = _QuestionBuilder(generator.draw(random).solved, marked)
+        if marked:
             bank[title].append(builder.cloze(f"{title} {number}"))
         for label, category in essays.items():
             essay = builder.essay(f"{category} {number}", label)
@@ -74,12 +80,31 @@ def quiz_bank(generator: VariantGenerator, size: int, random: Random) -> tuple[b
 
 
 def _is_supported(question: SolvedQuestion) -> bool:
-    """Tell whether the question has answer fields in the cloze question."""
-    if not question.points:
-        return False
+    """Tell whether the answer fields of a cloze question can mark the question."""
     if isinstance(choice := question.key, Choice):
         return not choice.has_several_right or len(choice.options) <= MAX_COMBINED_OPTIONS
-    return question.form != "word" and len(set(map(_gap_count, question.computed_keys))) == 1
+    if question.form == "word" or len(set(map(_gap_count, question.computed_keys))) != 1:
+        return False
+    return _differing_fields(question, _asked_parts(question)) <= 1
+
+
+def _asked_parts(question: SolvedQuestion) -> Sequence[int]:
+    """Return the parts of the key that get a field each."""
+    key = question.computed_keys[0]
+    assert isinstance(key, Key)
+    parts = range(_gap_count(key))
+    if key.figure.form == "interval" and (key.needs_margin or _differing_fields(question, parts) > 1):
+        return CENTRE_AND_MARGIN
+    return parts
+
+
+def _differing_fields(question: SolvedQuestion, parts: Sequence[int]) -> int:
+    """Count the fields in which the keys of an `or` differ.
+
+    Moodle marks each field alone, so with two such fields it would accept a mixture of the keys.
+    """
+    values = [key.right[0].exact for key in question.computed_keys if isinstance(key, Key) and key.is_numeric]
+    return sum(any(not isclose(each[part], values[0][part]) for each in values) for part in parts)
 
 
 def _has_table_or_picture(part: Entry | SolvedQuestion) -> bool:
@@ -100,9 +125,9 @@ def _gap_count(key: Key | Choice) -> int:
 
 
 class _QuestionBuilder:
-    def __init__(self, solved: SolvedVariant) -> None:
+    def __init__(self, solved: SolvedVariant, marked: Container[str]) -> None:
         self._solved, self._language = solved, solved.plan.language
-        self._questions = [question for question in solved.questions if _is_supported(question)]
+        self._questions = [question for question in solved.questions if question.label in marked]
         # Moodle's weights are whole numbers, and a quiz scales their sum.
         shares = {
             question.label: Fraction(question.points).limit_denominator(1000)
@@ -122,7 +147,7 @@ class _QuestionBuilder:
         for part in (*parts[:end], *takewhile(_has_table_or_picture, parts[end:])):
             if not isinstance(part, SolvedQuestion):
                 body += self._wording(part)
-            elif _is_supported(part):
+            elif part.label in self._weights:
                 body += [*self._wording(part), *map(self._text, conditions(part))]
                 body += (
                     self._choice_fields(part, part.key)
@@ -141,9 +166,11 @@ class _QuestionBuilder:
         body += self._wording(question)
         return Essay(name, body, question.points, question.model_answer)
 
-    def _wording(self, part: Entry | SolvedQuestion) -> Iterator[str | ClozeTable | ClozeImage]:
+    def _wording(self, part: Entry | SolvedQuestion) -> Iterator[Passage]:
         if isinstance(part, Entry) and part.passage and part.passage.kind == "section":
-            yield part.passage.text
+            yield ClozeHeading(part.passage.text, 4)
+        elif isinstance(part, SolvedQuestion):
+            yield ClozeHeading(part.label, 5)
         for each in part.content:
             if isinstance(each, ShownTable):
                 yield from [self._text(each.caption)] if each.caption else []
@@ -181,12 +208,12 @@ class _QuestionBuilder:
             right = {option.value for each in keys for option in self._choices(each) if option.credit}
             texts = dict.fromkeys(option.value for each in keys for option in self._choices(each))
             return [Gap([GapOption(text, float(text in right)) for text in texts], weight)]
-        parts = (2, 3) if key.needs_margin else range(_gap_count(key))  # 2 and 3: centre and margin.
+        parts = _asked_parts(question)
         gaps = [
             Gap([option for each in keys for option in self._options(each, part, slip_credit)], weight)
             for part in parts
         ]
-        if key.needs_margin:
+        if parts == CENTRE_AND_MARGIN:
             return [gaps[0], " ± ", gaps[1]]
         if names := list(key.figure.names):
             rows: list[list[str | Gap]] = [[self._text(Message("sheets.corner")), *names]]
@@ -214,7 +241,7 @@ class _QuestionBuilder:
             for value, tolerance in _accepted_ranges(path, part):
                 yield GapOption(value, slip_credit, tolerance, explanation)
 
-    def _solutions(self) -> Iterator[str | ClozeTable | ClozeImage]:
+    def _solutions(self) -> Iterator[Passage]:
         writer = SolutionWriter(self._solved)
         for question in self._questions:
             yield from self._wording(question)

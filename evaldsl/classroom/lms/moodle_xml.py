@@ -50,8 +50,14 @@ class ClozeImage(NamedTuple):
     """The width in points."""
 
 
-Paragraph: TypeAlias = str | Sequence[str | Gap]
-Part: TypeAlias = Paragraph | ClozeTable | ClozeImage
+class ClozeHeading(NamedTuple):
+    text: str
+    level: int
+    """The level in HTML. Moodle's own page uses the first three."""
+
+
+Passage: TypeAlias = str | ClozeHeading | ClozeTable | ClozeImage
+Part: TypeAlias = Passage | Sequence[str | Gap]
 
 
 class Cloze(NamedTuple):
@@ -59,7 +65,7 @@ class Cloze(NamedTuple):
 
     name: str
     body: Sequence[Part]
-    feedback: Sequence[str | ClozeTable | ClozeImage] = ()
+    feedback: Sequence[Passage] = ()
     """The worked solution, which every student sees afterwards."""
 
 
@@ -111,6 +117,8 @@ def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> Elemen
 
 
 def _block_html(block: Part) -> str:
+    if isinstance(block, ClozeHeading):
+        return f"<h{block.level}>{_inline_html(block.text)}</h{block.level}>"
     if isinstance(block, ClozeImage):
         description = html.escape(block.description).translate(_BRACE_ENTITIES)
         source, pixels = f"@@PLUGINFILE@@/{block.file_name}", round(block.width * 96 / 72)
@@ -132,7 +140,7 @@ def _inline_html(part: str | Gap) -> str:
         raise ValueError("Moodle needs an option with full credit, and two options to choose from")
     options = part.options if is_choice else sorted(part.options, key=lambda option: -option.credit)
     kind = "MULTICHOICE_V" if part.as_buttons else "MULTICHOICE" if is_choice else "NUMERICAL"
-    return f"{{{part.weight}:{kind}:{'~'.join(map(_option_code, options))}}}"
+    return f"{{{part.weight}:{kind}:{'~'.join(dict.fromkeys(map(_option_code, options)))}}}"
 
 
 def _option_code(option: GapOption) -> str:

@@ -201,7 +201,7 @@ class Unbroken(NamedTuple):
 
 
 PaperBlock: TypeAlias = ExamHeader | AnswerSpace | Unbroken
-"""The blocks of a paper exam, which is only ever a PDF."""
+"""The blocks of a paper exam or a handout, which is only ever a PDF."""
 Block: TypeAlias = (
     Heading
     | Paragraph

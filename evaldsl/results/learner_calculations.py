@@ -23,6 +23,8 @@ class OneRWorking(NamedTuple):
 
     rules: dict[str, list[CountedRule]]
     chosen: str | None
+    min_buckets: dict[str, int]
+    """The minimum bucket size of each numeric attribute."""
 
 
 class Split(NamedTuple):

@@ -19,7 +19,10 @@ def describe(bound: BoundModel, data: str, with_working: bool) -> Description:
     is_traced = not (is_fixed or bound.in_weka)  # Python cannot see Java's memory.
     working, attributes = model_working(model, bound.examples, with_working), None
     if isinstance(working, OneRWorking):
-        attributes = {name: attribute_errors(rules) for name, rules in working.rules.items()}
+        attributes = {
+            name: attribute_errors(rules, working.min_buckets.get(name))
+            for name, rules in working.rules.items()
+        }
     return Description(
         notices=tuple(convergence_warnings(outputs.unconverged, 1)),
         data=data,

@@ -29,10 +29,11 @@ def model_working(model: Model, examples: Examples, is_shown: bool) -> OneRWorki
     return _tree_working(model, examples) if is_shown and isinstance(model, TreeModel) and features else None
 
 
-def attribute_errors(rules: Sequence[CountedRule]) -> AttributeErrors:
+def attribute_errors(rules: Sequence[CountedRule], min_bucket: int | None) -> AttributeErrors:
     covered, wrong = np.array([(each.rows, each.errors) for each in rules]).T
     working = oner_working(covered, covered - wrong)
-    return AttributeErrors(int(working.value("attribute_errors")), working.value("attribute_error"), working)
+    errors, error = int(working.value("attribute_errors")), working.value("attribute_error")
+    return AttributeErrors(errors, error, working, min_bucket)
 
 
 def _oner_working(model: OneRModel, examples: Examples) -> OneRWorking:
@@ -41,13 +42,15 @@ def _oner_working(model: OneRModel, examples: Examples) -> OneRWorking:
     for position, column in enumerate(examples.features):
         if model.candidates[position].right == UNUSABLE:
             continue
-        candidate, column = OneRModel(examples, position, model.candidates, labelled), column.take(labelled)
+        candidate = OneRModel(examples, position, model.candidates, labelled, model.min_bucket)
+        column = column.take(labelled)
         rules = candidate.model_summary().rules
         which = _rule_positions(column, [rule.tests for rule in rules])
         is_wrong = model.candidates[position].predict(column.values) != actual
         rows, errors = (np.bincount(each, minlength=len(rules)).tolist() for each in (which, which[is_wrong]))
         by_attribute[column.name] = list(map(CountedRule, rules, rows, errors))
-    return OneRWorking(by_attribute, model.model_summary().attribute)
+    min_buckets = {column.name: model.min_bucket for column in examples.features if column.is_numeric}
+    return OneRWorking(by_attribute, model.model_summary().attribute, min_buckets)
 
 
 def _rule_positions(column: Column, rules: Sequence[tuple[AttributeTest, ...]]) -> Ints:

@@ -7,9 +7,10 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
+from evaldsl.classroom.documents.questions import conditions
 from evaldsl.classroom.documents.quiz_questions import quiz_bank
 from evaldsl.classroom.variants.generator import VariantGenerator
-from evaldsl.diagnostics import EvaldslError
+from evaldsl.diagnostics import EvaldslError, translate
 from tests.classroom.course import Course, course  # noqa: F401
 from tests.classroom.solved_variants import assignment_of, marks, paper_of, verdicts
 from tests.scripts import run
@@ -208,3 +209,14 @@ def test_the_attribute_of_one_rule_is_a_key_with_no_steps():
 def test_a_key_that_is_undefined_has_no_steps():
     script = 'given m = confusion """\nactual,yes,no\nyes,5,0\nno,3,0\n"""; ask q "?" 1 point = m.npv'
     assert run(script)["m"].npv is None
+
+
+def test_a_question_states_the_bucket_size_or_the_positive_class_that_its_key_needs():
+    script = "data weather.numeric; model OneR min_bucket=3; describe OneR as r; model bayes; test loo as t"
+    keys = ("r.attributes.humidity.errors", "r.attribute", "r.attributes.windy.errors", "t.bayes.auc")
+    numeric, chosen, nominal, auc = (
+        " ".join(translate(each, "en") for each in conditions(question))
+        for question in paper_of(script, *keys).questions
+    )
+    assert "minimum bucket size of 3" in numeric and chosen == numeric and not nominal
+    assert auc == "The positive class is `yes`."

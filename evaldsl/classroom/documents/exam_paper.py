@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evaldsl.classroom.documents import handouts, questions, statistical_tables
+from evaldsl.classroom.documents.handouts import MAX_UNBROKEN_ROWS
 from evaldsl.classroom.documents.solutions import key_blocks
 from evaldsl.classroom.grading.asked_figure import AskedFigure
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
@@ -25,7 +26,6 @@ from evaldsl.results.records import Estimate
 from evaldsl.results.report_items import has_scores
 
 MAX_SAMPLE_ROWS = 200
-MAX_UNBROKEN_ROWS = 20
 MAX_LINES = 14
 _DRAW_ROC = re.compile(r"(?is)(?=.*\bROC\b).*\b(?:draw|plot|sketch|dibuj|tra[zc]|represent|pint)")
 _ROC_AXES = (Message("paper.false_positive_rate"), Message("paper.true_positive_rate"))

@@ -13,12 +13,13 @@ from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
 from evaldsl.data import table as tables
 from evaldsl.diagnostics import Message, Text, format_number, translate
-from evaldsl.report.document import Block, Document, Heading, paragraph
+from evaldsl.report.document import Block, Document, Heading, Unbroken, paragraph
 from evaldsl.report.sections.content import table_of_texts
 from evaldsl.results.shown_content import shared_decimals
 
 MAX_PRINTED_ROWS, MAX_PRINTED_WIDTH = 100, 84
 """A table within these limits is printed in the handout as well as given in a file."""
+MAX_UNBROKEN_ROWS = 20
 
 
 def addressee(student: Student, code: str | None) -> Text:
@@ -51,11 +52,12 @@ def handout(solved: SolvedVariant, recipient: Text) -> Document:
     for part in solved.parts:
         if isinstance(part, SolvedQuestion):
             instructions = paragraph(*conditions(part), answer_format(part), tone="aside")
-            blocks += [*questions.question_blocks(part, language), instructions]
+            blocks.append(Unbroken((*questions.question_blocks(part, language), instructions)))
         else:
             blocks += questions.wording_blocks(part, language)
     for stem, table in table_names(solved).items():
-        blocks += [Heading(Message("sheets.your_table")), *_table_blocks(stem, table, language)]
+        own = (Heading(Message("sheets.your_table")), *_table_blocks(stem, table, language))
+        blocks += own if len(table) > MAX_UNBROKEN_ROWS else [Unbroken(own)]
     return Document(title_of(solved.plan), solved.plan.author, language, tuple(blocks))
 
 

@@ -1,4 +1,4 @@
-"""The conventions of naive Bayes and kNN that a key rests on, since books differ in them."""
+"""The conventions of 1R, naive Bayes and kNN that a key rests on, since books differ in them."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,14 @@ from evaldsl.diagnostics import Message
 from evaldsl.report.sections.model_text import test_text
 from evaldsl.results.learner_calculations import BayesWorking, NeighboursWorking
 from evaldsl.results.prediction_calculations import working_of
-from evaldsl.results.records import Prediction
+from evaldsl.results.records import Description, Prediction
 from evaldsl.results.references import Keys
+
+
+def description_conditions(described: Description, keys: Keys) -> Iterator[Message]:
+    for name, errors in (described.attributes or {}).items():
+        if errors.min_bucket is not None and (keys[0] != "attributes" or keys[1] == name):
+            yield Message("workings.given.min_bucket", size=errors.min_bucket)
 
 
 def prediction_conditions(made: Prediction, keys: Keys) -> Iterator[Message]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from evaldsl.classroom.documents.learner_conditions import prediction_conditions
+from evaldsl.classroom.documents.learner_conditions import description_conditions, prediction_conditions
 from evaldsl.classroom.documents.options import lettered_options
 from evaldsl.classroom.documents.values import join_all
 from evaldsl.classroom.grading.asked_figure import OF_POSITIVE_CLASS, AskedFigure
@@ -17,9 +17,11 @@ from evaldsl.engine.plan import Plan, RulesKey
 from evaldsl.report.document import Block, Code, Heading, paragraph
 from evaldsl.report.labels import method_name, significance_test_name
 from evaldsl.report.sections.content import content_blocks
-from evaldsl.results.records import Comparison, Entry, Estimate, Prediction
+from evaldsl.results.records import Comparison, Description, Entry, Estimate, Prediction
+from evaldsl.stats.measures import MEASURES
 
 _SIGNED_FIGURES = ("difference", "statistic", "interval", "low", "high")
+_OF_SCORES = {key for key, measure in MEASURES.items() if measure.needs == "scores"}
 _TABULAR_TEXT = re.compile(r"\t|\||\S  +\S")
 _BEFORE_LIST_ITEM = re.compile(r"\n(?= *(?:[-*•]|\(?\w{1,3}\)|\d{1,2}\.) )")
 
@@ -107,6 +109,10 @@ def _figure_conditions(figure: AskedFigure) -> Iterator[Message]:
         yield Message(
             "sheets.given.positive" if result.positive else "sheets.given.mean", name=result.positive
         )
+    if isinstance(result, Estimate) and result.positive and figure.keys[0] in _OF_SCORES:
+        yield Message("sheets.given.positive", name=result.positive)
+    if isinstance(result, Description):
+        yield from description_conditions(result, figure.keys)
     if figure.name in ("entropy", "information_gain") and figure.solution:
         yield Message("workings.given.entropy")
     if isinstance(result, Prediction):

@@ -52,7 +52,7 @@ def _has_any(options: Sequence[Floats], slips: Sequence[Floats]) -> bool:
 
 
 def _nearby_options(key: Key, side: int, slips: Sequence[Floats], random: Random) -> Iterator[Floats]:
-    """Yield options ever further below (-1) or above (1) the key, with its sign and its number of decimals."""
+    """Yield options ever further below (-1) or above (1) the key, with its sign and decimals."""
     path, is_rate = key.right[0], key.figure.is_rate
     value, limit = float(path.exact[-1]), 1.0 if is_rate else np.inf
     decimals = max(int(is_rate), -int(Decimal(f"{value:.{SIGNIFICANT_DIGITS}g}").as_tuple().exponent))

@@ -125,13 +125,13 @@ class OneRTrainer(CountingTrainer):
                 return _NumericColumn(column, examples.target, min_bucket, sweeps)
             return _NominalColumn(column, examples.target)
 
-        self.columns = PerColumn(examples.features, prepared)
+        self.columns, self.min_bucket = PerColumn(examples.features, prepared), min_bucket
 
     def fit(self, rows: Ints) -> Model:
         candidates = [column.fit(rows) for column in self.columns]
         position = int(np.argmax([each.right for each in candidates]))
         labelled = self.examples.target.take(rows).values >= 0
-        return OneRModel(self.examples, position, candidates, rows[labelled])
+        return OneRModel(self.examples, position, candidates, rows[labelled], self.min_bucket)
 
     def classify_held_out(self, held: HeldOut) -> Outputs:
         best = np.full(held.size, UNUSABLE - 1)
@@ -152,8 +152,14 @@ class OneRModel(Model):
     """The rules at `position` among the candidates, of which there is one for each column."""
 
     def __init__(
-        self, examples: Examples, position: int, candidates: Sequence[ColumnRules], labelled: Ints
+        self,
+        examples: Examples,
+        position: int,
+        candidates: Sequence[ColumnRules],
+        labelled: Ints,
+        min_bucket: int,
     ) -> None:
+        self.min_bucket = min_bucket
         column = examples.features[position]
         self.classes, self.name, self.values = examples.classes, column.name, column.labels or ()
         self.position, self.candidates, self.column_rules = position, candidates, candidates[position]

@@ -23,6 +23,8 @@ class AttributeErrors:
     errors: int
     error: float
     working: Calculation = unlisted()
+    min_bucket: int | None = unlisted()
+    """The minimum bucket size, if the attribute is numeric."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -220,3 +220,10 @@ def test_a_question_states_the_bucket_size_or_the_positive_class_that_its_key_ne
     )
     assert "minimum bucket size of 3" in numeric and chosen == numeric and not nominal
     assert auc == "The positive class is `yes`."
+
+
+@pytest.mark.parametrize(("side", "trivial", "mirrored"), [("upper", "1", "0.560"), ("lower", "0", "0.817")])
+def test_a_bound_that_says_nothing_earns_nothing(side, trivial, mirrored):
+    # SciPy's beta.ppf(0.95, 13, 28) is 0.4403, and beta.ppf(0.05, 12, 29) is 0.1831.
+    solved = paper_of(f"given g = 12 errors in 40 method exact {side}", "g.interval", "g.interval")
+    assert verdicts(solved, trivial, mirrored) == ["wrong", "accuracy-for-error"]

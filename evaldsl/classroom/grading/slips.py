@@ -168,7 +168,8 @@ def _mirrored(figure: AskedFigure) -> Iterator[SolutionPath]:
             whole = whole[figure.keys[-1]]
         wholes = {name: whole for name in inputs if name != "stated_margin"}
     pin = {name: np.subtract(whole, inputs[name]) for name, whole in wholes.items() if name in inputs}
-    if {"stated_low", "stated_high"} <= {*pin}:
+    # The other end of a one-sided bound is 0 or 1, which would give marks for "at most 1".
+    if {"stated_low", "stated_high"} <= {*pin} and figure.side == "both":
         pin["stated_low"], pin["stated_high"] = pin["stated_high"], pin["stated_low"]
     yield SolutionPath(figure, "accuracy-for-error", pin=pin)
 

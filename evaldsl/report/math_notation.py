@@ -7,7 +7,7 @@ from evaldsl.diagnostics import Message, format_number, translate
 from evaldsl.diagnostics.number_format import shared_style
 
 MAX_WITH_DECIMALS = 1000
-TRANSLATED_SYMBOLS = ("TP", "TN", "SE", "FPR", "FNR", "NPV", "GR", "CD")
+TRANSLATED_SYMBOLS = ("TP", "TN", "SE", "FPR", "FNR", "NPV", "GR", "CD", "BA", "L", "L_0", "U")
 """These symbols differ between languages."""
 ITALICS = {
     ord(first) + offset: start + offset

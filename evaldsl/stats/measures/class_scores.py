@@ -59,7 +59,7 @@ class F2(FirstOrder):
 class Lift(FirstOrder, Precision):
     """The precision divided by the share of the rows that are in the class."""
 
-    key, symbol = "lift", "L"
+    key, symbol = "lift", "lift"
     step = Step(key, symbol, (TP / (TP + FP)) / ((TP + FN) / (TP + FP + FN + TN)))
     range = (0.0, inf)
     is_symmetric = True

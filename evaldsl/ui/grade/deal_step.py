@@ -47,8 +47,7 @@ async def build(view: View) -> None:
         if course.versions or "assign" not in course.runs:
             _on_paper(view)
         _quiz(view)
-    if not is_dealt:
-        view.say(Message("ui_grade.deal.optional"), "muted")
+    view.say(Message(f"ui_grade.deal.{'other_way' if is_dealt else 'optional'}"), "muted")
     view.next_step("grade", is_dealt)
 
 

@@ -42,7 +42,7 @@ class View:
         self._build: Callable[[View], Awaitable[None]] | None = None
         self._watched: Job | None = None
         self._is_waiting, self._building = False, asyncio.Lock()
-        with ui.element("main").classes(f"grading at-{step}"):
+        with ui.element().classes(f"grading at-{step}"):
             self._steps = ui.element("nav").classes("steps")
             self._steps.props["aria-label"] = frame.text(Message("ui_grade.steps.title"))
             self.alerts = ui.element().classes("stack alerts")

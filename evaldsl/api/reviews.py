@@ -30,11 +30,12 @@ class GradedFolder:
 
     def reviews(self) -> dict[str, list[Review]]:
         """Return the open and the settled reviews by question."""
-        return self._editor().by_question()
+        listed = self._editor().by_question()
+        return {label: list(map(self._with_texts, reviews)) for label, reviews in listed.items()}
 
     def review(self, student: str, question: str) -> Review:
         """Return the review of an answer, which need not have a row yet, or of a student's `total`."""
-        return self._editor().review(student, question)
+        return self._with_texts(self._editor().review(student, question))
 
     def decide(self, seen: Review, points: str | None = None, comment: str | None = None) -> Review:
         """Save points, as typed, or a comment in review.csv. None leaves a cell alone, and "" empties it.
@@ -71,6 +72,14 @@ class GradedFolder:
                     problem = content if isinstance(content, Message) else too_large
                     raise user_error(Message("lms.unreadable", file=file.parts[-1], problem=problem))
         raise user_error(Message("reviews.download_gone"), Message("reviews.grade_it_again"))
+
+    def _with_texts(self, review: Review) -> Review:
+        """Add the question, the answer and the key, unless a row of review.csv gave them."""
+        texts = self.run.marked.get(review.student.id, {}).get(review.question)
+        if review.reason or not texts:
+            return review
+        question_text, answer, key = texts
+        return review._replace(question_text=question_text, answer=answer, key=key)
 
     def _editor(self) -> ReviewEditor:
         return ReviewEditor(self.folder / "review.csv", self.run.students, self.run.maxima)

@@ -15,9 +15,11 @@ from evaldsl.data.io.atomic_write import save
 from evaldsl.data.io.files import read_bytes
 from evaldsl.diagnostics import LANGUAGES, EvaldslError, Message, translate, translate_spans
 from evaldsl.diagnostics.catalogue import Span
+from evaldsl.report.text_formatting import truncate
 from evaldsl.runtime import limits
 
 FORMAT = 1
+MAX_ANSWER_LENGTH = 2000
 
 
 class LastRun(NamedTuple):
@@ -41,6 +43,8 @@ class LastRun(NamedTuple):
     """The translations of each reason in review.csv, without the advice on editing that file."""
     downloads: Sequence[tuple[Path, str]] = ()
     """Each download with its digest, in the order in which they were first graded."""
+    marked: Mapping[str, Mapping[str, Sequence[str]]] = {}
+    """By student and label, the question, answer and key of each automatic mark, which review.csv lacks."""
 
     @property
     def changed(self) -> list[Path]:
@@ -71,6 +75,14 @@ class LastRun(NamedTuple):
                 for language in LANGUAGES
             },
             downloads=[(path, digest) for digest, path in downloads.items()],
+            marked={
+                each.student.id: {
+                    label: (answer.question, truncate(answer.text, MAX_ANSWER_LENGTH), answer.key)
+                    for label, answer in each.answers.items()
+                    if not answer.mark.doubt
+                }
+                for each in grades
+            },
         )
 
     def with_warnings(self, warnings: Sequence[Message]) -> "LastRun":

@@ -128,3 +128,11 @@ def test_the_file_that_counts_can_be_chosen_and_the_choice_undone(graded):
     for name, points in (("new.txt", 1), ("old.txt", 0), ("", None)):
         GradedFolder(graded.out).choose_file("cai", name)
         assert graded.grade()["cai"] == points
+
+
+def test_an_automatic_mark_comes_with_its_question_answer_and_key(graded):
+    before = GradedFolder(graded.out).review("ana", "q1")
+    decide(graded, "ana", "q1", points="0")
+    for review in (before, reviews(graded)["ana", "q1"]):
+        assert review.question_text == "14 of 50 are wrong. What is the error?"
+        assert (review.answer, review.key) == ("0.28", "0.28")

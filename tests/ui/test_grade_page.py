@@ -173,3 +173,19 @@ def test_a_paper_exam_whose_run_outlives_a_reload_and_can_be_stopped(page, serve
     page.get_by_role("button", name="Next: Review").click()
     expect(page.locator(".reason")).to_contain_text("on the student's paper")
     expect(page.locator(".originals > *")).to_have_count(0)
+
+
+def test_loose_files_of_namesakes_and_an_automatic_mark(page, server):
+    home = server.folder / "loose"
+    write_folder(home, {"t.eval": SCRIPT, "class.csv": "id,name\na1,Ana\na2,Ana\n"})
+    evaldsl.assign(home / "t.eval", home / "class.csv", home / "out", jobs=1)
+    page.goto(f"{server.address}grade?folder=loose/out&step=grade")
+    for count, (student, answer) in enumerate([("a1", "0.28"), ("a2", "0.9")], 1):
+        upload(page, 0, f"{student}.txt", f"q1: {answer}")
+        page.get_by_role("button", name="Grade the class").click()
+        expect(page.get_by_text(f"Submissions: {count} of 2.")).to_be_visible()
+    page.get_by_role("link", name="Results").click()
+    expect(page.locator(".grades td:first-child")).to_have_text(["Ana (a1)", "Ana (a2)"])
+    page.locator(".grades .wrong a").click()
+    expect(page.locator(".sides pre")).to_have_text(["0.9", "0.28"])
+    expect(page.locator(".asked")).to_contain_text("What is the error?")

@@ -110,16 +110,19 @@ class Grader:
                 marks[label] if maximum else Mark("void"),
                 NO_DECISION,
             )
+            wording, key = self._question_and_key(label, solved)
             if mark.doubt or self._reviews.has_row(student.id, label):
                 answer = ReviewedAnswer(
                     None if earlier_result else text,
                     mark.doubt,
-                    *self._question_and_key(label, solved),
+                    wording,
+                    key,
                     self._corrections.key_digest(label, solved),
                     label in changed.corrected,
                 )
                 decision = self._reviews.decide(student.id, label, answer)
-            answers[label] = AnswerGrade(text, mark, decision, maximum)
+            key = translate(key, self._assignment.language).replace("`", "")
+            answers[label] = AnswerGrade(text, mark, decision, maximum, wording, key)
         code = variant.code if variant else None
         grade = StudentGrade(student, submission, code, answers, self._reviews.adjustment(student.id))
         if earlier_result:

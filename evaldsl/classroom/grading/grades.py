@@ -23,6 +23,9 @@ class AnswerGrade(NamedTuple):
     mark: Mark
     decision: ReviewDecision
     maximum: float
+    question: str = ""
+    key: str = ""
+    """The question and its key, as the student's variant has them."""
 
     @property
     def by_hand(self) -> bool:

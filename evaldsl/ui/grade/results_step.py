@@ -1,6 +1,7 @@
 """The last step: the class's grades, and the files to upload."""
 
 import asyncio
+from collections import Counter
 from typing import Any
 
 from nicegui import ui
@@ -69,6 +70,9 @@ def _grade_table(view: View, graded: GradedFolder, students: list[dict[str, Any]
     columns[0]["align"] = "left"
     search = ui.input(text(Message("ui_grade.results.search"))).props("outlined dense clearable")
     rows = [_row(view, list(maxima), student) for student in students]
+    names = Counter(row["name"] for row in rows)
+    for row in (each for each in rows if names[each["name"]] > 1):
+        row["name"] = text(Message("summary.who", name=row["name"], id=row["id"]))
     table = ui.table(rows=rows, columns=columns, pagination=PAGE_ROWS if len(rows) > PAGE_ROWS else None)
     table.props("flat dense hide-no-data").classes("grades").add_slot("body-cell", _CELL)
     search.classes("search").bind_value_to(table, "filter")

@@ -155,18 +155,19 @@ class ReviewStep:
         with ui.element("p").classes("asked"):
             widgets.tagged("b", review.question)
             widgets.tagged("span", review.question_text)
-        if not review.reason:
-            self._show_automatic_mark(review)
-            return
-        reason = self._reason(review)
+        sides: dict[str, Text | list[Span]] = {"answer": review.answer, "key": review.key}
+        if review.reason:
+            sides["reason"] = self._reason(review)
         with ui.element().classes("sides"):
-            for name, text in (("answer", review.answer), ("key", review.key), ("reason", reason)):
+            for name, text in sides.items():
                 with ui.element().classes(name):
                     widgets.tagged("h3", view.frame.text(Message(f"ui_grade.review.{name}")))
                     if isinstance(text, str):
                         widgets.tagged("pre", text or "–", "" if text else "muted")
                     else:
                         widgets.sentence(view.frame, text)
+        if not review.reason:
+            self._show_automatic_mark(review)
 
     def _reason(self, review: Review) -> Text | list[Span]:
         if review.is_reopened or review.is_optional:

@@ -286,3 +286,18 @@ def test_predict_gives_wekas_probabilities(java, table, model, name, flags):
 def test_the_pruning_that_fails_in_weka_itself_names_another_tree():
     with pytest.raises(evaldsl.EvaldslError, match="model REPTree"):
         run("data weather.nominal; model J48 -R; describe")
+
+
+@needs_weka
+@pytest.mark.parametrize("options", ["", "-XX:+UseSerialGC"])
+def test_java_shuts_down_with_a_program_that_used_weka(tmp_path, monkeypatch, options):
+    """Java's threads would otherwise outlive Python, and could abort the process as it exits."""
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", options)
+    (marker := tmp_path / "marker").touch()
+    program = f"""
+import evaldsl, jpype
+evaldsl.run("data weather.numeric; model JRip; test kfold 2")
+jpype.JClass("java.io.File")({str(marker)!r}).deleteOnExit()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
+    assert not marker.exists()

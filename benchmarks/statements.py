@@ -30,6 +30,14 @@ CASES = (
     Case("`bayes`, three shares × 10", "model bayes; test holdout 10%, 34%, 50% stratified repeat 10"),
     Case("`bayes`, `folds COL`", "model bayes; test folds n1"),
     Case("`bayes`, `curve 10`", "model bayes; test kfold 10 curve 10"),
+    Case("`bayes`, `bootstrap 20`", "model bayes; test bootstrap 20"),
+    Case("`bayes`, `rolling 10`", "model bayes; test rolling 10", roles="time x6"),
+    Case("`bayes`, `by` three columns", "model bayes; test kfold 10 by n1, n2, x1"),
+    Case(
+        "`bayes threshold best by f1`", "model bayes threshold best by f1; test kfold 10", roles="positive c1"
+    ),
+    Case("`bayes discretize=mdl select=5`", "model bayes discretize=mdl select=5; test kfold 10"),
+    Case("`show thresholds`", "model bayes; test kfold 10; show thresholds"),
     Case("`oner`, `loo`", "model oner; test loo"),
     Case("`tree`, `loo`", "model tree; test loo", Shape(1_000)),
     Case("`knn k=best [1, 5, 15]`", "model knn k=best [1, 5, 15]; test kfold 10", Shape(5_000)),
@@ -43,6 +51,7 @@ CASES = (
     Case("`predict` to Parquet", 'model bayes; predict "{table}" to "labelled.parquet"'),
     Case("`predict` to XLSX", 'model bayes; predict "{table}" to "labelled.xlsx"', Shape(20_000)),
     Case("ARFF", "model bayes; test kfold 10", suffix=".arff"),
+    Case("JSON lines", "model bayes; test kfold 10", suffix=".jsonl"),
     Case("100,000 groups, `compare`", f"{TWO}; test kfold 10; compare", GROUPED, "group unit"),
     Case("100,000 groups, `bayes`, `loo`", "model bayes; test loo", GROUPED, "group unit"),
     Case(
@@ -55,6 +64,13 @@ CASES = (
     Case("`compare`, to Markdown", f"{TWO}; test kfold 10; compare", options=("-o", "report.md")),
     Case("`compare`, to HTML", f"{TWO}; test kfold 10; compare", options=("-o", "report.html")),
     Case("`compare`, to PDF", f"{TWO}; test kfold 10; compare", options=("-o", "report.pdf")),
+    Case("`compare`, to Word", f"{TWO}; test kfold 10; compare", options=("-o", "report.docx")),
+    Case("`compare`, to LaTeX", f"{TWO}; test kfold 10; compare", options=("-o", "report.tex")),
+    Case("`compare`, to XLSX", f"{TWO}; test kfold 10; compare", options=("-o", "report.xlsx")),
+    Case("`show all`, to HTML", f"{TWO}; test kfold 10; show all", options=("-o", "report.html")),
+    Case(
+        "`show roc, pr`, `--figures`", f"{TWO}; test kfold 10; show roc, pr", options=("--figures", "charts")
+    ),
 )
 
 

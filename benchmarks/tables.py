@@ -55,7 +55,7 @@ def _extras(shape: Shape, classes: np.ndarray) -> Iterator[pl.Series]:
 
 
 def write(frame: pl.DataFrame, path: Path) -> None:
-    """As CSV, gzipped CSV, ARFF, Parquet or XLSX, by the suffix."""
+    """As CSV, gzipped CSV, ARFF, JSON lines, Parquet or XLSX, by the suffix."""
     if path.suffix == ".arff":
         with path.open("wb") as stream:
             stream.write(_arff_header(frame).encode())
@@ -64,7 +64,12 @@ def write(frame: pl.DataFrame, path: Path) -> None:
     elif path.suffix == ".gz":
         path.write_bytes(gzip.compress(frame.write_csv().encode(), 1))
     else:
-        writers = {".csv": frame.write_csv, ".parquet": frame.write_parquet, ".xlsx": frame.write_excel}
+        writers = {
+            ".csv": frame.write_csv,
+            ".jsonl": frame.write_ndjson,
+            ".parquet": frame.write_parquet,
+            ".xlsx": frame.write_excel,
+        }
         writers[path.suffix](path)
 
 

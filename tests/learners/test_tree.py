@@ -186,6 +186,18 @@ def test_the_size_of_the_batches_changes_no_bit(missing):
         assert_same(learner.trainer(examples).cross_predict(folds, range(3)), expected)
 
 
+@pytest.mark.parametrize("missing", [0, 0.3, [0, 0.3, 0, 0.3, 0.3, 0, 0]])
+def test_bounding_the_gains_first_changes_no_bit(missing):
+    examples, learner = made_up(7, missing), DecisionTree(pruned=False)
+    close = numeric("close", examples.features[2].values * 2e-3)
+    examples = examples._replace(features=(close, *examples.features))
+    folds, outputs = kfold(examples.target.values, 3, 1), []
+    for light in (0, 2):
+        with patch("evaldsl.learners.tree.split_evaluation.LIGHT_CASE", light), batches_of(2000):
+            outputs.append(learner.trainer(examples).cross_predict(folds, range(3)))
+    assert_same(*outputs)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_ceilings_rule_out_most_searches_and_none_that_finds_a_cut(seed):
     random = np.random.default_rng(seed)

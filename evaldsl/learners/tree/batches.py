@@ -42,10 +42,6 @@ class Batch(NamedTuple):
     def sizes(self) -> Ints:
         return np.bincount(self.places, minlength=len(self.nodes))
 
-    def weights_for(self, attributes: int) -> Floats:
-        """Return the cases' weights once for each attribute."""
-        return self.weights if attributes == 1 else np.tile(self.weights, attributes)
-
     def class_weights(self, labels: Ints, classes: int) -> Floats:
         cells = self.places * classes + labels.take(self.rows)
         return sums_by_key(cells, self.weights, len(self.nodes) * classes).reshape(len(self.nodes), classes)

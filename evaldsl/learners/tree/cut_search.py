@@ -67,21 +67,32 @@ class CutSearch:
             self._unweighted = self._keys(self._labels, table.classes), self._sides(units, units.copy())
 
     def splits(self, group: NumericGroup) -> Splits:
-        count, size = len(group.attributes), len(self._batch.rows)
+        """Return the best cut of every attribute of the group at every node."""
+        return self._best(group, group.attributes[:, None], group.codes.take(self._batch.rows, axis=1))
+
+    def splits_on_own(self, group: NumericGroup, attributes: Ints) -> Splits:
+        """Return, as one row, the best cut at each node of its own attribute, which is one of the group's."""
+        codes = self._table.codes
+        ranks = codes.take((attributes * codes.shape[1]).take(self._batch.places) + self._batch.rows)
+        return self._best(group, attributes.repeat(self._node_sizes)[None], ranks[None])
+
+    def _best(self, group: NumericGroup, attributes: Ints, ranks: Ints) -> Splits:
+        """Search the cases' ranks, which are overwritten. `attributes` has those of the sorted positions."""
+        count, size = ranks.shape
         if self._unweighted and group.is_complete:
             keys, sides = self._unweighted
-            ranks, labels = self._sorted(group, keys)
-            by_class = _stable_order(labels.astype(self._labels.dtype))
+            ranks, labels = self._sorted(ranks, keys)
+            by_class = _stable_order(labels.astype(self._labels.dtype), self._table.classes)
         else:
-            ranks, cases = self._sorted(group, self._keys(np.arange(size), size))
-            by_class = _stable_order(self._labels.take(cases))
+            ranks, cases = self._sorted(ranks, self._keys(np.arange(size), size))
+            by_class = _stable_order(self._labels.take(cases), self._table.classes)
             units = self._in_units(self._batch.weights).take(cases)
             units *= ranks != UNKNOWN
             sides = self._sides(units, units.take(by_class))
         steps = np.empty(count * size, dtype=np.int64)
         steps[by_class] = sides.class_steps
         information = sides.entropy - steps.cumsum(out=steps).reshape(count, size)
-        allowed = self._separable(group, ranks)
+        allowed = self._separable(group, attributes, ranks)
         allowed &= sides.allowed
         information *= allowed
         starts = np.arange(0, count * size, size)[:, None] + self._starts
@@ -104,9 +115,9 @@ class CutSearch:
         is_short = len(self._weight) << (self._rank_bits + bits) <= 1 << 31
         return _Keys(keys.astype(np.int32) if is_short else keys, bits)
 
-    def _sorted(self, group: NumericGroup, keys: _Keys) -> tuple[Ints, Ints]:
+    def _sorted(self, ranks: Ints, keys: _Keys) -> tuple[Ints, Ints]:
         """Return the ranks and the payloads in order. Sorting one key is much faster than `argsort`."""
-        ranks = group.codes.take(self._batch.rows, axis=1).astype(keys.values.dtype, copy=False)
+        ranks = ranks.astype(keys.values.dtype, copy=False)
         ranks <<= keys.payload_bits
         ranks |= keys.values
         ranks.sort()
@@ -136,19 +147,22 @@ class CutSearch:
         entropy -= entropy_terms(upper)
         return whole, lower, upper, self._in_units(entropy)
 
-    def _separable(self, group: NumericGroup, ranks: Ints) -> Flags:
+    def _separable(self, group: NumericGroup, attributes: Ints, ranks: Ints) -> Flags:
         """Return whether the values on either side of each cut are far enough apart."""
         separable = np.zeros(ranks.shape, dtype=bool)
         if group.has_near_values:
-            numbers = self._table.numbers.take(ranks + self._table.offsets[group.attributes, None])
+            numbers = self._table.numbers.take(ranks + self._table.offsets[attributes])
             np.less(numbers[:, :-1] + MIN_GAP, numbers[:, 1:], out=separable[:, :-1])
         else:
             np.less(ranks[:, :-1], ranks[:, 1:], out=separable[:, :-1])
         return separable
 
 
-def _stable_order(labels: Ints) -> Ints:
+def _stable_order(labels: Ints, classes: int) -> Ints:
     """Return the flat positions that sort each row, and keep equal labels in their order."""
+    if classes == 2:  # Listing the positions of each class takes a third of the time.
+        first, second = (np.flatnonzero(labels == each).reshape(len(labels), -1) for each in range(2))
+        return np.hstack([first, second])
     order = labels.argsort(kind="stable")
     order[1:] += np.arange(1, len(order))[:, None] * order.shape[1]
     return order

@@ -8,7 +8,7 @@ The class weights in a few bins of values are enough to show that.
 import numpy as np
 
 from evaldsl.arrays import Flags, Floats
-from evaldsl.learners.tree.batches import Batch, sums_by_key
+from evaldsl.learners.tree.batches import Batch
 from evaldsl.learners.tree.cut_search import least_side
 from evaldsl.learners.tree.encoding import EncodedTable, NumericGroup
 from evaldsl.learners.tree.information_gain import entropy_terms
@@ -41,17 +41,21 @@ def _binned(table: EncodedTable, group: NumericGroup, batch: Batch) -> tuple[Flo
     """
     attributes, nodes, classes = len(group.attributes), len(batch.nodes), table.classes
     bins = min(MAX_BINS, max(1, len(batch.rows) // (nodes * classes * CASES_PER_CELL)))
-    widths = np.diff(table.offsets)[group.attributes, None].astype(group.codes.dtype) // bins + 1
-    ranks = group.codes.take(batch.rows, axis=1)
-    # Bin 0 holds the missing values, and is left out of the result.
-    keys = ((ranks + (widths - 1)) // widths * (attributes * nodes)).astype(np.int64)
-    keys += batch.places
-    keys[1:] += np.arange(1, attributes)[:, None] * nodes
-    size = (bins + 1) * attributes * nodes
-    cuts = sums_by_key(keys.ravel(), group.marks_cut.take(batch.rows, axis=1).astype(float).ravel(), size)
-    keys += table.labels.take(batch.rows) * np.int64(size)
-    weights = sums_by_key(keys.ravel(), batch.weights_for(attributes), classes * size)
-    return weights.reshape(classes, bins + 1, -1)[:, 1:], cuts.reshape(bins + 1, -1)[1:]
+    widths = (np.diff(table.offsets)[group.attributes] // bins + 1).tolist()
+    starts = table.labels.take(batch.rows) * np.int64((bins + 1) * nodes) + batch.places
+    weights, cuts = np.zeros((2, attributes, classes * (bins + 1) * nodes))
+    for at, width in enumerate(widths):
+        cells = starts + (group.codes[at].take(batch.rows) + (width - 1)) // width * nodes
+        np.add.at(weights[at], cells, batch.weights)
+        np.add.at(cuts[at], cells, group.marks_cut[at].take(batch.rows).astype(float))
+
+    def by_class_and_bin(totals: Floats) -> Floats:
+        known = totals.reshape(attributes, classes, bins + 1, nodes)[
+            :, :, 1:
+        ]  # Bin 0 has the missing values.
+        return np.moveaxis(known, 0, 2).reshape(classes, bins, -1)
+
+    return by_class_and_bin(weights), by_class_and_bin(cuts).sum(axis=0)
 
 
 def _upper_bounds(inside: Floats, at_edges: Floats, lower: Floats) -> Floats:

@@ -13,6 +13,10 @@ from evaldsl.learners.tree.pruning import PruningOptions, collapse, expected_err
 from evaldsl.learners.tree.routing import branches_taken, divide
 from evaldsl.learners.tree.split_choice import SplitChooser
 
+MANY_FRACTIONS = 1.15
+"""If missing values multiply the cases by more than this, they are kept for pruning. That is faster than
+collecting them again, and the levels above take only a few times the memory of the last."""
+
 
 class TreeBuilder:
     """Builds a tree on each training set. They share every array operation, for speed on small tables."""
@@ -68,28 +72,37 @@ class TreeBuilder:
         nodes.copy_tests(former[former != NONE], children.nodes[former != NONE])
         nodes.link(batch.nodes, np.bincount(division.parents), children.nodes, division.branches)
         nodes.saw_missing[batch.nodes] = division.missing.sizes() > 0
-        self._pending.append(partial(self._finish, division.missing, len(self._finished), grows))
+        kept = batch if len(children.rows) > MANY_FRACTIONS * len(batch.rows) else None
+        self._pending.append(partial(self._finish, division.missing, kept, len(self._finished), grows))
         step = self._grow if grows else partial(self._add_children, grows=False)
         self._pending += [partial(step, children.at_nodes(part)) for part in parts_of(children)]
 
-    def _finish(self, missing: Batch, first_finished: int, was_grown: bool) -> None:
-        """Prune the nodes of `missing`, which holds only their cases that lack the tested value."""
+    def _finish(self, missing: Batch, kept: Batch | None, first_finished: int, was_grown: bool) -> None:
+        """Prune the nodes of `missing`, which holds only their cases that lack the tested value.
+
+        `kept` has all their cases, unless those are to be collected from the finished children.
+        """
         nodes = self._nodes
         if not self._options.prunes:
             collapse(nodes, missing.nodes)
             return
         below = self._finished[first_finished:]
         del self._finished[first_finished:]
-        batch = joined([each.moved_to(missing.nodes, nodes.parent[each.nodes]) for each in below])
-        if len(missing.rows):
-            has_value = branches_taken(nodes, batch, self._table.codes) != UNKNOWN
-            batch = joined([batch.with_cases(has_value), missing])
+        batch = kept or self._collected(below, missing)
         if was_grown:
             collapse(nodes, missing.nodes)
         raised = self._set_aside(batch, ~prune(nodes, batch, self._table, self._options))
         if len(raised.nodes):
             # In the order of the rows, sums of weights do not depend on the other nodes of the batch.
             self._add_children(raised.cases_at(raised.rows.argsort()), grows=False)
+
+    def _collected(self, children: Sequence[Batch], missing: Batch) -> Batch:
+        """Return the cases at the nodes of `missing`, in which they take the place of their fractions."""
+        nodes = self._nodes
+        batch = joined([each.moved_to(missing.nodes, nodes.parent[each.nodes]) for each in children])
+        if not len(missing.rows):
+            return batch
+        return joined([batch.with_cases(branches_taken(nodes, batch, self._table.codes) != UNKNOWN), missing])
 
     def _set_aside(self, batch: Batch, is_finished: Flags) -> Batch:
         """Record the finished nodes, and return the others."""

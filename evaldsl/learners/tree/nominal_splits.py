@@ -13,10 +13,7 @@ def nominal_splits(group: NominalGroup, batch: Batch, weight: Floats, min_leaf: 
     """Evaluate the splits of nodes with these weights, visiting only the cells that hold cases."""
     shape = len(group.attributes), len(weight)
     count, values, classes = shape[0] * shape[1], group.values, group.classes
-    # A cell's number is made of those of a split, a value and a class.
-    keys = group.cells.take(batch.rows, axis=1) + batch.places * (values * classes)
-    keys[1:] += np.arange(1, shape[0])[:, None] * (shape[1] * values * classes)
-    cells, by_cell = _totals(keys.ravel(), batch.weights_for(shape[0]), count * values * classes)
+    cells, by_cell = _cell_weights(group, batch)
     branches = cells // classes
     splits, labels = branches // values, cells - branches * classes
     by_cell *= branches != splits * values + UNKNOWN
@@ -36,11 +33,30 @@ def nominal_splits(group: NominalGroup, batch: Batch, weight: Floats, min_leaf: 
     return Splits(gains, branch_terms, known, no_cuts, no_cuts)
 
 
+def _cell_weights(group: NominalGroup, batch: Batch) -> tuple[Ints, Floats]:
+    """Return the cells that hold cases, and their weights.
+
+    A cell's number is made of those of an attribute, a node, a value and a class.
+    """
+    size = len(batch.nodes) * group.values * group.classes
+    starts = batch.places * (group.values * group.classes)
+    if size > SPARSE * len(starts):
+        keys = group.cells.take(batch.rows, axis=1) + starts + np.arange(len(group.cells))[:, None] * size
+        return _totals(keys.ravel(), np.tile(batch.weights, len(keys)), len(keys) * size)
+    totals = np.zeros((len(group.cells), size))
+    for own, cells in zip(totals, group.cells, strict=True):
+        np.add.at(own, starts + cells.take(batch.rows), batch.weights)
+    return _occupied(totals.ravel())
+
+
 def _totals(keys: Ints, weights: Floats, bound: int) -> tuple[Ints, Floats]:
     """Return the distinct keys and the weight of each, without sorting if their `bound` is small."""
     if bound > SPARSE * len(keys):
         present, positions = distinct_keys(keys, bound)
         return present, sums_by_key(positions, weights, len(present))
-    totals = sums_by_key(keys, weights, bound)
+    return _occupied(sums_by_key(keys, weights, bound))
+
+
+def _occupied(totals: Floats) -> tuple[Ints, Floats]:
     present = (totals > 0).nonzero()[0]
     return present, totals.take(present)

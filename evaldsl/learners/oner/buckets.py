@@ -53,6 +53,8 @@ class _HeldOutEntries(NamedTuple):
     weights: Any
     restarts: Any
     """For each fold, the last bucket of the full fit that starts before the fold's lowest value."""
+    lasts: Any
+    """For each fold, the block of its highest value."""
 
 
 @kernel
@@ -63,17 +65,17 @@ def _fill_buckets(sweep: _Sweep, first: int, last: int, opens: Any) -> tuple[int
     """
     min_bucket, starts, blocks, classes, counts, tally, zeros, buckets = sweep
     found, label, right, before = 0, -1, min_bucket, -1
-    for entry in range(starts[first], len(counts)):
-        rows = counts[entry]
+    start = starts[first]
+    # Numba's `zip` has no `strict`.
+    for rows, block, each in zip(counts[start:], blocks[start:], classes[start:]):  # noqa: B905
         if rows == 0:
             continue
-        block, each = blocks[entry], classes[entry]
         if right >= min_bucket and block != before:
-            own, most, other = each, rows, entry + 1
-            while other < starts[block + 1]:
-                if counts[other] > most:
-                    own, most = classes[other], counts[other]
-                other += 1
+            own, most, entry = each, rows, starts[block] + 1
+            while entry < starts[block + 1]:
+                if counts[entry] > most:
+                    own, most = classes[entry], counts[entry]
+                entry += 1
             if own != label:
                 if found:
                     buckets[found - 1, _LABEL], buckets[found - 1, _RIGHT] = label, right
@@ -94,16 +96,15 @@ def _fill_buckets(sweep: _Sweep, first: int, last: int, opens: Any) -> tuple[int
 @kernel
 def _sweep_folds(sweep: _Sweep, full_fit: _FullFit, folds: _HeldOutEntries, rights: Any, above: Any) -> None:
     """Redo the buckets that each fold changes. Record its score and, unless `above` is empty, its buckets."""
-    buckets, right_before = sweep.buckets, full_fit.right_before
+    counts, buckets, right_before = sweep.counts, sweep.buckets, full_fit.right_before
+    starts, entries, blocks, weights, restarts, lasts = folds
     for fold in range(len(rights)):
-        start, end, restart = folds.starts[fold], folds.starts[fold + 1], folds.restarts[fold]
+        start, end, restart = starts[fold], starts[fold + 1], restarts[fold]
         if start == end:
             continue
-        last = 0
         for row in range(start, end):
-            sweep.counts[folds.entries[row]] -= folds.weights[row]
-            last = folds.blocks[row] if folds.blocks[row] > last else last
-        found, stop = _fill_buckets(sweep, full_fit.buckets[restart, _FIRST], last, full_fit.opens)
+            counts[entries[row]] -= weights[row]
+        found, stop = _fill_buckets(sweep, full_fit.buckets[restart, _FIRST], lasts[fold], full_fit.opens)
         rejoined = full_fit.opens[stop] - 1
         if rejoined < len(full_fit.buckets):
             buckets[found - 1, _LABEL], buckets[found - 1, _RIGHT] = full_fit.buckets[rejoined, _LABEL], 0
@@ -111,9 +112,9 @@ def _sweep_folds(sweep: _Sweep, full_fit: _FullFit, folds: _HeldOutEntries, righ
         for bucket in range(found):
             rights[fold] += buckets[bucket, _RIGHT]
         for row in range(start, end):
-            sweep.counts[folds.entries[row]] += folds.weights[row]
+            counts[entries[row]] += weights[row]
             if found and len(above):
-                _record_boundary(buckets, found, folds.blocks[row], above, row)
+                _record_boundary(buckets, found, blocks[row], above, row)
 
 
 @kernel
@@ -173,10 +174,12 @@ class SortedColumn:
         known = np.flatnonzero(entries >= 0)
         entries, fold = entries[known], held.fold[known]
         blocks, lowest = self.block[entries], np.full(held.size, len(self.distinct), dtype=np.int32)
+        highest = np.zeros_like(lowest)
         np.minimum.at(lowest, fold, blocks)
+        np.maximum.at(highest, fold, blocks)
         restarts = np.maximum(full_fit.buckets[:, _FIRST].searchsorted(lowest) - 1, 0)
         weights = (held.classes[known] >= 0).astype(np.int32)
-        folds = _HeldOutEntries(known.searchsorted(held.starts), entries, blocks, weights, restarts)
+        folds = _HeldOutEntries(known.searchsorted(held.starts), entries, blocks, weights, restarts, highest)
         rights = np.full(held.size, full_fit.right_before[-1])
         above = np.zeros((len(known) if with_labels else 0, 4), dtype=np.int32)
         if len(full_fit.buckets):

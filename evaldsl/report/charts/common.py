@@ -1,7 +1,8 @@
 """Helpers that all charts share: choosing the models that fit, and building the `Picture` block."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, reduce
 from math import isfinite
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,19 +21,31 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 
+RECENT_DRAWINGS = 32
+
+
+@dataclass(frozen=True)
+class _Chart:
+    content: Hashable
+    paint: "Callable[[Canvas], None]" = field(compare=False)
+
 
 def make_picture(
     paint: "Callable[[Canvas], None]",
     caption: Sequence[Text | None],
     description: Text,
     adapts: bool = False,
+    content: Hashable = None,
 ) -> Picture:
-    """Return a picture that calls `paint` when it is rendered. None in the caption is skipped."""
+    """Return a picture that calls `paint` when it is rendered. None in the caption is skipped.
+
+    `content` is a value that determines all that `paint` draws. With it a recent drawing is used again, which
+    spares a live report the charts that an edit did not change.
+    """
 
     def draw(language: str, is_small: bool) -> str:
-        from evaldsl.report.charts.canvas import draw_svg
-
-        return draw_svg(paint, PHONE if is_small and adapts else WIDE, language)
+        drawing = _drawing if content is None else _recent_drawing
+        return drawing(_Chart(content, paint), PHONE if is_small and adapts else WIDE, language)
 
     def figure(language: str) -> "Figure":
         from evaldsl.report.charts.canvas import draw_figure
@@ -40,6 +53,15 @@ def make_picture(
         return draw_figure(paint, WIDE, language)
 
     return Picture(join_sentences(caption), description, draw, adapts=adapts, figure=figure)
+
+
+def _drawing(chart: _Chart, width: float, language: str) -> str:
+    from evaldsl.report.charts.canvas import draw_svg
+
+    return draw_svg(chart.paint, width, language)
+
+
+_recent_drawing = lru_cache(RECENT_DRAWINGS)(_drawing)
 
 
 def measure_axis(

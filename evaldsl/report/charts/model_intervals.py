@@ -36,14 +36,19 @@ def interval_charts(estimates: Sequence[Estimate]) -> list[Picture]:
     description = Message(
         "pictures.intervals.description", measure=measure, count=len(shown), low=low, high=high
     )
-    return [make_picture(partial(_paint, key, shown), caption, description, adapts=True)]
+    names, rows = tuple(map(model_label, shown)), tuple(estimate.with_bounds(key) for estimate in shown)
+    content = key, measure, names, rows
+    return [make_picture(partial(_paint, *content), caption, description, adapts=True, content=content)]
 
 
-def _paint(key: str, estimates: Sequence[Estimate], canvas: "Canvas") -> None:
-    rows = [estimate.with_bounds(key) for estimate in estimates]
-    scale = measure_axis(
-        canvas, key, estimated_name(key, estimates), [end for row in rows for end in row], steps=7
-    )
-    labels = [canvas.fit_label(model_label(estimate)) for estimate in estimates]
+def _paint(
+    key: str,
+    measure: Message,
+    names: Sequence[str],
+    rows: Sequence[tuple[float, float, float]],
+    canvas: "Canvas",
+) -> None:
+    scale = measure_axis(canvas, key, measure, [end for row in rows for end in row], steps=7)
+    labels = [canvas.fit_label(name) for name in names]
     values = [canvas.number(value, measure_style(key)) for _, value, _ in rows]
     draw_intervals(canvas, row_axes(canvas, scale, labels, values), rows, row_styles(len(rows)))

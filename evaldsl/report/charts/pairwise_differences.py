@@ -22,16 +22,21 @@ DECIDED, UNDECIDED = LineStyle(LINE_STYLES[0].colour, "D"), LineStyle(LINE_STYLE
 
 
 class Difference(NamedTuple):
-    comparison: Comparison
-    interval: tuple[float, float, float]
+    """What the chart shows of a comparison."""
+
+    a: str
+    b: str
     case: str
+    interval: tuple[float, float, float]
+    p_adjusted: float | None
+    is_decided: bool
 
 
 def difference_charts(comparisons: Sequence[Comparison]) -> list[Picture]:
     """Return the chart if at least two differences have a finite confidence interval."""
     cases = comparisons_by_case(comparisons)
     rows = [
-        Difference(each, (each.interval.low, each.difference, each.interval.high), case)
+        (each, case, (each.interval.low, each.difference, each.interval.high))
         for case, some in cases.items()
         for each in some
         if each.interval
@@ -41,8 +46,8 @@ def difference_charts(comparisons: Sequence[Comparison]) -> list[Picture]:
     ]
     if len(rows) < 2:
         return []
-    shown = smallest_in_order(rows, MAX_ROWS, lambda row: 1 if row.comparison.p is None else row.comparison.p)
-    first = shown[0].comparison
+    shown = smallest_in_order(rows, MAX_ROWS, lambda row: 1 if row[0].p is None else row[0].p)
+    first = shown[0][0]
     measure = compared_name(first)
     hidden_branches = len(comparisons) - len(rows)
     caption = [
@@ -53,23 +58,27 @@ def difference_charts(comparisons: Sequence[Comparison]) -> list[Picture]:
         else None,
         Message("pictures.differences.left_out", count=hidden_branches) if hidden_branches else None,
     ]
-    decided = sum(row.comparison.better is not None for row in shown)
+    differences = tuple(
+        Difference(each.a, each.b, case, interval, each.p_adjusted, each.better is not None)
+        for each, case, interval in shown
+    )
+    decided = sum(each.is_decided for each in differences)
     description = Message("pictures.differences.description", count=len(shown), decided=decided)
-    return [make_picture(partial(_paint, shown), caption, description, adapts=True)]
+    content = differences, first.measure in IN_PERCENTAGE_POINTS
+    return [make_picture(partial(_paint, *content), caption, description, adapts=True, content=content)]
 
 
-def _paint(rows: Sequence[Difference], canvas: "Canvas") -> None:
-    in_points = rows[0].comparison.measure in IN_PERCENTAGE_POINTS
+def _paint(rows: Sequence[Difference], in_points: bool, canvas: "Canvas") -> None:
     intervals = [_scaled(row.interval, 100 if in_points else 1) for row in rows]
     title = Message("pictures.differences." + ("axis_points" if in_points else "axis"))
     scale = canvas.axis_spec(
         title, [0, *(end for interval in intervals for end in interval)], "plain", steps=6
     )
-    labels = [_label(each, case, canvas) for each, _, case in rows]
-    p_values = [Message("pictures.differences.p", p=each.p_adjusted) for each, *_ in rows]
+    labels = [_label(row, canvas) for row in rows]
+    p_values = [Message("pictures.differences.p", p=row.p_adjusted) for row in rows]
     axes = row_axes(canvas, scale, labels, p_values)
     canvas.plot(axes, (0, 0), axes.get_ylim(), REFERENCE_LINE)
-    styles = [UNDECIDED if each.better is None else DECIDED for each, *_ in rows]
+    styles = [DECIDED if row.is_decided else UNDECIDED for row in rows]
     draw_intervals(canvas, axes, intervals, styles)
     keys = {"decided": DECIDED, "undecided": UNDECIDED}
     canvas.legend(
@@ -86,7 +95,7 @@ def _scaled(interval: tuple[float, float, float], unit: float) -> tuple[float, f
     return low * unit, middle * unit, high * unit
 
 
-def _label(comparison: Comparison, case: str, canvas: "Canvas") -> str:
-    max_width = canvas.width / (7.5 if case else 5)
-    pair = f"{canvas.fit_text(comparison.a, max_width)} − {canvas.fit_text(comparison.b, max_width)}"
-    return f"{canvas.fit_text(case, max_width)}: {pair}" if case else pair
+def _label(row: Difference, canvas: "Canvas") -> str:
+    max_width = canvas.width / (7.5 if row.case else 5)
+    pair = f"{canvas.fit_text(row.a, max_width)} − {canvas.fit_text(row.b, max_width)}"
+    return f"{canvas.fit_text(row.case, max_width)}: {pair}" if row.case else pair

@@ -39,8 +39,10 @@ def decision_tree(model: str, tree: TreeNode) -> list[Picture]:
         description = Message("pictures.tree.description", count=leaves, attribute=attribute)
     rows = list(outline_rows(root))
     pages = ceil(len(rows) / ROWS_PER_PAGE)
+    # A deep tree is too costly to compare. Its id is not reused while a drawing holds the tree's rows.
+    identity = id(tree)
     if pages == 1:
-        return [make_picture(partial(_paint, root, rows), caption, description)]
+        return [make_picture(partial(_paint, root, rows), caption, description, content=identity)]
     return [
         make_picture(
             partial(paint_outline, rows, range(*ends)),
@@ -49,6 +51,7 @@ def decision_tree(model: str, tree: TreeNode) -> list[Picture]:
                 Message("pictures.tree.part", part=page, parts=pages),
             ],
             description,
+            content=(identity, page),
         )
         for page, ends in enumerate(pairwise(len(rows) * page // pages for page in range(pages + 1)), 1)
     ]

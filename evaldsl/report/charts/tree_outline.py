@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 ROW_HEIGHT = 12.0
 INDENT = 12.0
 FAINT_ALPHA = 0.7
+Box = tuple[float, float, float, float]
 
 
 class OutlineRow(NamedTuple):
@@ -35,6 +36,7 @@ def paint_outline(rows: Sequence[OutlineRow], part: range, canvas: "Canvas") -> 
     if len(part) == len(rows):
         canvas.width = 0
     strokes, last_at_depth = [], {0: 0}
+    leaf_boxes: list[Box] = []
     for place, (depth, content) in enumerate(rows):
         x, y = 1 + INDENT * depth, ROW_HEIGHT * (place - part.start + 0.5)
         if depth:
@@ -46,27 +48,30 @@ def paint_outline(rows: Sequence[OutlineRow], part: range, canvas: "Canvas") -> 
                 strokes.append([*corner, (x - 3, y)] if place in part else corner)
         last_at_depth[depth] = place
         if place in part:
-            _paint_row(content, x, y, canvas)
+            leaf_boxes += _paint_row(content, x, y, canvas)
+    canvas.boxes(leaf_boxes, **LEAF_STYLE)
     canvas.lines(strokes, alpha=0.5, lw=0.6)
 
 
-def _paint_row(content: VisibleNode | Message, x: float, y: float, canvas: "Canvas") -> None:
+def _paint_row(content: VisibleNode | Message, x: float, y: float, canvas: "Canvas") -> list[Box]:
+    """Write the row. Return the box of a leaf, since drawing all the boxes at once is much faster."""
     if isinstance(content, Message):
         _write(content, x, y, canvas, FAINT_ALPHA)
-        return
+        return []
     test, node = content.test, content.node
     if test is None:
         _write(Message("pictures.tree.root", rows=round(node.weight)), x, y, canvas)
-        return
+        return []
     condition = f"{canvas.fit_text(test.attribute, NAME_WIDTH)} {content.branch_label(canvas)}"
     x = _write(condition, x, y, canvas) + 8
     if not node.branches:
         end = _write(content.label(canvas), x, y, canvas)
-        canvas.boxes([(x - 3, y - 5.2, end - x + 6, 10.4)], **LEAF_STYLE)
         _write(content.weight_label(canvas), end + 7, y, canvas, FAINT_ALPHA)
-    elif not content.children:
+        return [(x - 3, y - 5.2, end - x + 6, 10.4)]
+    if not content.children:
         closed = Message("pictures.tree.closed", count=count_leaves(node), rows=round(node.weight))
         _write(closed, x - 3, y, canvas, FAINT_ALPHA)
+    return []
 
 
 def _write(text: Text, x: float, y: float, canvas: "Canvas", alpha: float = 1) -> float:

@@ -15,7 +15,9 @@ from evaldsl.diagnostics import LANGUAGES, translate
 from evaldsl.learners.model_summary import TreeNode
 from evaldsl.report.charts import selection, text_metrics
 from evaldsl.report.charts.histogram import histogram_chart
+from evaldsl.report.charts.model_intervals import interval_charts
 from evaldsl.report.charts.pairwise_differences import difference_charts
+from evaldsl.report.charts.tree_diagram import decision_tree
 from evaldsl.report.renderers.formats import render
 from tests.report import picture_samples as samples
 from tests.report.documents import document, pdf_pages
@@ -107,6 +109,23 @@ def test_the_bytes_owe_nothing_to_the_users_settings_and_those_are_left_alone():
         before = matplotlib.rcParams.copy()
         assert picture.draw("en", False) == plain
         assert dict.__eq__(matplotlib.rcParams, before)
+
+
+def test_a_chart_is_drawn_again_only_if_what_it_shows_has_changed():
+    def drawn(*names, language="en"):
+        [picture] = interval_charts([samples.estimate(name) for name in names])
+        return picture.draw(language, False)
+
+    first = drawn("one", "two")
+    assert drawn("one", "two") is first
+    assert "three" in drawn("one", "three")
+    assert drawn("one", "two", language="es") != first
+
+
+def test_each_tree_gets_its_own_drawing():
+    for label in map(str, range(100, 150)):
+        [picture] = decision_tree("tree", TreeNode(label, 5, 0))
+        assert label in texts(picture)
 
 
 def test_matplotlib_waits_for_the_drawing_and_pyplot_is_never_loaded():

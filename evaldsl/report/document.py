@@ -200,8 +200,8 @@ class Unbroken(NamedTuple):
     blocks: "tuple[Block, ...]"
 
 
-PaperBlock: TypeAlias = ExamHeader | AnswerSpace | Unbroken
-"""The blocks of a paper exam or a handout, which is only ever a PDF."""
+PaperBlock: TypeAlias = ExamHeader | AnswerSpace
+"""The blocks of a paper exam, which is only ever a PDF."""
 Block: TypeAlias = (
     Heading
     | Paragraph
@@ -213,6 +213,7 @@ Block: TypeAlias = (
     | Picture
     | Image
     | Beside
+    | Unbroken
     | Stack
     | Undrawn
     | PaperBlock
@@ -237,7 +238,7 @@ def paragraph(*sentences: Text, tone: Tone = "plain") -> Paragraph:
 def drawn_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
     """Flatten nested blocks, for a format that has pictures and a single column."""
     for block in blocks:
-        if isinstance(block, Beside | Stack):
+        if isinstance(block, Beside | Stack | Unbroken):
             yield from drawn_blocks(block.blocks)
         elif not isinstance(block, Undrawn):
             yield block
@@ -246,7 +247,7 @@ def drawn_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
 def text_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
     """Flatten nested blocks and drop charts, for a text-only format."""
     for block in blocks:
-        if isinstance(block, Beside | Stack | Undrawn):
+        if isinstance(block, Beside | Stack | Unbroken | Undrawn):
             yield from text_blocks(block.blocks)
         elif not isinstance(block, Picture):
             yield block

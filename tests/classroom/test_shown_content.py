@@ -18,6 +18,8 @@ from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.variants.unshown_data import unshown_warnings
 from evaldsl.data.io.typed_cells import typed_cells
 from tests.classroom.course import course  # noqa: F401
+from tests.classroom.downloads import write_folder
+from tests.report.documents import pdf_pages
 
 MATRIX = 'given m = confusion """\nactual,yes,no\nyes,42,8\nno,17,133\n""" positive yes\n'
 SHOWN = 'table """\nmodel, cost\n<b>tree, 0.10\n"""\npicture "p.png"\n'
@@ -167,3 +169,16 @@ CELLS = st.sampled_from(["Total", "0.10", "007", "NA", "?", "two words", "#", "1
 @given(st.lists(st.tuples(CELLS, CELLS, CELLS).map(list), min_size=1, max_size=5), st.sampled_from(",;\t|"))
 def test_cells_stay_as_typed(rows, separator):
     assert typed_cells("\n".join(map(separator.join, rows))) == rows
+
+
+def test_no_page_ends_inside_a_question_unless_it_is_longer_than_a_page(folder, pdf_engine):
+    asks = [f'ask q{n} "Start{n}x" 1 point = choice ["one", "two", "three"] right 1' for n in range(14)]
+    asks.append('ask long "' + " ".join(f"word{n}x" for n in range(1200)) + '" 1 point = yes')
+    write_folder(folder, {"t.eval": "\n".join(asks), "class.csv": "id,name\nana,Ana", "in/ana.txt": "q0: b"})
+    options = {"output": folder / "out", "roster": folder / "class.csv", "pdf_engine": pdf_engine, "jobs": 1}
+    evaldsl.assign(folder / "t.eval", **options)
+    evaldsl.grade(folder / "t.eval", folder / "in", **options)
+    for name, end in (("students/ana/handout.pdf", "the letter of"), ("feedback/ana.pdf", "c) three")):
+        pages = pdf_pages((folder / "out" / name).read_bytes())
+        assert [page.count("Start") for page in pages] == [page.count(end) for page in pages]
+        assert "".join(pages).count("word") == 1200

@@ -11,7 +11,7 @@ from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
 from evaldsl.diagnostics import Message
 from evaldsl.engine.plan import Plan
-from evaldsl.report.document import Block, Code, Document, Heading, Tone, paragraph
+from evaldsl.report.document import Block, Code, Document, Heading, Tone, Unbroken, paragraph
 from evaldsl.report.text_formatting import truncate
 
 MAX_LINES, MAX_LINE_LENGTH = 30, 600
@@ -43,7 +43,9 @@ def feedback(grade: StudentGrade, solved: SolvedVariant | None, sample: Plan) ->
         if is_brief and _is_one_line(question):
             blocks += _verdict(answer, Message("feedback.with_question", heading=heading, text=question.text))
         else:
-            blocks += [Heading(heading, 2), *wording_blocks(question, sample.language), *_verdict(answer)]
+            verdict, *rest = _verdict(answer)
+            asked = (Heading(heading, 2), *wording_blocks(question, sample.language))
+            blocks += [Unbroken((*asked, verdict)), *rest]
         if not is_brief:
             blocks += _solution(question, answer, writer)
         elif answer.verdict == "right":

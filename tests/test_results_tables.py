@@ -3,6 +3,8 @@
 import csv
 import io
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import polars as pl
@@ -128,3 +130,10 @@ def test_repr_is_short_and_printing_gives_the_report():
     results = evaldsl.run(f"{COUNTS}; given b = 20 errors in 40; compare")
     assert repr(results) == "<Results: estimates=2, comparisons=1>"
     assert "30.0%" in str(results)
+
+
+def test_predictions_of_built_in_learners_do_not_import_scikit_learn():
+    """Importing it would take twice as long as the rest of a small script."""
+    script = "data weather.nominal; model bayes; test loo"
+    program = f"import sys, evaldsl; evaldsl.run({script!r}).predictions('polars')"
+    subprocess.run([sys.executable, "-c", f"{program}; assert 'sklearn' not in sys.modules"], check=True)

@@ -5,6 +5,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from evaldsl.data.label_types import parse_labels, typed_labels
 from evaldsl.data.name_matching import find_column
 from evaldsl.data.nominal import as_nominal
 from evaldsl.diagnostics import Message, user_error
@@ -44,8 +45,6 @@ def predictions(estimates: Sequence[Estimate], values: dict[str, Any], library: 
 
 def class_values(plan: Plan, estimates: Sequence[Estimate]) -> dict[str, Any]:
     """Return the value of each class in a frame: a number or a boolean, if all are that in the data."""
-    from evaldsl.learners.sklearn_adapter.dataframes import parse_labels, typed_labels
-
     tests = (step.action for step in plan.steps if isinstance(step.action, Test))
     datasets = (experiment.dataset for test in tests for experiment in test.experiments)
     targets = (as_nominal(find_column(each.table, each.examples.target.name)) for each in datasets)

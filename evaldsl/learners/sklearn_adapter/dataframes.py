@@ -1,6 +1,5 @@
 """Builds pandas or polars frames for users' estimators, with the types of the user's own data."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,32 +11,11 @@ import numpy as np
 from sklearn.utils import _safe_indexing  # It is public and documented, despite its name.
 
 from evaldsl.arrays import Ints
+from evaldsl.data.label_types import typed_labels
 from evaldsl.data.number_parsing import EXACT_INTEGER_LIMIT
 from evaldsl.data.table import Column, OpaqueColumn
 from evaldsl.learners.sklearn_adapter.introspection import package_of, reads_text
 from evaldsl.learners.sklearn_adapter.library_calls import quietly
-
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
-
-
-def parse_labels(labels: Sequence[str]) -> list[Any]:
-    """Convert labels to integers or booleans if they all spell one, as `class_weight={1: 5}` expects."""
-    if all(_INTEGER.fullmatch(label) for label in labels):
-        return [int(label) for label in labels]
-    words = [label.lower() for label in labels]
-    if len(set(words)) == len(words) and set(words) <= {"true", "false"}:
-        return [word == "true" for word in words]
-    return list(labels)
-
-
-def typed_labels(column: Column) -> list[Any]:
-    """Return the column's labels with the type that they have in the user's data."""
-    labels = column.labels or ()
-    if column.series is None:
-        return parse_labels(labels)
-    codes, rows = np.unique(column.values, return_index=True)
-    cells = column.take(rows[codes >= 0]).series.to_list()
-    return list(labels) if all(isinstance(cell, str) for cell in cells) else parse_labels(labels)
 
 
 def holds_numbers(series: Any) -> bool:

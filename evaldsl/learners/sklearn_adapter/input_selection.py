@@ -13,13 +13,14 @@ from sklearn.base import clone
 from evaldsl.arrays import Ints
 from evaldsl.data.column_heuristics import holds_dates, is_named_like_id
 from evaldsl.data.dataset import Dataset
+from evaldsl.data.label_types import typed_labels
 from evaldsl.data.name_matching import find_column, match_names
 from evaldsl.data.table import MISSING, Column, Examples, OpaqueColumn, Table
 from evaldsl.diagnostics import Message, WarningRecord, user_error
 from evaldsl.learners.base import Learner
 from evaldsl.learners.sklearn_adapter import dataframes
 from evaldsl.learners.sklearn_adapter.class_labels import takes_labels
-from evaldsl.learners.sklearn_adapter.dataframes import holds_numbers, typed_labels, with_series
+from evaldsl.learners.sklearn_adapter.dataframes import holds_numbers, with_series
 from evaldsl.learners.sklearn_adapter.encoding import InputRequirements
 from evaldsl.learners.sklearn_adapter.introspection import (
     nested_estimators,

@@ -11,12 +11,13 @@ from sklearn import config_context, get_config
 from sklearn.base import clone
 
 from evaldsl.arrays import Ints
+from evaldsl.data.label_types import parse_labels
 from evaldsl.data.table import MISSING, Examples
 from evaldsl.diagnostics import Message, user_error
 from evaldsl.learners.base import Learner, Model, Trainer
 from evaldsl.learners.sklearn_adapter import LIBRARIES, introspection
 from evaldsl.learners.sklearn_adapter.class_labels import numbered, renumber, takes_labels
-from evaldsl.learners.sklearn_adapter.dataframes import parse_labels, unencoded_input
+from evaldsl.learners.sklearn_adapter.dataframes import unencoded_input
 from evaldsl.learners.sklearn_adapter.encoding import Encoding, InputRequirements, OrdinalEncoder
 from evaldsl.learners.sklearn_adapter.introspection import nested_estimators, package_of, tags_of
 from evaldsl.learners.sklearn_adapter.library_calls import failed_to_converge, reporting_failure

@@ -175,6 +175,24 @@ def test_an_underline_goes_as_soon_as_its_word_is_edited(page, server):
     expect(page.locator(".error-mark")).to_have_count(1)
 
 
+def test_triple_quotes_come_out_as_they_were_typed(page, server):
+    path = open_script(page, server, "quotes.eval", "", state="blank")
+    typed = 'note """\nA "quoted" word.\n"""\nnote """Short"""\ntitle "Done"\n# end'
+    page.keyboard.type(typed)
+    eventually(page, lambda: "# end" in path.read_text())
+    assert path.read_text() == typed
+
+
+def test_edits_wait_for_a_slow_server_and_all_arrive(page, server):
+    path = open_script(page, server, "queued.eval", GIVEN)
+    hold_messages(page)
+    for digit in "0123456789":
+        append(page, f"# {digit}\n")
+    assert page.evaluate("held.filter((message) => JSON.stringify(message).includes('isLoaded')).length") == 1
+    release_messages(page)
+    eventually(page, lambda: path.read_text() == GIVEN + "".join(f"# {digit}\n" for digit in range(10)))
+
+
 def test_typing_goes_on_after_a_lost_connection(page, server):
     path = open_script(page, server, "dropped.eval", GIVEN)
     append(page, "# before")

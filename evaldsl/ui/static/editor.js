@@ -1,5 +1,6 @@
 // The script editor. It holds no knowledge of the language: the server sends colours, errors and completions.
-// Each edit has a version number, and an answer to an older version is ignored.
+// Each edit has a version number, and an answer to an older version is ignored. An edit waits for the answer to the
+// one before it, so that a slow computer skips versions instead of falling behind.
 import * as CM from "nicegui-codemirror";
 
 function replaceableMarks(followEdit) {
@@ -40,6 +41,14 @@ const errorTooltip = CM.hoverTooltip((view, position) => {
   return tooltip;
 });
 
+// CodeMirror closes each quote that it sees opened, and would add a fourth one to `"""`.
+const thirdQuote = CM.EditorView.inputHandler.of((view, from, to, typed) => {
+  const { state } = view;
+  if (typed !== '"' || state.sliceDoc(from - 2, from) !== '""' || state.sliceDoc(to, to + 1) === '"') return false;
+  view.dispatch(state.replaceSelection(typed), { userEvent: "input.type" });
+  return true;
+});
+
 export default {
   template: "<div></div>",
   props: {
@@ -54,10 +63,10 @@ export default {
   },
   mounted() {
     this.version = 0;
-    this.savedVersion = 0;
+    this.sentVersion = this.answeredVersion = this.savedVersion = 0;
     this.request = 0;
     const data = [{ autocomplete: (context) => this.askForOffers(context), commentTokens: { line: "#" } }];
-    const send = (event) => () => (this.$emit(event), true);
+    const send = (event) => () => (this.flush(), this.$emit(event), true);
     this.view = new CM.EditorView({
       parent: this.$el,
       doc: this.text,
@@ -69,6 +78,7 @@ export default {
             { key: "Mod-s", run: () => (this.sendText(), true) },
           ]),
         ),
+        thirdQuote,
         CM.basicSetup,
         CM.EditorView.lineWrapping,
         CM.placeholder(this.placeholder),
@@ -76,6 +86,7 @@ export default {
         CM.EditorState.languageData.of(() => data),
         CM.EditorView.contentAttributes.of({ "aria-label": this.label }),
         CM.EditorView.updateListener.of((update) => update.docChanged && this.edited(update)),
+        CM.EditorView.domEventHandlers({ blur: () => this.flush() }),
         colours.field,
         errors.field,
         errorTooltip,
@@ -85,7 +96,10 @@ export default {
     // The list of errors below may grow, and must not cover the line that is being typed.
     const keepCursorInSight = () => this.view.hasFocus && this.view.dispatch({ scrollIntoView: true });
     new ResizeObserver(keepCursorInSight).observe(this.$el);
-    window.addEventListener("beforeunload", (event) => this.isUnsaved() && event.preventDefault());
+    window.addEventListener("beforeunload", (event) => {
+      this.flush();
+      if (this.isUnsaved()) event.preventDefault();
+    });
     setTimeout(() => {
       // NiceGUI makes its socket after it has mounted the elements.
       window.socket.on("disconnect", this.disconnected);
@@ -110,9 +124,14 @@ export default {
     },
     edited(update) {
       this.version++;
-      this.sendText(update.transactions.some((change) => change.isUserEvent("load")));
+      const isLoaded = update.transactions.some((change) => change.isUserEvent("load"));
+      if (isLoaded || this.answeredVersion === this.sentVersion) this.sendText(isLoaded);
+    },
+    flush() {
+      if (this.sentVersion !== this.version) this.sendText();
     },
     sendText(isLoaded = false) {
+      this.sentVersion = this.version;
       this.$emit("edit", { text: this.view.state.doc.toString().toWellFormed(), version: this.version, isLoaded });
     },
     confirmSaved(version) {
@@ -138,6 +157,8 @@ export default {
     },
     setColours(version, ranges) {
       this.setMarks(colours, version, ranges, (kind) => ({ class: `token-${kind}` }));
+      this.answeredVersion = Math.max(this.answeredVersion, version);
+      if (this.answeredVersion === this.sentVersion) this.flush();
     },
     setErrors(version, ranges) {
       this.setMarks(errors, version, ranges, (explanation) => ({ class: "error-mark", explanation }));
@@ -149,6 +170,7 @@ export default {
     },
     askForOffers(context) {
       this.answer?.(null);
+      this.flush();
       const text = context.state.doc.toString();
       const cursor = [...text.slice(0, context.pos)].length;
       this.$emit("complete", { request: ++this.request, cursor, asked: context.explicit });

@@ -25,13 +25,17 @@ export default {
       });
       page.addEventListener("dragenter", (event) => window.dispatchEvent(new DragEvent(event.type, event)));
       this.isReady = true;
-      if (this.html) this.show(this.html);
+      if (this.html) this.draw();
     },
     show(html) {
+      // Of the reports that arrive while the browser is busy, only the last is drawn.
       this.html = html;
-      if (!this.isReady) return;
+      clearTimeout(this.drawing);
+      if (this.isReady) this.drawing = setTimeout(this.draw);
+    },
+    draw() {
       const page = this.$el.contentDocument;
-      const report = new DOMParser().parseFromString(html, "text/html");
+      const report = new DOMParser().parseFromString(this.html, "text/html");
       const summary = (details) => details.querySelector("summary").textContent;
       const opened = new Set([...page.querySelectorAll("details[open]")].map(summary));
       for (const details of report.querySelectorAll("details")) details.open ||= opened.has(summary(details));

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import evaldsl
 from evaldsl.data.table import Examples
 from evaldsl.diagnostics import translate
 from evaldsl.learners.oner.learner import OneR
@@ -100,3 +101,12 @@ def test_the_compiled_sweep_and_its_early_stop_change_nothing(monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr("evaldsl.runtime.jit.JIT_THRESHOLD", -1)
             assert_same(OneR(3).trainer(examples).cross_predict(folds, range(folds.size)), expected)
+
+
+def test_the_sweeps_of_many_folds_count_towards_compiling(monkeypatch):
+    """Each of the 50 folds sweeps nearly all of the 200 values."""
+    steps = []
+    monkeypatch.setattr("evaldsl.learners.oner.buckets.RUNNER.expect", steps.append)
+    rows = "\n".join(f"{i * 37 % 200}.5,{'ab'[i % 3 == 0]}" for i in range(200))
+    evaldsl.run(f'data """\nx,class\n{rows}\n"""; model oner; test kfold 10 repeat 5')
+    assert sum(steps) > 50 * 150 + 5 * 200 * 2 + 20 * 200 * 2

@@ -183,7 +183,8 @@ class SortedColumn:
         rights = np.full(held.size, full_fit.right_before[-1])
         above = np.zeros((len(known) if with_labels else 0, 4), dtype=np.int32)
         if len(full_fit.buckets):
-            RUNNER.expect(len(known) * STEPS_PER_ENTRY)
+            # A fold is swept from its lowest value to its highest, which in k-fold is most of the column.
+            RUNNER.expect(len(known) * STEPS_PER_ENTRY + int((highest - lowest).clip(0).sum()))
             RUNNER.run(_sweep_folds, self._sweep(self.counts.copy()), full_fit, folds, rights, above)
         return rights, above, blocks
 

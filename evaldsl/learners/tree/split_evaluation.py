@@ -13,8 +13,8 @@ from evaldsl.learners.tree.gain_bounds import may_have_gain
 from evaldsl.learners.tree.information_gain import NO_SPLIT, Splits
 from evaldsl.learners.tree.nominal_splits import nominal_splits
 
-COUNTED_CELLS = 8 * BATCH_SIZE
-"""Counting goes through one attribute at a time, so a part can be larger than it is for sorting."""
+COUNTED_BATCHES = 16
+"""Counting takes more attributes at once than sorting: this many times as many, divided by the classes."""
 LIGHT_CASE = 0.5
 """If the average case is lighter than this, bounding the gains first saves more time than it takes."""
 
@@ -25,10 +25,11 @@ def evaluate_splits(table: EncodedTable, batch: Batch, weight: Floats, min_leaf:
     """Return the best split on each attribute at the batch's nodes, which have these weights."""
     shape = len(table.codes), len(weight)
     splits = Splits(np.full(shape, NO_SPLIT), *np.zeros((2, *shape)), *np.zeros((2, *shape), dtype=np.int64))
-    for nominal in _parts(table.nominal, batch, COUNTED_CELLS):
+    counted = BATCH_SIZE * max(1, COUNTED_BATCHES // table.classes)
+    for nominal in _parts(table.nominal, batch, counted):
         splits.fill(nominal.attributes, nominal_splits(nominal, batch, weight, min_leaf))
     if weight.sum() < LIGHT_CASE * len(batch.rows):
-        for numeric in _parts(table.numeric, batch, COUNTED_CELLS):
+        for numeric in _parts(table.numeric, batch, counted):
             _search_promising(table, numeric, batch, weight, min_leaf, splits)
     elif table.numeric:
         search = CutSearch(table, batch, weight, min_leaf)

@@ -10,6 +10,7 @@ import numpy as np
 from evaldsl.data.io.writers import write_with_predictions
 from evaldsl.diagnostics import Location, WarningRecord, error_language, error_location
 from evaldsl.engine import plan
+from evaldsl.engine.checker.statements.test import count_fits
 from evaldsl.engine.declarations import LearnerSpec
 from evaldsl.engine.expressions import evaluate_expression
 from evaldsl.engine.result_cache import Computed, Reuse, StepKeys
@@ -28,6 +29,10 @@ from evaldsl.results.references import look_up
 from evaldsl.results.report_items import warn_of_missing_items
 from evaldsl.results.requirements import require
 from evaldsl.runtime.cancellation import raise_if_cancelled
+
+SMALL_ROWS = 2_000
+SMALL_CELLS = 400_000
+"""A test is small if its table has few rows, and each model reads at most this many cells in all its fits."""
 
 
 def run(
@@ -141,14 +146,15 @@ class _Interpreter:
             each._replace(models=tuple(m for m in each.models if keys.get((number, m.name)) not in cached))
             for number, each in enumerate(experiments)
         ]
-        for number, result in enumerate(evaluate(pending, self._executor)):
+        executor = self._executor.for_small_tasks() if _is_small(test) else self._executor
+        for number, result in enumerate(evaluate(pending, executor)):
             experiment = experiments[number]
-            spare = self._executor if 2 * len(result.models) <= self._executor.jobs else None
+            spare = executor if 2 * len(result.models) <= executor.jobs else None
             jobs: list[Callable[[], Any]] = [
                 partial(_estimate, test, experiment, each, spare) for each in result.models
             ]
             jobs.append(partial(result.check_splits, experiment.models))
-            *computed, warnings = self._executor.each(jobs)
+            *computed, warnings = executor.each(jobs)
             new = {each.model: each for each in computed}
             estimates = [new.get(each.name) or cached[keys[number, each.name]] for each in experiment.models]
             if keys:
@@ -227,6 +233,19 @@ class _Interpreter:
     def _value(self, reference: plan.Reference) -> Any:
         step, position = reference.address
         return look_up(reference.stored or self.entries[step].results[position], reference.keys)
+
+
+def _is_small(test: plan.Test) -> bool:
+    """Tell whether the test's time goes to Python, and not to loops that release the GIL."""
+    if any(isinstance(model.spec, LearnerSpec) and model.spec.is_library for model in test.models):
+        return False
+    for experiment in test.experiments:
+        rows = max(len(experiment.dataset.table), len(experiment.tested.target.values))
+        for model in experiment.models:
+            cells = rows * len(model.examples.features) * count_fits(experiment, model)
+            if model.in_weka or rows > SMALL_ROWS or cells > SMALL_CELLS:
+                return False
+    return True
 
 
 def _estimate(

@@ -35,6 +35,11 @@ class ThreadExecutor:
     def __init__(self, jobs: int | None = None, progress: ProgressCallback | None = None) -> None:
         self.jobs = jobs or available_cores()
         self.progress = progress or (lambda done, total: None)
+        self._may_use_fewer = jobs is None
+
+    def for_small_tasks(self) -> "ThreadExecutor":
+        """Return one thread, unless a number was asked for. Several would mostly wait for the GIL."""
+        return ThreadExecutor(1, self.progress) if self._may_use_fewer else self
 
     def run(self, calls: Sequence[FoldCall]) -> Generator[Outputs, None, None]:
         """Yield the outputs of the fold tasks, in the order of the calls."""

@@ -81,6 +81,13 @@ def test_word_numbers_levels_and_restarts():
     assert found == "Exercise 1\na)\nb)\nExercise 2\na)\n2.i\n2.ii\nExercise 7\nExercise 8"
 
 
+def test_a_word_level_with_no_format_prints_no_number():
+    numbering = """<w:abstractNum w:abstractNumId="90">
+        <w:lvl w:ilvl="0"><w:numFmt w:val="none"/><w:lvlText w:val="%1"/></w:lvl>
+        </w:abstractNum><w:num w:numId="90"><w:abstractNumId w:val="90"/></w:num>"""
+    assert read("a.docx", word_file(paragraph("Exercise 1", 90), numbering)) == "Exercise 1"
+
+
 BOX = f"<w:txbxContent>{paragraph('0.66')}</w:txbxContent>"
 TWO = "<m:r><m:t>2</m:t></m:r>"
 
@@ -136,6 +143,16 @@ def test_a_pdf_loses_its_line_breaks_headers_page_numbers_and_struck_text():
     comment = "# " + "Give the 95% interval for 120 rows. " * 4
     body = f"<p>{comment}</p><p>q1: <s>0.41</s> <u>0.28</u></p><p>q2:</p><p style='break-before: page'>2</p>"
     assert read("a.pdf", pdf_file(body)) == f"{comment.strip()}\nq1: 0.28\nq2:\n2"
+
+
+def test_a_pdf_in_two_columns_is_read_down_each():
+    answers = [f"q{number}: 0.{number}5" for number in range(1, 13)]
+    body = f"<p>Homework</p><div style='columns: 2'><div>{'</div><div>'.join(answers)}</div></div><p>End</p>"
+    assert read("a.pdf", pdf_file(body)).splitlines() == ["Homework", *answers, "End"]
+
+
+def test_a_pdf_whose_items_have_two_numbers_may_hide_an_answer():
+    assert read("a.pdf", pdf_file("<p>a)[b)]0.28</p>")) == f"{notation.UNREAD}\na)[b)]0.28"
 
 
 def test_a_label_that_is_centred_on_its_cell_comes_first():

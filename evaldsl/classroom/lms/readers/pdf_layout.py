@@ -2,13 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from evaldsl.classroom.lms.readers import notation
+from evaldsl.classroom.lms.readers.pdf_columns import column_pairs
 from evaldsl.classroom.lms.readers.pdf_lines import STARTS_A_LINE, Box, Glyph, lines_of
 
+A4_HEIGHT = 842
+"""Margins are measured against this height, as they do not shrink with the page."""
+_RENUMBERED = re.compile(r"^\w{1,2}[.)]\[\w{1,2}[.)]\]", re.MULTILINE)
+"""With tracked changes, LibreOffice prints an item's two numbers as `a)[b)]`. Either may be the label."""
 _PAGE_NUMBER = r"[-–— ]*(?:p(?:age|[aá]g(?:ina)?)?\.? ?)?{0}(?: ?(?:of|de|/) ?{1})?[-–— ]*"
 
 
@@ -21,23 +26,34 @@ class Page(NamedTuple):
 
 
 def pages_text(pages: Sequence[Page]) -> str:
-    laid_out = [_lines_and_tables(page) for page in pages]
+    blocks = [_columns_as_blocks(page) for page in pages]
+    laid_out = [_from_the_top([*_lines_and_tables(rest), *columns]) for rest, columns in blocks]
     uses = Counter(
         each for at, lines in enumerate(laid_out, 1) for line in lines for each in _places(line, at)
     )
     texts = []
-    for number, (page, lines) in enumerate(zip(pages, laid_out, strict=True), 1):
+    for number, ((page, _), lines) in enumerate(zip(blocks, laid_out, strict=True), 1):
         page_number = re.compile(_PAGE_NUMBER.format(number, len(pages)), re.IGNORECASE)
         repeated = {line for line in lines if any(uses[place] > 1 for place in _places(line, number))}
         body = [
             line for line in lines if not _is_in_margin(line, lines, page.box, line in repeated, page_number)
         ]
-        pictures = (Glyph(notation.UNREAD, 0, 0, box.bottom - 3, 0) for box in page.pictures)
-        body = sorted(
-            [*_without_footnotes(list(_unwrapped(_with_whole_rows(body), page.box))), *pictures],
-            key=lambda line: -line.baseline,
-        )
-        texts += [line.text for line in body]
+        texts += _paragraphs(body, page)
+    text = _with_tables(texts)
+    return f"{notation.UNREAD}\n{text}" if _RENUMBERED.search(text) else text
+
+
+def _from_the_top(lines: Iterable[Glyph]) -> list[Glyph]:
+    return sorted(lines, key=lambda line: -line.baseline)
+
+
+def _paragraphs(lines: list[Glyph], page: Page) -> list[str]:
+    pictures = (Glyph(notation.UNREAD, 0, 0, box.bottom - 3, 0) for box in page.pictures)
+    whole = _without_footnotes(list(_unwrapped(_with_whole_rows(lines), page.box)))
+    return [line.text for line in _from_the_top([*whole, *pictures])]
+
+
+def _with_tables(texts: list[str]) -> str:
     groups = groupby(texts, key=lambda text: "\t" in text and "\n" not in text)
     return "\n".join(
         notation.table([row.split("\t") for row in same]) if is_table else "\n".join(same)
@@ -45,10 +61,39 @@ def pages_text(pages: Sequence[Page]) -> str:
     )
 
 
+def _columns_as_blocks(page: Page) -> tuple[Page, list[Glyph]]:
+    """Return the page without its text in two columns, and each pair of columns as one line."""
+    upright, level = _upright_and_level(page.rules)
+    blocks = []
+    for left, right in column_pairs(page.glyphs, page.box):
+        cells = _cell_of(left[-1], upright, level), _cell_of(right[0], upright, level)
+        if cells[0] and cells[1] and cells[0].top == cells[1].top:
+            continue  # They are cells of one row.
+        texts, used = [], {*left, *right}
+        top, foot = max(each.baseline for each in used), min(each.baseline for each in used)
+        pictures = [box for box in page.pictures if box.bottom < top and box.top > foot]
+        gutter = min(each.left for each in right) - 1
+        for glyphs, is_right in ((left, False), (right, True)):
+            box = Box(min(each.left for each in glyphs), foot, max(each.right for each in glyphs), top)
+            own = [each for each in pictures if (each.left > gutter) == is_right]
+            column = Page(box, glyphs, page.rules, own)
+            texts += _paragraphs(_lines_and_tables(column), column)
+        blocks.append(left[0]._replace(text=_with_tables(texts) + "\n", baseline=foot))
+        page = page._replace(
+            glyphs=[each for each in page.glyphs if each not in used],
+            pictures=[each for each in page.pictures if each not in pictures],
+        )
+    return page, blocks
+
+
+def _upright_and_level(rules: list[Box]) -> tuple[list[Box], list[Box]]:
+    upright = [rule for rule in rules if rule.height > rule.width]
+    return upright, [rule for rule in rules if rule.height < rule.width]
+
+
 def _lines_and_tables(page: Page) -> list[Glyph]:
     """Return the lines from the top. A table with borders counts as one, and follows a label beside it."""
-    upright = [rule for rule in page.rules if rule.height > rule.width]
-    level = [rule for rule in page.rules if rule.height < rule.width]
+    upright, level = _upright_and_level(page.rules)
     cells: dict[Box | None, list[Glyph]] = {}
     for glyph in page.glyphs:
         cells.setdefault(_cell_of(glyph, upright, level), []).append(glyph)
@@ -66,7 +111,7 @@ def _lines_and_tables(page: Page) -> list[Glyph]:
             for top in dict.fromkeys(box.top for box in boxes)
         )
         tables.append(Glyph(notation.table(rows), columns[0], columns[0], boxes[-1].bottom, 10))
-    return sorted([*lines_of(outside, level), *tables], key=lambda line: -line.baseline)
+    return _from_the_top([*lines_of(outside, level), *tables])
 
 
 def _cell_of(glyph: Glyph, upright: list[Box], level: list[Box]) -> Box | None:
@@ -133,7 +178,7 @@ def _without_footnotes(lines: list[Glyph]) -> list[Glyph]:
         if mark and line.size < 0.9 * max(each.size for each in lines):
             marked = [each for each in lines[:at] if mark[0] in each.text]
             unread = (each._replace(text=notation.UNREAD, baseline=each.baseline - 1) for each in marked)
-            return sorted([*lines[:at], *unread], key=lambda each: -each.baseline) if marked else lines
+            return _from_the_top([*lines[:at], *unread]) if marked else lines
     return lines
 
 
@@ -147,14 +192,14 @@ def _is_in_margin(
     line: Glyph, lines: list[Glyph], page: Box, is_repeated: bool, page_number: re.Pattern[str]
 ) -> bool:
     """Return whether a line is a header, a footer or the page's number."""
-    margin = min(line.baseline - page.bottom, page.top - line.baseline) / (page.top - page.bottom)
+    margin = min(line.baseline - page.bottom, page.top - line.baseline) / A4_HEIGHT
     if margin > 0.2 or "\n" in line.text or re.match(rf"{notation.LABEL}\b|[Vv]ariant", line.text):
         return False
     gap = min((abs(each.baseline - line.baseline) for each in lines if each is not line), default=0)
     is_apart, is_last = gap > 2 * line.size, line is lines[-1]
     if (is_last or line is lines[0]) and page_number.fullmatch(line.text):
         return is_apart or margin < 0.08 or line.left > min(each.left for each in lines) + 100
-    is_answer = STARTS_A_LINE.match(line.text) or not re.search(r"[^\W\d]{3}", line.text)
+    is_answer = STARTS_A_LINE.match(line.text) or not re.search(r"[^\W\d]{3}|\bp\. \d", line.text)
     is_footer = is_last and gap > 4 * line.size and line.baseline < (page.top + page.bottom) / 2
     is_header = line is lines[0] and gap > 2.5 * line.size and margin < 0.06
     return not is_answer and margin < 0.085 and (is_repeated or is_footer or is_header)

@@ -15,7 +15,7 @@ SPACE, COLUMN_GAP = 0.14, 1.2
 SCRIPT_SIZE = 0.98
 """An exponent or a subscript is smaller than this share of its line's size."""
 _ACCENTS = {"´": "\u0301", "˜": "\u0303", "¨": "\u0308", "ˆ": "", "¯": ""}
-STARTS_A_LINE = re.compile(rf"#|(?:{notation.LABEL}|[Vv]ariante?)\b|\(?\w{{1,2}}[.):](?:\s|$)|•")
+STARTS_A_LINE = re.compile(rf"#|(?:{notation.LABEL}|[Vv]ariante?)\b|\(?(?:\d\d?\.)?\w{{1,2}}[.):](?:\s|$)|•")
 
 
 class Box(NamedTuple):

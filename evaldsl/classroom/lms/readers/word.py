@@ -101,7 +101,7 @@ class _WordReader:
         overrides = _by_attribute(instance, "lvlOverride", "ilvl")
         levels |= {at: own for at, each in overrides.items() if (own := _find(each, "lvl")) is not None}
         level = levels.get(str(depth))
-        if level is None or _value(level, "numFmt") == "bullet":
+        if level is None or _value(level, "numFmt") in ("bullet", "none"):
             return ""
 
         def start(at: int) -> int:

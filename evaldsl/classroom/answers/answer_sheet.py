@@ -27,6 +27,8 @@ _VARIANT = re.compile(rf"{_LEAD}variante?{_MARK}(.*)", re.IGNORECASE)
 _LIKE_A_LABEL = re.compile(
     rf"{_LEAD}((?:[pq]|pregunta|question|ejercicio)\s?\d+[a-z]?\s?[:)])", re.IGNORECASE
 )
+_BARE_NUMBER = re.compile(r"\d+(?:[.):]\s|(?:\t|  )(?![\d\s]*$))|[pP]\d+\s*(?:[.):]|$)")
+_IN_NEXT_COLUMN = re.compile(rf"\t(?:{QUESTION} ?\d|[pq]\d+[.):]|[a-z][.)] )|\s\d+\.?[a-z]\) ", re.IGNORECASE)
 _MARKDOWN_HEADING = re.compile(r"\s*#{2,6} ")
 
 
@@ -137,7 +139,7 @@ def _misplaced(blocks: list[_Block], labels: Sequence[str]) -> Iterator[tuple[st
 def _by_comments(
     lines: list[str], labels: tuple[str, ...], absent: list[str]
 ) -> Iterator[tuple[str, Answer]]:
-    """Yield answers whose label is missing: in a comment, directly under one, or after a bare number."""
+    """Yield answers whose label is missing: in a comment, under one, after a bare number or beside text."""
     opening, _ = _patterns(labels)
     written = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
     before = ""
@@ -145,9 +147,8 @@ def _by_comments(
         is_comment = line.startswith("#")
         found = opening.match(line.lstrip("#"))
         is_unlabelled = before.startswith("#") and not (is_comment or found or _VARIANT.match(line))
-        is_unlabelled = is_unlabelled or bool(
-            not found and re.match(r"\d+(?:[.):]\s|(?:\t|  )(?![\d\s]*$))|[pP]\d+\s*(?:[.):]|$)", line)
-        )
+        is_unlabelled = is_unlabelled or bool(not found and _BARE_NUMBER.match(line))
+        is_unlabelled = is_unlabelled or bool(_IN_NEXT_COLUMN.search(line))
         for label in list(absent):
             if is_unlabelled or (is_comment and found and _label(found, labels) == label):
                 absent.remove(label)
@@ -196,7 +197,9 @@ def _patterns(labels: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]
 
     # A bare number is a label only before one of these signs, since it may also start a row or a sum.
     opening, inline = names(rf"[*_`]*+\s*+{POINTS}(?:[:：)]|\.(?!\d))|\s{WORTH}"), names(r"\s?:\s")
-    after_digit = rf"(?:(?<=\d)|(?<=\d[a-z])(?=[*_]*+\s*+(?:$|\(\d)))[*_]*+(?=\s|$)(?:\s*+{WORTH})?"
+    # With no sign, `1a` must be set off from what follows, as it is also Spanish for "first".
+    set_off = r"(?=[*_]{2}|[*_]*+\s*+(?:$|\(?\d|(?-i:[A-Z¿])))"
+    after_digit = rf"(?:(?<=\d)|(?<=\d[a-z]){set_off})[*_]*+(?=\s|$)(?:\s*+{WORTH})?"
     return (
         re.compile(rf"{_LEAD}(?:{opening})(?![^\W_])(?:{_MARK}|{after_digit})", re.IGNORECASE),
         re.compile(rf"(?<=[\s,;])(?:{inline})(?:(?<=\d)|(?<=\d[a-z]))\s?:", re.IGNORECASE),

@@ -1,7 +1,7 @@
 """Does the arithmetic that a student left undone, with the grammar in grammars/arithmetic.lark."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ _TERMINALS = (
     | dict.fromkeys(OPENING, "_OPEN")
     | dict.fromkeys(CLOSING, "_CLOSE")
 )
+_INTERVAL_TERMINALS = {"±": "_PLUS_MINUS", "<": "_LESS", ">": "_GREATER", ",": "_COMMA", ";": "_COMMA"}
+_INTERVAL_TERMINALS |= {"t": "_TO", "y": "_AND", "w": "_WORD"}
 # A bare `log` is absent, because its base is unknown.
 _FUNCTIONS: dict[str, Callable[[float], float]] = dict.fromkeys(["√", "sqrt", "raiz"], math.sqrt) | {
     "ln": math.log,
@@ -88,7 +90,7 @@ def _evaluated(tokens: list[Token], ranges: bool) -> Token | None:
     if _lacks_brackets(kinds):
         return None
     try:
-        value, percent, may_be_range = _Calculator().transform(_parse(tokens))
+        value, percent, may_be_range = _Calculator().transform(parse(tokens, "sum"))
     except lark.LarkError:  # Lark also wraps the errors of the calculation, such as a division by zero.
         return None
     if (ranges and may_be_range) or not (value == 0 or SMALLEST < abs(value) < LARGEST):
@@ -109,10 +111,12 @@ def _lacks_brackets(kinds: str) -> bool:
     return is_flat_fraction or any(f"√n{sign}" in roots for sign in "*/(")
 
 
-def _parse(tokens: list[Token]) -> lark.Tree[lark.Token]:
-    state = load_grammar("arithmetic", "sum").parse_interactive(start="sum")
+def parse(tokens: Iterable[Token], start: str) -> lark.Tree[lark.Token]:
+    """Parse tokens as the grammar's `sum` or `interval`. Raise a `LarkError` if they are not one."""
+    state = load_grammar("arithmetic", "sum", "interval").parse_interactive(start=start)
     for token in tokens:
-        state.feed_token(lark.Token("_FRAC" if token.text == "frac" else _TERMINALS[token.kind], token))
+        terminal = _TERMINALS.get(token.kind) or _INTERVAL_TERMINALS.get(token.kind, "UNKNOWN")
+        state.feed_token(lark.Token(terminal, token))
     return state.feed_token(lark.Token("$END", ""))  # type: ignore[no-any-return]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import takewhile
 
 QUESTION = r"(?:question|pregunta|respuesta|answer|ejercicio|exercise|problema?|cuesti[oó]n)"
 POINTS = r"(?:[(\[]\d[^()\[\]]{0,20}[)\]]\s*+)?"
@@ -57,6 +58,8 @@ def with_part_labels(lines: list[str], labels: tuple[str, ...]) -> list[str]:
             heading_at, awaits_answer = at if number in numbers else None, False
         part = _PART.match(rest) if number and not awaits_answer and not rest.startswith("# ") else None
         letter = (part[1] or part[2]).lower() if part else ""
+        if part and _is_an_option(part, done, lines[at + 1 :], free.get((number or 0, letter))):
+            part = None
         if part and number and (number, letter) in free:
             if heading_at is not None and letter == "a":  # What lies between is the exercise's statement.
                 done[heading_at:] = [""] * (at - heading_at)
@@ -107,6 +110,19 @@ def _parts(labels: tuple[str, ...]) -> dict[tuple[int, str], str]:
 def _full_label(line: str) -> re.Match[str] | None:
     """Match `1a:`, `1.a)` and `1(a)`, unless it is in a comment."""
     return None if line.startswith("# ") else _FULL_LABEL.match(line)
+
+
+def _is_an_option(part: re.Match[str], done: list[str], following: list[str], label: str | None) -> bool:
+    """Return whether `c) recall` is an option of the question above it, since part c stands elsewhere."""
+    above = next(filter(str.strip, reversed(done)), "").rstrip("*_ ")
+    rest = part.string[part.end() :].rstrip("*_ ")
+    follows_option = _PART.match(above)  # A label would have been written out by now.
+    if not label or not (above.endswith(("?", ":")) or follows_option) or rest.endswith("?"):
+        return False
+    later = map(_PART.match, takewhile(lambda line: not _HEADING.match(line), following))
+    letters = {(each[1] or each[2]).lower() for each in later if each}
+    is_answered = any(line.startswith(f"{label}: ") for line in done)
+    return is_answered or (label[-1].lower() in letters and not above.startswith("Question "))
 
 
 def _opens_parts(heading: re.Match[str], following: list[str]) -> bool:

@@ -1,10 +1,15 @@
 """Reads an answer as an interval."""
 
 import re
-from itertools import product
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import groupby, product
 from typing import NamedTuple
 
-from evaldsl.classroom.answers.arithmetic import calculated
+import lark
+
+from evaldsl.classroom.answers.arithmetic import calculated, parse
 from evaldsl.classroom.answers.quantities import is_confidence_level, without_settings
 from evaldsl.classroom.answers.readings import Reading, one_of
 from evaldsl.classroom.answers.spelling import normalize
@@ -12,11 +17,9 @@ from evaldsl.classroom.answers.tokens import Token, WrittenNumber, agree, kinds_
 from evaldsl.classroom.answers.working import MOST_READINGS, final_result, is_hedged, steps_of
 from evaldsl.diagnostics import Message
 
-# This pattern matches the kinds of tokens; see `kinds_of`.
-_FORM = re.compile(
-    r"(?P<margin>n±n)|(?P<ends>[\[(\]]n[,;t]?n[\])\[]|n<w{1,3}<n|n[ty]w?n)|(?P<dash>n-n)"
-    r"|(?P<upper><n|n>w)|(?P<lower>>n|n<w)"
-)
+LONGEST_FORM = 7
+"""The most tokens in one interval, as in `0.1 < the true error < 0.3`."""
+
 _BOTH_ENDS_NAMED = re.compile(r"(?=.*\b(?:lower|inferior)\b)(?=.*\b(?:upper|superior)\b)", re.DOTALL)
 _AT_MOST = "at most|less than|below|upper bound|como (?:mucho|maximo)|a lo sumo|(?:cota|limite) superior"
 _AT_LEAST = "at least|more than|above|lower bound|al menos|como minimo|(?:cota|limite) inferior"
@@ -82,16 +85,15 @@ def _forms(tokens: list[Token]) -> list[list[WrittenInterval]]:
     kinds, hedged = kinds_of(tokens), is_hedged(tokens)
     forms: list[tuple[list[WrittenInterval], bool]] = []
     unfinished = False
-    for side in re.finditer("[^=:\n]+", kinds):
-        matches = list(_FORM.finditer(kinds, *side.span()))
-        if not matches:
+    for is_break, group in groupby(range(len(kinds)), key=lambda at: kinds[at] in "=:\n"):
+        side = list(group)
+        found = [] if is_break else list(_find_forms(kinds, side[0], side[-1] + 1))
+        if not found:
             continue
-        spans = [tokens[match.start() : match.end()] for match in matches]
-        here = [
-            _readings(match.lastgroup, numbers_of(span)) for match, span in zip(matches, spans, strict=True)
-        ]
-        inside = {position for match in matches for position in range(*match.span())}
-        others = (at for at in range(*side.span()) if kinds[at] in "n#*/^√" and at not in inside)
+        spans = [tokens[place.start : place.stop] for _, place in found]
+        here = [_readings(form, numbers_of(span)) for (form, _), span in zip(found, spans, strict=True)]
+        inside = {at for _, place in found for at in place}
+        others = (at for at in side if kinds[at] in "n#*/^√" and at not in inside)
         unfinished = not all(here) or not all(
             is_confidence_level(tokens[at].number) or (not hedged and _is_apart(kinds, at)) for at in others
         )
@@ -100,6 +102,24 @@ def _forms(tokens: list[Token]) -> list[list[WrittenInterval]]:
             forms = [form for form in forms if hedged or all(are_steps) or not form[1]]
             forms += zip(here, are_steps, strict=True)
     return [[]] if unfinished else [readings for readings, _ in forms]
+
+
+def _find_forms(kinds: str, start: int, stop: int) -> Iterator[tuple[str, range]]:
+    """Yield the form and the place of each interval among the kinds of some tokens."""
+    while start < stop:
+        form, length = _longest_form(kinds[start : min(stop, start + LONGEST_FORM)])
+        if form:
+            yield form, range(start, start + length)
+        start += length
+
+
+@lru_cache(maxsize=4096)
+def _longest_form(kinds: str) -> tuple[str, int]:
+    """Return the form and length of the interval that the kinds start with, or no form and a length of 1."""
+    for length in range(len(kinds), 1, -1) if "n" in kinds[:2] else ():
+        with suppress(lark.LarkError):
+            return str(parse(map(Token, kinds[:length]), "interval").data), length
+    return "", 1
 
 
 def _is_apart(kinds: str, position: int) -> bool:
@@ -124,7 +144,8 @@ def _bare_ends(tokens: list[Token]) -> list[list[WrittenInterval]]:
         del numbers[0]
     elif len(numbers) == 2 and any(map(is_confidence_level, numbers)) and not all(n.percent for n in numbers):
         return []
-    if len(numbers) != 2 or re.search("[-+*/#±o√]|n=n", kinds_of(tokens)):
+    kinds = kinds_of(tokens)
+    if len(numbers) != 2 or "n=n" in kinds or not set(kinds).isdisjoint("-+*/#±o√"):
         return []
     return [_readings("dash", numbers)]
 
@@ -138,7 +159,7 @@ def _named_ends(tokens: list[Token]) -> list[WrittenInterval]:
     return _readings("dash", [end.options[0] for end in ends])
 
 
-def _readings(form: str | None, numbers: list[WrittenNumber]) -> list[WrittenInterval]:
+def _readings(form: str, numbers: list[WrittenNumber]) -> list[WrittenInterval]:
     if form in ("upper", "lower"):
         return [WrittenInterval(None, numbers[0]) if form == "upper" else WrittenInterval(numbers[0], None)]
     pairs = _with_shared_percent(*numbers)

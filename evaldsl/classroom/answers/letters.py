@@ -8,15 +8,25 @@ from evaldsl.classroom.answers.readings import Reading
 from evaldsl.diagnostics import Message, normalize_name
 
 _OPENING = re.compile(
-    r"(?:(?:the|my|right|correct|answers?|options?|choices?|letters?|is|are|it['’]s|i (?:choose|pick)"
+    r"(?:(?:the|my|right|correct|answers?|options?|choices?|letters?|is|are|it['’]s|i (?:choose|pick|think)"
+    r"|i['’]?d? (?:would )?(?:go with|say)|both|only|just"
+    r"|solo|solamente|tanto|creo que|me quedo con"
     r"|la|las|mi|respuestas?|opcion(?:es)?|letras?|correctas?|es|son|elijo|marco)\b[\s:=]*)*"
 )
 _LETTER = re.compile(r"[(\[]?([a-z])(?![\w'’]|[-.]\w)(?:\.?[)\]]|\.-?)?")
 _BEFORE_OWN_TEXT = r"[\s:=,(–—-]*"
-_LINK = re.compile(r"(?:[\s,;&+]|\b(?:and|y)\b)+")
+_LINK = re.compile(r"(?:[\s,;&+]|\b(?:and|y|como(?= (?:la )?[a-j]\b(?! \w)))\b)+")
+_CONCLUSION = re.compile(r"\n(?:answer|respuesta) ?[:=] ?")
+_ADDS = r"\b(?:also|tambien) (?:la )?{0}|{0}\)? (?:too|as well|also|tambien|because|since|porque)\b"
+_RULED_OUT = re.compile(
+    r"(?:^(?:it['’]s |it is )?|[,;(] ?)(?:not|no(?: es)?) (?:la )?([a-j])\)?"
+    r"(?: (?:or|nor|ni) (?:la )?([a-j])\)?)?"
+    r"(?:$|, | but | sino )",
+    re.MULTILINE,
+)
 _CLOSING = re.compile(
     r"(?:\s*(?:(?:is|are|es|son) )?(?:the |las? )?"
-    r"(?:correct(?:as?)?|right)(?: (?:answers?|ones?|options?))?)?[\s.!]*"
+    r"(?:correct(?:as?)?|right|only)(?: (?:answers?|ones?|options?))?)?[\s.!]*"
 )
 _REASON = re.compile(r"[\s,;:.(–—-]*(?:because|since|porque|pues|puesto que|ya que)\b")
 _REMARK = re.compile(r"(?<=[).\]])\s|\s*[,;:.(\n]|\s[-–—=]+\s")
@@ -34,7 +44,12 @@ def read_letters(text: str, options: Sequence[str]) -> Reading[frozenset[int]]:
     """Read `b`, `(B)`, `a, c`, `a y c`, `b) recall` or `recall`. An option whose text is unknown is empty."""
     letters, texts = ascii_lowercase[: len(options)], [_plain(option) for option in options]
     typed = _plain(text)
-    by_letter = _picked(typed, letters, texts)
+    if len(parts := _CONCLUSION.split(typed)) == 2:
+        typed = parts[1]  # The options may have been copied above it.
+    by_letter = _picked(_RULED_OUT.sub("", typed), letters, texts)
+    ruled_out = {letter for pair in _RULED_OUT.findall(typed) for letter in pair}
+    if by_letter and any(letters[at] in ruled_out for at in by_letter):
+        by_letter = None
     named = [at for at, option in enumerate(options) if option and option == text.strip()]
     named = named or [
         at for at, option in enumerate(texts) if option and option == typed and typed not in letters
@@ -55,8 +70,9 @@ def _plain(text: str) -> str:
 
 def _picked(typed: str, letters: str, texts: Sequence[str]) -> set[int] | None:
     """Read a list of options, and return them if what follows leaves no doubt."""
-    if list(typed) == sorted({*typed} & {*letters}):  # The letters are run together, as in `ac`.
-        return set(map(letters.index, typed))
+    first, newline, below = typed.partition("\n")
+    if first and list(first) == sorted({*first} & {*letters}):  # The letters are run together, as in `ac`.
+        typed = ", ".join(first) + newline + below
     picked, end, start = set(), 0, 0
     while item := _item(typed, start, letters, texts) or _item(
         typed, _after(_OPENING, typed, start), letters, texts
@@ -65,10 +81,15 @@ def _picked(typed: str, letters: str, texts: Sequence[str]) -> set[int] | None:
         end = item[1]
         if (start := _after(_LINK, typed, end)) == end:
             break
-    rest, others = typed[end:], (text for at, text in enumerate(texts) if text and at not in picked)
+    rest, others = typed[end:], [text for at, text in enumerate(texts) if text and at not in picked]
     if not picked or _HEDGE.search(rest):
         return None
-    if _CLOSING.fullmatch(rest) or _REASON.match(rest):
+    if len(picked) == len(letters) and "\n" in typed and all(text and text in typed for text in texts):
+        return None  # The options were copied, and the chosen one may be in bold.
+    if _REASON.match(rest):
+        names = [*others, *(letter for at, letter in enumerate(letters) if at not in picked)]
+        return None if any(re.search(_ADDS.format(_whole(name)), rest) for name in names) else picked
+    if _CLOSING.fullmatch(rest):
         return picked
     names_other = any(re.search(_whole(text), rest) for text in others)
     is_remark = _REMARK.match(typed, end) and not names_other and not _SECOND_THOUGHT.search(rest)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
+from evaldsl.classroom.answers.numbers import read_number
 from evaldsl.classroom.answers.readings import Reading, one_of
 from evaldsl.classroom.answers.spelling import normalize
 from evaldsl.classroom.answers.tokens import kinds_of, numbers_of, tokenize
@@ -11,12 +12,23 @@ from evaldsl.diagnostics import Message
 
 Matrix: TypeAlias = tuple[tuple[float, ...], ...]
 
-_CELL_NAMES = {"tp": (0, 0), "vp": (0, 0), "fn": (0, 1), "fp": (1, 0), "tn": (1, 1), "vn": (1, 1)}
-_NAMED_CELL = re.compile(rf"\b({'|'.join(_CELL_NAMES)}) ?[=:]? ?(\d+(?:[.,]\d{{3}})*)")
-_ROW_END = re.compile(r"[\n;/]|\\\\|[\])] ?,? ?[\[(]")
+_CELLS = {
+    r"[tv]p|true positives?|verdaderos positivos": (0, 0),
+    r"fn|false negatives?|falsos negativos": (0, 1),
+    r"fp|false positives?|falsos positivos": (1, 0),
+    r"[tv]n|true negatives?|verdaderos negativos": (1, 1),
+}
+_CELL_NAME = re.compile(rf"\b({'|'.join(_CELLS)})s?\b")
+_NOTED_CELL = re.compile(rf"(\d+) ?\({_CELL_NAME.pattern}\)")
+_NO_CELL = re.compile(r"\b(?:row|fila) \d ?(?=:)|\b(\d) ?[x*] ?\1\b|^(?:total|n) ?[:=]? ?\d+$", re.MULTILINE)
+_ROW_END = re.compile(r"[\n;/]|\. (?=:)|\\\\|[\])}] ?,? ?[\[({]")
 _WEKA_LABEL = re.compile(r"\| ?[a-z]{1,3} ?= ?(.*)")
 _PREDICTED = re.compile(r"\b(?:pred|clasific|classif)")
-_ROWS_PREDICTED = re.compile(r"\b(?:rows|filas)[ :=]{1,3}(?:(?:are|son|the|las?|clases?) ){0,3}pred")
+_ROWS_PREDICTED = re.compile(
+    r"\b(?:(?:rows|filas){0}pred|(?:columns|columnas){0}{1}|pred\w* ?[\\/] ?{1})".format(
+        r"[ :=]{1,3}(?:(?:are|son|the|las?|clases?) ){0,3}", "(?:actual|real|true)"
+    )
+)
 _MARKER = re.compile("\0_(\\d+)\0")
 
 
@@ -26,6 +38,7 @@ class _Row(NamedTuple):
     """The classes that the row names."""
     is_predicted: bool = False
     has_words: bool = False
+    has_arithmetic: bool = False
 
 
 def read_matrix(text: str, classes: Sequence[str], positive: str | None = None) -> Reading[Matrix]:
@@ -34,9 +47,14 @@ def read_matrix(text: str, classes: Sequence[str], positive: str | None = None) 
     Labels put rows and columns in that order; with none, they stay as typed. With two classes and a
     `positive` one, `TP = 7, FN = 2, FP = 3, TN = 2` is read too.
     """
-    text, names = normalize(text).replace("\0", ""), [normalize(name) for name in classes]
-    if named := _NAMED_CELL.findall(text):
-        return _from_names(named, classes, positive)
+    text = re.sub(r"(?i)\\(?=pred|actual|real|true)", r" \\ ", text)  # A table's corner is no LaTeX command.
+    text, names = _NO_CELL.sub("", normalize(text).replace("\0", "")), [normalize(name) for name in classes]
+    if _CELL_NAME.search(text):
+        cells = _named_cells(text)
+        if len(cells) != 4 or len(classes) != 2 or positive not in classes:
+            return Reading((), Message("answers.no_matrix", size=len(classes)))
+        order = (0, 1) if positive == classes[0] else (1, 0)
+        return Reading((tuple(tuple(cells[row, column] for column in order) for row in order),))
     lines = _ROW_END.split(_marked(text, names))
     found: list[Matrix] = []
     for commas_separate in (True, False):
@@ -50,14 +68,18 @@ def read_matrix(text: str, classes: Sequence[str], positive: str | None = None) 
     return one_of(whole or found, doubt)
 
 
-def _from_names(
-    named: list[tuple[str, str]], classes: Sequence[str], positive: str | None
-) -> Reading[Matrix]:
-    cells = {_CELL_NAMES[name]: float(re.sub("[.,]", "", digits)) for name, digits in named}
-    if len(classes) != 2 or len(cells) != 4 or len(named) != 4 or positive not in classes:
-        return Reading((), Message("answers.no_matrix", size=len(classes)))
-    order = (0, 1) if positive == classes[0] else (1, 0)
-    return Reading((tuple(tuple(cells[row, column] for column in order) for row in order),))
+def _named_cells(text: str) -> dict[tuple[int, int], float]:
+    """Pair each name with a number: `TP FN… 7 2…`, `7 TP, 2 FN…`, `7 (TP)…` or `FN = 9 - 7 = 2`."""
+    opening, *pieces = _CELL_NAME.split(text)
+    places = [cell for name in pieces[::2] for each, cell in _CELLS.items() if re.fullmatch(each, name)]
+    values = [number.value for number in numbers_of(tokenize(text, count=True, commas_separate=True))]
+    if len(noted := _NOTED_CELL.findall(text)) == len(places):
+        values = [float(digits) for digits, _ in noted]
+    elif len(values) != len(places) and not opening.rstrip(" ")[-1:].isdigit():
+        lines = (piece.strip(" )=:\n").partition("\n")[0].strip(" ,;.") for piece in pieces[1::2])
+        readings = (read_number(line, count=True) for line in lines)
+        values = [reading.options[0].value for reading in readings if not reading.doubt]
+    return dict(zip(places, values, strict=True)) if len(places) == len(values) == 4 else {}
 
 
 def _marked(text: str, names: list[str]) -> str:
@@ -81,15 +103,36 @@ def _row(line: str, names: list[str], commas_separate: bool) -> _Row | None:
     cells = [number.value for number in numbers_of(found)]
     kinds = kinds_of(found)
     classes = [int(position) for position in _MARKER.findall(line)]
-    if re.search(r"#|n[-+*=o]n", kinds):
-        cells = [0.0] * (len(names) ** 2 + 1)  # No matrix fits this row, so the answer goes to review.
-    return _Row(cells, classes, bool(_PREDICTED.search(line)), "w" in kinds) if cells or classes else None
+    is_worked = "#" in kinds or any(f"n{sign}n" in kinds for sign in "-+*=o")
+    row = _Row(cells, classes, bool(_PREDICTED.search(line)), "w" in kinds, is_worked)
+    return row if cells or classes else None
+
+
+def _without_working(rows: list[_Row], size: int) -> list[_Row]:
+    """Drop the sums and the sentences with numbers that lead up to the matrix."""
+    start = 0
+    while sum(bool(row.cells) for row in rows[start:]) > size and rows[start].cells:
+        is_sentence = rows[start].has_words and not rows[start + 1].cells
+        if not (rows[start].has_arithmetic or is_sentence):
+            break
+        start += 1
+    return rows[start:]
+
+
+def _without_totals(body: list[_Row], size: int) -> list[_Row]:
+    """Drop a last column and a last row that hold the sums of the others."""
+    if all(len(row.cells) == size + 1 and sum(row.cells[:-1]) == row.cells[-1] for row in body):
+        body = [row._replace(cells=row.cells[:-1]) for row in body]
+    sums = [sum(column) for column in zip(*(row.cells for row in body[:size]), strict=False)]
+    return body[:size] if len(body) == size + 1 and body[-1].cells == sums else body
 
 
 def _arranged(rows: list[_Row], names: list[str]) -> Matrix | None:
     size = len(names)
-    rows = _with_numbers_as_labels(rows, names)
-    body = [row for row in rows if row.cells]
+    rows = _with_numbers_as_labels(_without_working(rows, size), names)
+    if any(row.has_arithmetic for row in rows):
+        return None
+    body = _without_totals([row for row in rows if row.cells], size)
     if len(body) == 1 and len(body[0].cells) == size * size and not body[0].classes:
         body = [_Row(body[0].cells[start : start + size], []) for start in range(0, size * size, size)]
     if len(body) != size or any(len(row.cells) != size for row in body):

@@ -23,6 +23,18 @@ _CONCLUSION = re.compile(
 _PHRASES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
+        (r"^(?:minus|menos|negative) (?=\d)", "-"),
+        (r"(?<=[\d%]) = (?=[a-z]\w* ?=)", "; "),
+        (r"\bi mean\b", "actually"),
+        (r"\bno es [\d.,% ]{1,20} sino\b|\bnot [\d.,% ]{1,20} but\b", ""),
+        (r"(?<=[\d%])(?: ?\(|, | and | y )(?:not|no) [\d.,/%]{1,20}\)?\.?$", ""),
+        (r"(?<=%) (?:of|de) (?:the |l[oa]s )\d+\b(?![.,]\d| ?[=*/])", ""),
+        (r"(?<![\w.,])(\d+) : (?=\d+ ?=)", r"\1/"),
+        (
+            r"([.,]\d+),? (?:which is |que esta )?(?:inside|within|outside|dentro de|fuera de)"
+            r" ?[±(\[][^a-z=]*$",
+            r"\1",
+        ),
         (
             r"\b(?:not|no es|menos|minus|(?:less|more|greater|smaller|larger) than"
             r"|mas de|menor|mayor|below|above) (?=\D{0,5}\d)",
@@ -98,7 +110,7 @@ def _result(text: str, count: bool, asked: str) -> Reading[WrittenNumber]:
     _, *conclusions = _CONCLUSION.split(text)
     if len(conclusions) == 1 and not hedged and re.search(r"\d", conclusions[0]):
         return _result(conclusions[0], count, asked)
-    reading = final_result(steps_of(tokens), asked, hedged)
+    reading = final_result(steps_of(tokens, asked), asked, hedged)
     counts = [number for number in reading.options if not number.percent]
     # A count may come with its share, as in `12 (30 %)`, or after the value that was rounded to it.
     if count and counts and all(abs(number.value - counts[-1].value) < 1 for number in counts):

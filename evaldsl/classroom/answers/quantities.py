@@ -32,7 +32,7 @@ _SETTING = re.compile(
 
 # The phrases for a quantity, and the fields of a result that they may name. No question asks for a `step`.
 _PHRASES = {
-    "error, err, e, misclassification": "error fold_mean",
+    "error, err, e, misclassification": "error fold_mean errors",
     "accuracy, acc, acierto, exactitud": "accuracy fold_mean",
     "mean, average, media, medio, promedio, xbar": "fold_mean error accuracy difference",
     "variance, varianza, cuasivarianza, var, s^2, s2, σ^2, sigma^2, error variance": "fold_variance",
@@ -49,7 +49,7 @@ _PHRASES = {
     "ppv, vpp": "precision",
     "recall, sensitivity, sensibilidad, exhaustividad, cobertura, tpr": "recall",
     "specificity, especificidad, tnr": "specificity",
-    "fpr, false positive rate, tasa de falsos positivos": "fpr",
+    "fpr, tfp, fp rate, false positive rate, tasa de falsos positivos": "fpr",
     "f1, f measure, f score, medida f": "f1",
     "kappa, κ": "kappa",
     "auc": "auc",
@@ -59,10 +59,16 @@ _PHRASES = {
     "p": "p p_adjusted error accuracy precision",
     "gain, ganancia": "information_gain",
     "critical, critico, t critical, t critico, z critical, z critico": "step",
-    "sum, suma, suman, add up, interval, intervalo, ci, ic": "step",
+    "sum, suma, suman, add up, adding up, sumo, sumando, interval, intervalo, ci, ic": "step",
 }
 _NAMES = {phrase: frozenset(names.split()) for key, names in _PHRASES.items() for phrase in key.split(", ")}
-KNOWN_NAMES = frozenset().union(*_NAMES.values())
+# These words name a quantity only in a question on a count. Elsewhere they may be the errors of the folds.
+_COUNT_NAMES = dict.fromkeys(
+    ["errors", "errores", "fallos", "mistakes", "misclassified"], frozenset({"errors"})
+)
+_COUNT_NAMES |= dict.fromkeys(["correct", "correctly", "aciertos"], frozenset({"correct"}))
+COUNTS = frozenset().union(*_COUNT_NAMES.values())
+KNOWN_NAMES = COUNTS.union(*_NAMES.values())
 
 
 def without_settings(text: str) -> str:
@@ -70,12 +76,12 @@ def without_settings(text: str) -> str:
     return _SETTING.sub(" w", text) if re.search("[a-zα]", text) else text
 
 
-def names_in(words: Iterable[str]) -> frozenset[str]:
+def names_in(words: Iterable[str], *, counts: bool = False) -> frozenset[str]:
     """Return the fields that the first quantity among the words may be. The longest phrase counts."""
-    listed = list(words)
+    listed, known = list(words), _NAMES | _COUNT_NAMES if counts else _NAMES
     for start in range(len(listed)):
         for length in (4, 3, 2, 1):
-            if names := _NAMES.get(" ".join(listed[start : start + length])):
+            if names := known.get(" ".join(listed[start : start + length])):
                 return names
     return frozenset()
 

@@ -3,30 +3,20 @@
 import re
 import unicodedata
 
+from evaldsl.classroom.lms.readers import notation
+from evaldsl.classroom.lms.readers.equations import without_bare_latex
 from evaldsl.diagnostics import normalize_name
 
 _SIGNS = str.maketrans(
     dict.fromkeys("−–—‒‐‑", "-")
     | dict.fromkeys("×·⋅∙∗", "*")
-    | dict.fromkeys("≈≃≅~→⇒∈", "=")
+    | dict.fromkeys("≈≃≅~∼→⇒⟹∈", "=")
     | dict.fromkeys("÷⁄∕", "/")
     | dict.fromkeys("’´‘", "'")
     | dict.fromkeys("≤⩽", "<")
     | dict.fromkeys("≥⩾", ">")
     | dict.fromkeys("`$\u200b\ufeff", "")
 )
-_LATEX_SIGNS = (
-    dict.fromkeys(["cdot", "times"], "*")
-    | dict.fromkeys(["approx", "simeq", "sim", "in", "to", "rightarrow", "implies"], "=")
-    | dict.fromkeys(["le", "leq", "lt"], "<")
-    | dict.fromkeys(["ge", "geq", "gt"], ">")
-    | dict.fromkeys(["frac", "dfrac", "tfrac"], " frac")
-    | dict.fromkeys(["left", "right", "big", "displaystyle", "(", ")", "[", "]", "!"], "")
-    | dict.fromkeys(["quad", "qquad", ",", ";", ":", " "], " ")
-    | {"pm": "±", "div": "/", "infty": "∞", "sqrt": "√", "%": "%", "\\": "\\\\"}
-)
-_LATEX_STYLE = re.compile(r"\\(?:text[a-z]{0,2}|math[a-z]{2}|operatorname|boxed|hat) ?\{([^{}]*)\}")
-_LATEX_COMMAND = re.compile(r"\\([a-z]+|.)")
 _AFTER_VALUE, _BEFORE_VALUE = r"(?<=[\d%)]) ?", r" ?(?=[\d(√])"
 # A pattern is tried only on a text that holds one of the strings before it, which spares a plain answer most.
 _REWRITES = [
@@ -58,14 +48,12 @@ _REWRITES = [
 
 def normalize(text: str) -> str:
     """Return the text in lower case, without accents, and with one spelling for each sign."""
+    if "\\" in text:
+        text = notation.finish(without_bare_latex(text))
     if not text.isascii():
         text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text).translate(_SIGNS)
         text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text).replace("x\u0304", "xbar")
     text = unicodedata.normalize("NFC", normalize_name(text).translate(_SIGNS))
-    if "\\" in text:
-        text = _LATEX_STYLE.sub(r"\1", re.sub(r"\\(?:bar|overline) ?\{(\w)\}", r"\1bar", text))
-        text = re.sub(r"\\(?:begin|end)\{[a-z*]+\}|&", " ", text).replace("\\sqrt[", "root[")
-        text = _LATEX_COMMAND.sub(lambda found: _LATEX_SIGNS.get(found[1], f" {found[1]}"), text)
     text = re.sub(r"[^\S\n]+", " ", text).strip()
     for clues, pattern, replacement in _REWRITES:
         for clue in clues:

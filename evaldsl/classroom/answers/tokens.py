@@ -52,7 +52,7 @@ _TOKEN = re.compile(
     r"|(?P<word>[^\W\d]\w*(?:\^2)?)|\.{2,}|[^ ]",
 )
 _WORDS = {"to": "t", "a": "t", "al": "t", "hasta": "t", "and": "y", "y": "y", "or": "o", "o": "o", "u": "o"}
-_WORDS |= dict.fromkeys(word_set("sqrt raiz root frac ln log log2 log10 exp abs ceil floor round phi"), "√")
+_WORDS |= dict.fromkeys(word_set("sqrt raiz root ln log log2 log10 exp abs ceil floor round phi"), "√")
 _COMMA = Token(",")
 _MARKS = {"..": "t", "#": "w"}
 _DECIMAL = re.compile(r"-?\d*[.,]?\d+(?:e[+-]?\d+)?")

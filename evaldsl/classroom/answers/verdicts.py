@@ -34,7 +34,14 @@ _CLAIMS = {
     "insignificant": r"(?:in|non)significant|insignificantes?",
 }
 _CLAIM = re.compile("|".join(rf"\b(?P<{name}>{pattern})\b" for name, pattern in _CLAIMS.items()))
-_NO_DIFFERENCE = re.compile(r"(?:there is |there's )?no (?:hay |existen? )?(?:differences?|diferencias?)")
+_NO_DIFFERENCE = re.compile(
+    r"(?:there is )?no (?:hay |existen? )?(?:differences?|diferencias?)"
+    r"|(?:(?:there is |we have )?(?:not enough|no|insufficient) evidence"
+    r"|no (?:hay|existen?|tenemos) (?:suficientes? )?evidencias?(?: suficientes?)?"
+    r"|we +(?:cannot|not)|no (?:podemos|se puede))"
+    r"(?: to| para| of| de)?(?: say| conclude| claim| afirmar| decir| concluir)?(?: that| que)?"
+    r"(?: a| they| the models| are| una| haya| sean| los modelos)* (?:differ|diferen|difier|distint)\w*"
+)
 _WHAT_H0_SAYS = re.compile(r"(?:(?<=null hypothesis)|(?<=hipotesis nula)|(?<=h0)) (?:that|of|de)\b.*")
 _OTHER_CLAIM = re.compile(
     r"\b(?:hypothesis|hipotesis) (?:that|of|de)\b|\b(?:reject|rechaz|ac+ept)\w* (?:that|que)\b|^to be\b"

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from evaldsl.classroom.answers.arithmetic import CLOSING, OPENING, OPERATORS
-from evaldsl.classroom.answers.quantities import KNOWN_NAMES, is_confidence_level, names_in
+from evaldsl.classroom.answers.quantities import COUNTS, KNOWN_NAMES, is_confidence_level, names_in
 from evaldsl.classroom.answers.readings import Reading
 from evaldsl.classroom.answers.spelling import word_set
 from evaldsl.classroom.answers.tokens import Token, WrittenNumber, agree, kinds_of, numbers_of
@@ -15,7 +15,7 @@ MOST_READINGS, MOST_STEPS = 12, 100
 
 _HEDGES = word_set("""
     ? maybe perhaps possibly could might either also otherwise alternatively actually correction quiza
-    quizas vez podria puede tambien sino alternativamente correccion
+    quizas vez podria puede tambien sino alternativamente correccion sorry meant wait oops perdon digo espera
 """)
 _REASONS = word_set("""
     because since with where porque pues ya con donde siendo
@@ -62,8 +62,8 @@ def is_hedged(tokens: Sequence[Token]) -> bool:
     return any(token.kind == "o" or token.text in _HEDGES for token in tokens)
 
 
-def steps_of(tokens: list[Token]) -> list[Step]:
-    steps = (_step(clause) for clause in clauses(tokens))
+def steps_of(tokens: list[Token], asked: str = "") -> list[Step]:
+    steps = (_step(clause, asked) for clause in clauses(tokens))
     return [step for step in steps if step.results or step.problem]
 
 
@@ -77,7 +77,7 @@ def final_result(steps: list[Step], asked: str, hedged: bool = False) -> Reading
     if problem := next((step.problem for step in (steps if hedged else steps[-1:]) if step.problem), None):
         return Reading((), problem)
     results = list(dict.fromkeys(number for step in steps for number in step.results))
-    if len(results) > 1 and asked in KNOWN_NAMES and not hedged:
+    if len(results) > 1 and asked in KNOWN_NAMES - COUNTS and not hedged:
         results = _without_counts(results, steps, asked)
     if not results:
         return Reading((), Message("answers.no_number"))
@@ -95,7 +95,7 @@ def clauses(tokens: list[Token]) -> Iterator[Clause]:
     clause, depth, remark_end = Clause([]), 0, -1
     for at, token in enumerate(tokens):
         before = kinds[max(0, at - 2) : at]
-        follows_number = before.rstrip(",").endswith("n")
+        follows_number = before.rstrip(",").endswith("n") or (before == "nw" and token.kind == "(")
         if token.kind == "(" and not depth and follows_number and (end := _end_of_remark(kinds, at)):
             yield clause
             clause, remark_end = Clause([], True, True), end
@@ -149,7 +149,7 @@ def _end_of_remark(kinds: str, start: int) -> int | None:
     return None
 
 
-def _step(clause: Clause) -> Step:
+def _step(clause: Clause, asked: str) -> Step:
     """Read a chain of equalities. Its written results count, or else the value of its last side."""
     sides = [list(side) for is_sign, side in groupby(clause.tokens, lambda t: t.kind in "=:") if not is_sign]
     first = sides[0] if sides else []
@@ -157,7 +157,7 @@ def _step(clause: Clause) -> Step:
     label = words if len(sides) > 1 else []
     if [token.text for token in first] in (["√n"], ["√(n)"]):
         words = ["root"]  # The square root of an earlier result may go on from a variance.
-    names = frozenset() if has_arithmetic(first) else names_in(words)
+    names = frozenset() if has_arithmetic(first) else names_in(words, counts=asked in COUNTS)
     results: list[WrittenNumber] = []
     problem = None
     for side in sides:
@@ -190,7 +190,10 @@ def _numbers_in_label(side: list[Token]) -> list[WrittenNumber]:
 
 def _without_working(steps: list[Step], asked: str) -> list[Step]:
     """Drop the steps that lead to the result, those that comment on it, and those about another quantity."""
-    about = [asked in step.names and not _are_counts(step) for step in steps]
+    about = [
+        asked in step.names and (bool(step.label) if asked in COUNTS else not _are_counts(step))
+        for step in steps
+    ]
     is_other = [bool(asked and step.names) and asked not in step.names for step in steps]
     stated = [
         at for at, step in enumerate(steps) if step.results and (about[at] or not (step.label or step.names))
@@ -206,9 +209,8 @@ def _without_working(steps: list[Step], asked: str) -> list[Step]:
         else:
             leads_on = (is_working or bool(step.label)) and any(about[each] for each in later)
             is_used = any(steps[each].uses(step) and not is_other[each] for each in later)
-            is_aside = (
-                is_other[at] or leads_on or is_used or (at > 0 and step.clause.is_bracketed and is_working)
-            )
+            is_shown_working = at > 0 and step.clause.is_bracketed and (is_working or not step.results)
+            is_aside = is_other[at] or leads_on or is_used or is_shown_working
         if not is_aside:
             kept.append(step)
     return kept or (_without_working(steps, "") if asked else steps)

@@ -14,6 +14,7 @@ from evaldsl.classroom.grading.asked_figure import AskedFigure
 from evaldsl.classroom.grading.expression_figure import ExpressionFigure
 from evaldsl.classroom.grading.solution_paths import AnswerParts
 from evaldsl.diagnostics import Message
+from evaldsl.engine.plan import Call
 
 THOUSAND = 1000
 LARGEST_UNCUT_END = 2
@@ -56,12 +57,22 @@ def read_parts(text: str, figure: AskedFigure) -> Reading[AnswerParts]:
     length = len(figure.value) if isinstance(figure.value, tuple) else None
     positive = getattr(figure.result, "positive", None)
     reading = read_form(
-        text, "count" if is_large else figure.form, figure.names, length, positive, figure.name
+        text, "count" if is_large else figure.form, figure.names, length, positive, _asked(figure)
     )
     options = [_parts(option, figure) for option in reading.options]
     if not all(options):
         return Reading((), reading.doubt or Message("marking.doubt.other_shape"))
     return Reading(tuple(_as_fractions(typed, figure) for typed in options), reading.doubt)
+
+
+def _asked(figure: AskedFigure) -> str:
+    """Return the field that is asked for. The false positive rate has none, so its key is an expression."""
+    if isinstance(figure, ExpressionFigure) and len(figure.operands) == 1:
+        (operand,) = figure.operands.values()
+        match figure.expression:
+            case Call(function="-", operands=(1, _)) if operand.name == "specificity":
+                return "fpr"
+    return figure.name
 
 
 def _parts(option: Any, figure: AskedFigure) -> AnswerParts:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from evaldsl.classroom.answers.answer_sheet import Answer
+from evaldsl.classroom.answers.choices import with_echo_as_verdict
 from evaldsl.classroom.answers.copied_text import may_hold_a_sentence, without_copied
+from evaldsl.classroom.answers.corrections import corrected
 from evaldsl.classroom.documents.questions import answer_format, conditions
 from evaldsl.classroom.grading.answer_forms import read_parts
 from evaldsl.classroom.grading.follow_through import EarlierAnswer
@@ -51,6 +53,8 @@ def _own_words(answer: Answer | None, question: SolvedQuestion, solved: SolvedVa
     if text != answer.text:
         instructions = (answer_format(question), *conditions(question))
         text = without_copied(text, [translate(each, solved.plan.language) for each in instructions])
+    if question.form == "yes_no":
+        text = with_echo_as_verdict(text, question.text)
     if text or "?" in answer.text:
         return answer._replace(text=text) if text else None
     return answer._replace(doubt=Message("answers.only_copied"))  # Repeating a statement may affirm it.
@@ -64,17 +68,21 @@ def _wording(solved: SolvedVariant) -> Iterator[str]:
 def _mark_what_was_read(
     answer: Answer | None, question: SolvedQuestion, earlier: list[EarlierAnswer]
 ) -> Mark:
-    """An answer that ends in a picture may go on in it, so it loses no points without a review."""
-    if answer is None or not answer.text.endswith(f"\n{UNREAD}"):
-        return _mark(answer, question, earlier)
-    mark = _mark(answer._replace(text=answer.text.removesuffix(UNREAD).rstrip()), question, earlier)
-    return mark if mark.verdict in ("right", "follows", "review") else to_review(Message("lms.ends_unread"))
-
-
-def _mark(answer: Answer | None, question: SolvedQuestion, earlier: list[EarlierAnswer]) -> Mark:
-    key = question.key
+    """An answer that was corrected, or may go on in a picture, loses no points without a review."""
     if answer is None:
         return Mark("missing")
+    text, doubt = answer.text, None
+    if text.endswith(f"\n{UNREAD}"):
+        text, doubt = text.removesuffix(UNREAD).rstrip(), Message("lms.ends_unread")
+    may_be_corrected = question.form not in ("text", "rules", "script") and len(text) <= LONGEST_MARKED
+    if may_be_corrected and (last := corrected(text)) is not None:
+        text, doubt = last, doubt or Message("answers.corrected")
+    mark = _mark(answer._replace(text=text), question, earlier)
+    return to_review(doubt) if doubt and mark.verdict not in ("right", "follows", "review") else mark
+
+
+def _mark(answer: Answer, question: SolvedQuestion, earlier: list[EarlierAnswer]) -> Mark:
+    key = question.key
     if len(answer.text) > LONGEST_MARKED:
         return to_review(Message("marking.doubt.too_long", limit=LONGEST_MARKED))
     if isinstance(key, Key):

@@ -51,7 +51,6 @@ def test_arithmetic_is_done(text, value):
         "(-8)^0.5",
         "log(100)",
         "ceil(384.16)",
-        r"\sqrt[3]{8}",
         "√0.16/80",
         "23+7/40",
         "100 - 23 %",

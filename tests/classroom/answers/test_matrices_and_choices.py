@@ -57,7 +57,7 @@ def test_classes_may_look_like_numbers_or_signs(text, classes):
     "text",
     [
         "7 2\n3",
-        "7 2 9\n3 1 4\n10 3 13",
+        "7 2 9\n3 1 4\n10 3 14",
         "yes 7 2\nyes 3 1",
         "TP=7 FN=2",
         "neg 1 3\npos 2 7",

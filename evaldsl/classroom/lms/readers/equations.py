@@ -12,7 +12,10 @@ _LATEX = re.compile(
     r"|(\\begin\{(?:equation|align)\*?\}(?:(?!\\begin\{align\}).){1,5000}?\\end\{(?:equation|align)\*?\})",
     re.DOTALL,
 )
-_LATEX_TEXT = ("boxed", "text", "mathrm", "mathbf", "textbf", "operatorname", "hat", "bar", "overline")
+_BARE_LATEX = re.compile(
+    r"\\begin\{(?s:.{1,2000}?)\\end\{\w+\}|^(?!.*\\begin)(?=.*\\[a-z%\\]).{1,2000}$", re.MULTILINE
+)
+_LATEX_TEXT = ("boxed", "text", "mathrm", "mathbf", "textbf", "operatorname", "hat")
 _LATEX_GRIDS = "array matrix pmatrix bmatrix vmatrix aligned align align* equation equation* split".split()  # noqa: SIM905
 
 
@@ -107,6 +110,11 @@ def without_latex(text: str) -> str:
     return _LATEX.sub(lambda found: _latex_text(found[found.lastindex or 0]), text)
 
 
+def without_bare_latex(text: str) -> str:
+    """Replace formulas as `without_latex` does, and then each line or matrix with a command but no `$`."""
+    return _BARE_LATEX.sub(lambda found: _latex_text(found[0]), without_latex(text))
+
+
 def _latex_text(formula: str) -> str:
     converter, syntax = _latex_converter()
     # LaTeX would take the rest of the line for a comment, which no student means by `28 %`.
@@ -136,6 +144,7 @@ def _latex_converter() -> tuple[Any, Any]:
     macros: dict[str, tuple[str, Any]] = {
         **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac"), ("{{", notation.fraction)),
         **dict.fromkeys(_LATEX_TEXT, ("{", str)),
+        **dict.fromkeys(("bar", "overline"), ("{", lambda symbol: f"{symbol}bar")),
         "sqrt": ("[{", lambda degree, radicand: notation.root(radicand, degree.strip("[]"))),
         "sp": ("{", lambda raised: notation.superscript(raised) + " "),
         "sb": ("{", lambda lowered: notation.subscript(lowered) + " "),

@@ -27,10 +27,15 @@ def blocks(length: int) -> list[slice]:
     return [slice(start, min(start + BLOCK, length)) for start in range(0, length, BLOCK)]
 
 
+def kept_blocks(count: int) -> int:
+    """Return how many of this many blocks to keep. A small share would cost memory and save little time."""
+    return KEPT_BLOCKS if count <= 4 * KEPT_BLOCKS else 0
+
+
 def for_each_pass(make: Callable[[Block], Made], every: Sequence[Block]) -> Callable[[], Iterator[Made]]:
     """Return a function that makes one pass: it yields `make(block)` for every block."""
-    kept = list(map(make, every[:KEPT_BLOCKS]))
-    return lambda: chain(kept, map(make, every[KEPT_BLOCKS:]))
+    kept = list(map(make, every[: kept_blocks(len(every))]))
+    return lambda: chain(kept, map(make, every[len(kept) :]))
 
 
 def assembled(pieces: Pieces, length: int) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from evaldsl.arrays import BLOCK, KEPT_BLOCKS, Flags, Floats, assembled, blocks
+from evaldsl.arrays import BLOCK, Flags, Floats, assembled, blocks, kept_blocks
 from evaldsl.diagnostics import Message
 from evaldsl.stats.confidence_bounds import mean_bounds
 from evaldsl.stats.distributions import normal_quantile
@@ -126,7 +126,8 @@ class ObservedExpected(CalibrationMeasure):
 
 def _regression(stats: PredictionStats, is_positive: Flags, scores: Floats) -> Regression | None:
     """Return the regression on the logits, or None if there is one class or every logit is clipped."""
-    kept = stats.cached("logits", lambda: _clipped_logits(scores[: KEPT_BLOCKS * BLOCK]))
+    kept_rows = kept_blocks(len(blocks(stats.n))) * BLOCK
+    kept = stats.cached("logits", lambda: _clipped_logits(scores[:kept_rows]))
 
     def logits(rows: slice) -> Floats:
         return kept[rows] if rows.stop <= len(kept) else _clipped_logits(scores[rows])

@@ -18,6 +18,7 @@ from PIL import Image
 import evaldsl
 from evaldsl.api import scripts
 from evaldsl.classroom.documents import exam_paper, handouts, solutions
+from evaldsl.classroom.grading.keys import Key
 from evaldsl.engine.caller_inputs import Environment
 from evaldsl.engine.variant_sampler import VariantSampler
 from evaldsl.language.grammar import spellings
@@ -159,6 +160,9 @@ def write_inputs():
 def set_and_mark(script, language):
     """Solve a variant of an assignment, write its documents, and mark some answers."""
     solved = assignment_of(script).solved_variant(VariantSampler(random.Random(1)))
+    keys = [key for question in solved.questions for key in question.computed_keys]
+    if any(isinstance(key, Key) and not key.figure.is_defined for key in keys):
+        return  # `assign` refuses such a variant before it writes anything.
     for document in (
         handouts.handout(solved, ""),
         solutions.key_document(solved, ""),

@@ -5,11 +5,13 @@ A child's peak memory counts its parent's too, so the benchmark's own process lo
 
 import math
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from threading import Timer
 from typing import NamedTuple
@@ -37,12 +39,20 @@ def timed(
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as complaints:
         start = time.perf_counter()
         process = subprocess.Popen(
-            list(map(str, command)), cwd=folder, env=environment, stdout=output, stderr=complaints
+            list(map(str, command)),
+            cwd=folder,
+            env=environment,
+            stdout=output,
+            stderr=complaints,
+            start_new_session=True,
         )
-        stopper = Timer(cap, process.kill)
+        stopper = Timer(cap, _stop, [process])
         stopper.start()
         try:
             cpu, megabytes = _waited(process)
+        except KeyboardInterrupt:
+            _stop(process)
+            raise
         finally:
             stopper.cancel()
         seconds = time.perf_counter() - start
@@ -54,6 +64,15 @@ def timed(
     if process.returncode:
         raise ChildProcessError(f"{process.args} failed:\n{text}")
     return Taken(seconds, cpu, megabytes, text)
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """Stop its workers too, which would otherwise go on working while the next job is timed."""
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _waited(process: subprocess.Popen[bytes]) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from evaldsl.api.markings import coloured_ranges
+from evaldsl.api.editor_ranges import coloured_ranges
 from evaldsl.api.session import Session
 from evaldsl.api.starter import Decisions, start_script
 from evaldsl.data.io.sources import File

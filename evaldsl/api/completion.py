@@ -48,7 +48,7 @@ _COLUMN_KEYWORDS = (
 _CLASS_KEYWORDS = ("positive", "actual", "predicted", "then", "otherwise", "missing")
 
 
-class Offer(NamedTuple):
+class Completion(NamedTuple):
     label: str
     text: str
     """What to insert, which has quotes if the name needs them."""
@@ -61,7 +61,7 @@ class Completions(NamedTuple):
 
     start: int
     end: int
-    offers: list[Offer]
+    offers: list[Completion]
 
 
 def complete(
@@ -101,7 +101,7 @@ class _Vocabulary:
         self._head, self._since = tokens[at], tokens[at + 1 :]
         self._keyword = "then" if self._head.type == "_ARROW" else self._head.lower()
 
-    def offers(self) -> Iterable[Offer]:
+    def offers(self) -> Iterable[Completion]:
         statement, keyword, since = self._statement, self._keyword, self._since
         if keyword in ("show", "hide"):
             return _words("item", [*ITEMS, ALL])
@@ -121,7 +121,7 @@ class _Vocabulary:
             return self._in_model()
         return self._after_keyword()
 
-    def _after_keyword(self) -> Iterable[Offer]:
+    def _after_keyword(self) -> Iterable[Completion]:
         match self._statement, self._keyword:
             case ("test", "by") | ("data", "on") | ("model", "confidence"):
                 return self._columns()
@@ -140,7 +140,7 @@ class _Vocabulary:
                 )
             case _, "data" | "join" | "on" | "predict" | "confusion" | "errors" | "accuracies":
                 return [
-                    *(Offer(name, quoted(name), "table") for name in self._files()),
+                    *(Completion(name, quoted(name), "table") for name in self._files()),
                     *_words("table", BUILT_IN),
                 ]
             case _, "decimal" | "separator":
@@ -148,7 +148,7 @@ class _Vocabulary:
                 return _words("value", filter(str.isalpha, choices))
         return ()
 
-    def _in_model(self) -> Iterator[Offer]:
+    def _in_model(self) -> Iterator[Completion]:
         words = self._tokens[1:]
         words = words[2:] if words[1:2] == ["="] else words
         if not words:
@@ -162,11 +162,13 @@ class _Vocabulary:
         elif words[-1].type not in ("COMMA", "LSQB", "LPAR"):
             own = list(builtin.options) if builtin else _from_library(classifier_options, words[0])
             filters = () if is_keyword(words[0]) else FilterOptions._fields
-            yield from (Offer(name, f"{name}=", "option") for name in (*own, *filters, DECIDE))
+            yield from (Completion(name, f"{name}=", "option") for name in (*own, *filters, DECIDE))
 
-    def _learners(self) -> Iterator[Offer]:
-        yield from (Offer(each.name, each.name, "learner", each.weka_name) for each in BUILTIN_LEARNERS)
-        yield from (Offer(each.weka_name, each.weka_name, "learner", each.name) for each in BUILTIN_LEARNERS)
+    def _learners(self) -> Iterator[Completion]:
+        yield from (Completion(each.name, each.name, "learner", each.weka_name) for each in BUILTIN_LEARNERS)
+        yield from (
+            Completion(each.weka_name, each.weka_name, "learner", each.name) for each in BUILTIN_LEARNERS
+        )
         if "." in self._context.typed:
             yield from _words("learner", _from_library(classifier_paths, self._context.typed))
         else:
@@ -174,7 +176,7 @@ class _Vocabulary:
         if find_spec("weka"):
             yield from _words("learner", [name for name in CLASSIFIERS if not find_builtin(name)])
 
-    def _declared(self) -> Iterator[Offer]:
+    def _declared(self) -> Iterator[Completion]:
         """Yield the names of the models and results that earlier statements declare."""
         for node, _, _ in self._earlier:
             if isinstance(node, nodes.LearnerModel):
@@ -184,24 +186,24 @@ class _Vocabulary:
             elif isinstance(node, nodes.Test) and "as" in node.clauses and self._keyword != "with":
                 yield from _words("name", [node.clauses["as"].values[0].text])
 
-    def _references(self) -> Iterator[Offer]:
+    def _references(self) -> Iterator[Completion]:
         """Complete the last part of a reference such as `cv.tree.error`."""
         start = self._context.typed[: self._context.typed.rfind(".") + 1]
         for offer in (*self._declared(), *_measures(MEASURES if start else ())):
             if offer.label not in start.split("."):
                 yield offer._replace(label=start + offer.label, text=start + offer.text)
 
-    def _columns(self) -> Iterator[Offer]:
-        return (Offer(column.name, as_word(column.name), "column") for column in self._table[0])
+    def _columns(self) -> Iterator[Completion]:
+        return (Completion(column.name, as_word(column.name), "column") for column in self._table[0])
 
-    def _classes(self) -> Iterator[Offer]:
-        return (Offer(name, as_word(name), "class") for name in self._table[1])
+    def _classes(self) -> Iterator[Completion]:
+        return (Completion(name, as_word(name), "class") for name in self._table[1])
 
-    def _values(self, word: Token) -> Iterator[Offer]:
+    def _values(self, word: Token) -> Iterator[Completion]:
         columns = self._table[0]
         position = match_name(word[1:-1] if word.type == "STRING" else str(word), [c.name for c in columns])
         labels = () if position is None else columns[position].labels or ()
-        return (Offer(label, as_word(label), "value") for label in labels)
+        return (Completion(label, as_word(label), "value") for label in labels)
 
     @cached_property
     def _earlier(self) -> tuple[nodes.Statement, ...]:
@@ -227,12 +229,12 @@ class _Vocabulary:
         return (), []
 
 
-def _words(kind: Kind, words: Iterable[str]) -> Iterator[Offer]:
-    return (Offer(word, word, kind) for word in words)
+def _words(kind: Kind, words: Iterable[str]) -> Iterator[Completion]:
+    return (Completion(word, word, kind) for word in words)
 
 
-def _measures(names: Iterable[str]) -> Iterator[Offer]:
-    return (Offer(name, name, "measure", measure_name(ALIASES.get(name, name))) for name in names)
+def _measures(names: Iterable[str]) -> Iterator[Completion]:
+    return (Completion(name, name, "measure", measure_name(ALIASES.get(name, name))) for name in names)
 
 
 def _from_library(look_up: Callable[[str], list[str]], path: str) -> list[str]:

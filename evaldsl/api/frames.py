@@ -55,5 +55,5 @@ def class_values(plan: Plan, estimates: Sequence[Estimate]) -> dict[str, Any]:
 
 def _pandas() -> Any:
     if not find_spec("pandas"):
-        raise user_error(Message("outside.not_installed", package="pandas"), Message("tables.use_polars"))
+        raise user_error(Message("estimators.not_installed", package="pandas"), Message("tables.use_polars"))
     return import_module("pandas")

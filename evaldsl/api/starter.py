@@ -26,7 +26,7 @@ class Starter(NamedTuple):
     guess: TargetGuess
 
 
-class Undecided(EvaldslError):
+class AmbiguousFile(EvaldslError):
     """The file can be read in several ways. `choices` has a label and the decisions for each."""
 
     choices: list[tuple[Text, Decisions]]
@@ -40,7 +40,7 @@ def start_script(file: File, folder: Path, language: str, decisions: Decisions) 
         guess = guess_target(table, decisions.target, has_header=reading.header != 0)
     except EvaldslError as error:
         choices: list[tuple[Text, Decisions]] = [(name, Decisions(name, reading)) for name in table.names]
-        raise _undecided(error.faults[0], Message("starter.ask.target"), choices) from None
+        raise _ambiguous_file(error.faults[0], Message("starter.ask.target"), choices) from None
     text = starter_script(table, guess, _relative_path(folder, file.path), reading, language)
     return Starter(text, table.name, guess)
 
@@ -60,7 +60,7 @@ def _read(file: File, decisions: Decisions) -> tuple[Table, ReadOptions]:
                 options = options._replace(keep=(*options.keep, column))
             elif readings := _readings(fault, options):
                 choices = [(label, decisions._replace(reading=reading)) for label, reading in readings]
-                raise _undecided(fault, Message("starter.ask.reading"), choices) from None
+                raise _ambiguous_file(fault, Message("starter.ask.reading"), choices) from None
             else:
                 raise
 
@@ -78,8 +78,10 @@ def _readings(fault: Diagnostic, options: ReadOptions) -> list[tuple[Text, ReadO
     return []
 
 
-def _undecided(fault: Diagnostic, question: Message, choices: list[tuple[Text, Decisions]]) -> Undecided:
-    error = Undecided([fault])
+def _ambiguous_file(
+    fault: Diagnostic, question: Message, choices: list[tuple[Text, Decisions]]
+) -> AmbiguousFile:
+    error = AmbiguousFile([fault])
     error.question, error.choices = question, choices
     return error
 

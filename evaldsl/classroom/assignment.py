@@ -93,7 +93,7 @@ class Assignment:
 
     @property
     def setup(self) -> list[Statement]:
-        """Return the statements that determine the students' figures."""
+        """Return the statements that determine the students' values."""
         return [each for each in self.script.statements if not kind_of(each.node).is_wording]
 
     @property

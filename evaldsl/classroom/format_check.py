@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 from evaldsl.classroom.answers.answer_sheet import Answer, split_answers
 from evaldsl.classroom.documents.questions import form_message
 from evaldsl.classroom.grading.answer_forms import read_form
-from evaldsl.classroom.grading.asked_figure import AnswerForm
+from evaldsl.classroom.grading.asked_value import AnswerForm
 from evaldsl.classroom.grading.mark_scripts import parse_answer
 from evaldsl.classroom.lms.download_archive import DownloadedFile
 from evaldsl.classroom.lms.readers.notation import UNREAD

@@ -5,7 +5,7 @@ from io import BytesIO
 from pathlib import Path
 from string import ascii_uppercase
 
-from evaldsl.classroom.documents.exam_paper import exam_paper, exam_solutions, figures_of
+from evaldsl.classroom.documents.exam_paper import asked_values_of, exam_paper, exam_solutions
 from evaldsl.classroom.documents.statistical_tables import needs_computer
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.output_options import OutputOptions
@@ -31,7 +31,7 @@ def write_exam(
             papers.append((version, start_pdf(exam_paper(solved, version))))
             solutions.append((version, start_pdf(exam_solutions(solved, version))))
             for question in solved.questions:
-                if question.points and any(map(needs_computer, figures_of(question))):
+                if question.points and any(map(needs_computer, asked_values_of(question))):
                     not_by_hand[question.label] = None
         for name, pdfs in (("exam.pdf", papers), ("solutions.pdf", solutions)):
             save(folder / name, _joined([(version, pdf.result()) for version, pdf in pdfs]))

@@ -42,14 +42,16 @@ def as_confusion_matrix(table: Table) -> tuple[Names, Ints]:
     order = [position for position in match_labels(rows, columns) if position is not None]
     if not len(set(order)) == len(rows) == len(columns):
         raise user_error(
-            Message("figures.not_square", rows=rows, columns=columns), Message("figures.same_names")
+            Message("published_results.not_square", rows=rows, columns=columns),
+            Message("published_results.same_names"),
         )
     if (invalid := (cells < 0) | (cells > LARGEST_COUNT) | (cells != np.floor(cells))).any():
         raise user_error(
-            Message("figures.not_count", value=float(cells[invalid][0])), Message("figures.matrix_layout")
+            Message("published_results.not_count", value=float(cells[invalid][0])),
+            Message("published_results.matrix_layout"),
         )
     if not cells.any():
-        raise user_error(Message("figures.all_zero"))
+        raise user_error(Message("published_results.all_zero"))
     return rows, cells[:, order].astype(np.int64)
 
 
@@ -61,10 +63,11 @@ def as_score_table(table: Table, measure: str) -> ScoreTable:
     while columns and _is_summary(columns[-1]):
         columns, cells = columns[:-1], cells[:, :-1]
     if min(cells.shape) < 2:
-        raise user_error(Message("figures.too_few"), Message("figures.scores_layout"))
+        raise user_error(Message("published_results.too_few"), Message("published_results.scores_layout"))
     if (invalid := (cells < 0) | (cells > 100)).any():
         raise user_error(
-            Message("figures.not_rate", value=float(cells[invalid][0])), Message("figures.scores_layout")
+            Message("published_results.not_rate", value=float(cells[invalid][0])),
+            Message("published_results.scores_layout"),
         )
     return ScoreTable(cells / 100 if cells.max() > 1 else cells, rows, columns, measure)
 
@@ -98,7 +101,9 @@ def _corner_says_transposed(corner: str) -> bool:
     """A corner cell names the rows first, unless its arrows say otherwise."""
     predicted = [axis == "predicted" for axis in axes_named(corner)]
     if predicted == [True]:
-        raise user_error(Message("figures.which_way", corner=corner), Message("figures.name_both"))
+        raise user_error(
+            Message("published_results.which_way", corner=corner), Message("published_results.name_both")
+        )
     return bool(predicted) and predicted[-1 if re.search("→.*↓", corner) else 0]
 
 
@@ -106,17 +111,22 @@ def _names_and_numbers(table: Table) -> tuple[Names, Names, Floats]:
     """Return the row names, the column names and the numbers."""
     first, *others = table.columns
     if not others or not len(table):
-        raise user_error(Message("figures.no_numbers"), Message("figures.names_first"))
+        raise user_error(Message("published_results.no_numbers"), Message("published_results.names_first"))
     for column in table.columns:
         if column.missing().any():
             raise user_error(
-                Message("figures.gap", column=column.name, row=int(column.missing().argmax()) + 1)
+                Message("published_results.gap", column=column.name, row=int(column.missing().argmax()) + 1)
             )
         if column is not first and not column.is_numeric:
-            raise user_error(Message("figures.words", column=column.name), Message("figures.names_first"))
+            raise user_error(
+                Message("published_results.words", column=column.name),
+                Message("published_results.names_first"),
+            )
     names = as_nominal(first)
     rows = tuple((names.labels or ())[code] for code in names.values)
     if len(set(rows)) < len(rows):
         repeated = rows[int(np.argmax(np.bincount(names.values)[names.values]))]
-        raise user_error(Message("figures.repeated_row", name=repeated), Message("figures.names_first"))
+        raise user_error(
+            Message("published_results.repeated_row", name=repeated), Message("published_results.names_first")
+        )
     return rows, table.names[1:], np.column_stack([column.values for column in others])

@@ -134,7 +134,7 @@ class Require(NamedTuple):
     """It is None if the bound is a plain number."""
 
 
-class FigureKey(NamedTuple):
+class ReferenceKey(NamedTuple):
     reference: Reference
     within: float | None
 
@@ -149,7 +149,7 @@ class YesNoKey(NamedTuple):
     value: bool
 
 
-ValueKey: TypeAlias = FigureKey | ExpressionKey | YesNoKey
+ValueKey: TypeAlias = ReferenceKey | ExpressionKey | YesNoKey
 
 
 class ChoiceKey(NamedTuple):
@@ -196,7 +196,7 @@ class Question(NamedTuple):
     @property
     def references(self) -> Iterator[Reference]:
         for key in (self.key, *self.alternatives):
-            if isinstance(key, FigureKey | SlipChoiceKey):
+            if isinstance(key, ReferenceKey | SlipChoiceKey):
                 yield key.reference
             elif isinstance(key, ExpressionKey):
                 yield from references_in(key.expression)

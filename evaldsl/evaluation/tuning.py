@@ -128,7 +128,9 @@ class _TunedTrainer(Trainer):
         key, _, costs, _ = self.tuned.criterion
         measure, stats = MEASURES[key], predictions.stats(costs=costs)
         if measure.uses_scores and getattr(stats, measure.needs) is None:
-            raise user_error(Message("primary.cannot_tune", measure=key), Message("primary.other_first"))
+            raise user_error(
+                Message("primary_measure.cannot_tune", measure=key), Message("primary_measure.other_first")
+            )
         return float(np.nan_to_num(measure.loss(measure.value(stats)), nan=np.inf))
 
 

@@ -17,7 +17,7 @@ from evaldsl.language.syntax_errors import decimal_comma, too_deep
 from evaldsl.runtime import limits
 
 _INEQUALITIES: dict[str, Inequality] = {"<": "<", "<=": "<=", "≤": "<=", ">": ">", ">=": ">=", "≥": ">="}
-_Figures: TypeAlias = tuple[nodes.GivenForm, bool, tuple[Word, ...]]
+_GivenValues: TypeAlias = tuple[nodes.GivenForm, bool, tuple[Word, ...]]
 """The fields `form`, `of_accuracy` and `values` of a `Given`."""
 _EXCLUSIVE = {"lower": "upper", "unstratified": "stratified", "ordered": "stratified"}
 
@@ -233,25 +233,25 @@ class NodeBuilder(Transformer_NonRecursive[Token, nodes.Node]):
         strategy, *training = (strategy,) if isinstance(strategy, Clause) else strategy
         return nodes.Test(strategy, self._clauses([*training, *parts]))
 
-    # Given figures
+    # Given values
 
-    def counts(self, count: Word, what: Token, _: Token, rows: Word) -> _Figures:
+    def counts(self, count: Word, what: Token, _: Token, rows: Word) -> _GivenValues:
         return "counts", what.type == "CORRECT", (count, rows)
 
-    def rate(self, what: Token, rate: Word, _: Token, rows: Word) -> _Figures:
+    def rate(self, what: Token, rate: Word, _: Token, rows: Word) -> _GivenValues:
         return "rate", what.type == "ACCURACY", (rate, rows)
 
-    def fold_rates(self, _: Token, what: Token | None, *rates: Any) -> _Figures:
+    def fold_rates(self, _: Token, what: Token | None, *rates: Any) -> _GivenValues:
         return "fold_rates", what is not None and what.type == "ACCURACY", _of_type(Word, rates)
 
-    def tabulated(self, what: Token, source: Word) -> _Figures:
+    def tabulated(self, what: Token, source: Word) -> _GivenValues:
         return "confusion" if what.type == "CONFUSION" else "scores", what.type == "ACCURACIES", (source,)
 
-    def earlier_run(self, _: Token, file: Word) -> _Figures:
+    def earlier_run(self, _: Token, file: Word) -> _GivenValues:
         return "results", False, (file,)
 
-    def given(self, name: Word, figures: _Figures, *parts: Any) -> nodes.Given:
-        form, of_accuracy, values = figures
+    def given(self, name: Word, stated: _GivenValues, *parts: Any) -> nodes.Given:
+        form, of_accuracy, values = stated
         return nodes.Given(name, form, of_accuracy, values, self._clauses(parts))
 
     def plan(self, *parts: Any) -> nodes.Plan:

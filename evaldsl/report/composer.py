@@ -11,9 +11,9 @@ from evaldsl.report.document import (
     Document,
     Heading,
     Paragraph,
+    PictureFallback,
     Stack,
     Table,
-    Undrawn,
     paragraph,
 )
 from evaldsl.report.grouping import headline_of, split_by_measure
@@ -83,7 +83,7 @@ def _without_advice(blocks: Sequence[Block], language: str) -> Iterator[Block]:
         return tuple(each for each in sentences if format_text(each, language))
 
     for block in blocks:
-        if isinstance(block, Beside | Stack | Undrawn):
+        if isinstance(block, Beside | Stack | PictureFallback):
             yield block._replace(blocks=tuple(_without_advice(block.blocks, language)))
         elif isinstance(block, Table):
             yield block._replace(notes=kept(block.notes))

@@ -163,7 +163,7 @@ class Stack(NamedTuple):
     blocks: "tuple[Block, ...]"
 
 
-class Undrawn(NamedTuple):
+class PictureFallback(NamedTuple):
     """Blocks that replace a picture in the formats that have no pictures."""
 
     blocks: "tuple[Block, ...]"
@@ -215,7 +215,7 @@ Block: TypeAlias = (
     | Beside
     | Unbroken
     | Stack
-    | Undrawn
+    | PictureFallback
     | PaperBlock
 )
 
@@ -240,14 +240,14 @@ def drawn_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         if isinstance(block, Beside | Stack | Unbroken):
             yield from drawn_blocks(block.blocks)
-        elif not isinstance(block, Undrawn):
+        elif not isinstance(block, PictureFallback):
             yield block
 
 
 def text_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
     """Flatten nested blocks and drop charts, for a text-only format."""
     for block in blocks:
-        if isinstance(block, Beside | Stack | Unbroken | Undrawn):
+        if isinstance(block, Beside | Stack | Unbroken | PictureFallback):
             yield from text_blocks(block.blocks)
         elif not isinstance(block, Picture):
             yield block

@@ -54,7 +54,7 @@ def compared_name(result: Comparison | Ranking) -> Message:
 def measure_value(key: str, value: float | None) -> Message:
     """Return a value in the measure's own style, as a part of a sentence."""
     style = {"percent": "percent", "": "total"}.get(measure_style(key), "decimal")
-    return Message(f"primary.figure.{style}", value=value)
+    return Message(f"primary_measure.value.{style}", value=value)
 
 
 def method_name(name: str) -> Message:

@@ -97,7 +97,7 @@ def test_a_variant_whose_options_look_alike_is_drawn_again():
     generator = VariantGenerator(assignment_of(script))
     for seed in range(8):
         choice = generator.draw(Random(seed)).solved.questions[0].key
-        assert choice.key.figure.value == pytest.approx(42 / 62)
+        assert choice.key.asked.value == pytest.approx(42 / 62)
         assert pytest.approx(42 / 50) in [each[0] for each in choice.values]
 
 

@@ -7,7 +7,7 @@ from tests.data.builders import pasted, refused
 
 
 def matrix(text):
-    classes, counts = as_confusion_matrix(pasted(text, figures="confusion"))
+    classes, counts = as_confusion_matrix(pasted(text, given_form="confusion"))
     return classes, counts.tolist()
 
 
@@ -59,6 +59,6 @@ def test_matrices_refused(text, cause):
     ],
 )
 def test_one_table_of_scores_however_it_is_printed(text):
-    scores = as_score_table(pasted(text, figures="scores"), "accuracy")
+    scores = as_score_table(pasted(text, given_form="scores"), "accuracy")
     assert (scores.tables, scores.models) == (("iris", "vote"), ("A", "B"))
     assert scores.values.ravel().tolist() == pytest.approx([0.947, 0.95, 0.965, 0.9])

@@ -83,7 +83,7 @@ def test_a_bogus_entry_is_found_in_every_table():
 def test_spanish_and_suits_the_next_name(name, conjunction):
     listed = Message("data.match.absent", table="t", names=["a", name], count=2)
     assert translate(listed, "es").endswith(f"`a` {conjunction} `{name}`")
-    written_out = Message("outside.same_option", first="a", second=name)
+    written_out = Message("estimators.same_option", first="a", second=name)
     assert translate(written_out, "es").startswith(f"`a` {conjunction} `{name}`")
 
 

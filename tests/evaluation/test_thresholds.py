@@ -182,7 +182,7 @@ def test_the_thresholds_that_a_learner_or_its_costs_imply_are_stated():
         ('model m = score p_yes threshold best by f1; test on "t.csv"', "thresholds.same_rows"),
         ("model bayes threshold best by auc; test kfold 3", "thresholds.unaffected"),
         ("model bayes threshold best; test kfold 3", "thresholds.best_by_what"),
-        ("model bayes threshold best by cost; test kfold 3", "primary.no_costs"),
+        ("model bayes threshold best by cost; test kfold 3", "primary_measure.no_costs"),
         ("model bayes threshold for f1 90%; test kfold 3", "thresholds.no_level"),
         ("model bayes threshold 30; test kfold 3", "thresholds.not_a_probability"),
         ("model bayes threshold=0.3; test kfold 3", "engine.model.no_option"),

@@ -92,7 +92,7 @@ def test_given_figures_take_the_measures_that_they_can_have():
     ("script", "key"),
     [
         ("measure f11; model bayes", "engine.compare.no_measure"),
-        ("measure error, cost; model bayes", "primary.no_costs"),
+        ("measure error, cost; model bayes", "primary_measure.no_costs"),
         ("measure calibration_slope; model knn k=best [1, 3]", "stats.compare.no_direction"),
     ],
 )

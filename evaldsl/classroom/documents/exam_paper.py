@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evaldsl.classroom.documents import handouts, questions, statistical_tables
 from evaldsl.classroom.documents.handouts import MAX_UNBROKEN_ROWS
 from evaldsl.classroom.documents.solutions import key_blocks
-from evaldsl.classroom.grading.asked_figure import AskedFigure
+from evaldsl.classroom.grading.asked_value import AskedValue
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
 from evaldsl.diagnostics import Message, Text, user_error
 from evaldsl.engine.plan import Plan, Question
@@ -56,8 +56,8 @@ def exam_paper(solved: SolvedVariant, version: str) -> Document:
         blocks += [*before, Unbroken(own)] if is_long else [Unbroken((*before, *own))]
         before = []
     blocks += before
-    figures = (figure for question in solved.questions for figure in figures_of(question))
-    if tables := list(statistical_tables.table_blocks(figures, plan.language)):
+    asked_values = (asked for question in solved.questions for asked in asked_values_of(question))
+    if tables := list(statistical_tables.table_blocks(asked_values, plan.language)):
         blocks += [Unbroken(tuple(tables[:2])), *(Unbroken((table,)) for table in tables[2:])]
     return Document(_title(plan), plan.author, plan.language, tuple(blocks))
 
@@ -77,10 +77,10 @@ def exam_solutions(solved: SolvedVariant, version: str) -> Document:
     return Document(_title(plan), None, plan.language, (*blocks, *curves))
 
 
-def figures_of(question: SolvedQuestion) -> list[AskedFigure]:
-    """Return the figures in the results that a student calculates to answer the question."""
+def asked_values_of(question: SolvedQuestion) -> list[AskedValue]:
+    """Return the values in the results that a student calculates to answer the question."""
     keys = filter(None, (question.value_key, *question.alternatives))
-    return [figure for key in keys for figure in key.result_figures]
+    return [asked for key in keys for asked in key.result_values]
 
 
 def _title(plan: Plan) -> Text:
@@ -122,20 +122,20 @@ def _question_blocks(question: SolvedQuestion, language: str) -> Iterator[Block]
 
 
 def _answer_space(question: SolvedQuestion, axes: tuple[Text, ...]) -> AnswerSpace:
-    figures, key = figures_of(question), question.value_key
+    asked_values, key = asked_values_of(question), question.value_key
     if question.form in ("text", "rules", "script"):
         lines = 0 if axes else min(MAX_LINES, 3 + round(2 * question.points))
         return AnswerSpace(lines, is_ruled=True, axes=axes)
     if question.form == "matrix":
-        return AnswerSpace(0, classes=tuple(figures[0].names), corner=Message("sheets.corner"))
-    steps = max((len(figure.solution.steps) for figure in figures if figure.solution), default=1)
-    needs_working = not axes and (figures or (key and key.is_numeric))
+        return AnswerSpace(0, classes=tuple(asked_values[0].names), corner=Message("sheets.corner"))
+    steps = max((len(asked.solution.steps) for asked in asked_values if asked.solution), default=1)
+    needs_working = not axes and (asked_values or (key and key.is_numeric))
     lines = min(MAX_LINES // 2, 2 + steps // 2) if needs_working else 0
     return AnswerSpace(lines, result=Message("paper.answer"), axes=axes)
 
 
 def _auc_estimates(question: SolvedQuestion) -> list[Estimate]:
-    results = (figure.result for figure in figures_of(question) if figure.keys == ("auc",))
+    results = (asked.result for asked in asked_values_of(question) if asked.keys == ("auc",))
     return [each for each in results if isinstance(each, Estimate) and each.positive and has_scores(each)]
 
 

@@ -88,8 +88,8 @@ def _comment(comment: str) -> Iterator[Block]:
 
 def _solution(question: SolvedQuestion, answer: AnswerGrade, writer: SolutionWriter) -> Iterator[Block]:
     if answer.verdict == "follows" and isinstance(key := question.key, Key):
-        if answer.mark.carried and key.figure.solution:
-            yield from writer.calculation(key.figure, answer.mark.carried, Message("feedback.carried"))
+        if answer.mark.carried and key.asked.solution:
+            yield from writer.calculation(key.asked, answer.mark.carried, Message("feedback.carried"))
         yield paragraph(Message("sheets.key.true", value=solution_text(question)))
     else:
         yield from writer.blocks(question)

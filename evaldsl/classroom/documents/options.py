@@ -8,7 +8,7 @@ from evaldsl.diagnostics import Message, Text
 
 def option_texts(choice: Choice) -> list[Text]:
     if isinstance(choice, SlipChoice):
-        return [value_text(choice.key.figure, parts.tolist()) for parts in choice.values]
+        return [value_text(choice.key.asked, parts.tolist()) for parts in choice.values]
     return list(choice.options)
 
 

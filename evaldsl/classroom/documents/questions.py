@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from evaldsl.classroom.documents.learner_conditions import description_conditions, prediction_conditions
 from evaldsl.classroom.documents.options import lettered_options
 from evaldsl.classroom.documents.values import join_all
-from evaldsl.classroom.grading.asked_figure import OF_POSITIVE_CLASS, AskedFigure
+from evaldsl.classroom.grading.asked_value import OF_POSITIVE_CLASS, AskedValue
 from evaldsl.classroom.grading.choice_keys import Choice
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.mark_scripts import seed_matters
@@ -20,7 +20,7 @@ from evaldsl.report.sections.content import content_blocks
 from evaldsl.results.records import Comparison, Description, Entry, Estimate, Prediction
 from evaldsl.stats.measures import MEASURES
 
-_SIGNED_FIGURES = ("difference", "statistic", "interval", "low", "high")
+_SIGNED_VALUES = ("difference", "statistic", "interval", "low", "high")
 _OF_SCORES = {key for key, measure in MEASURES.items() if measure.needs == "scores"}
 _TABULAR_TEXT = re.compile(r"\t|\||\S  +\S")
 _BEFORE_LIST_ITEM = re.compile(r"\n(?= *(?:[-*•]|\(?\w{1,3}\)|\d{1,2}\.) )")
@@ -61,7 +61,7 @@ def question_blocks(question: SolvedQuestion, language: str) -> Iterator[Block]:
 def answer_format(question: SolvedQuestion) -> Message:
     if isinstance(question.key, Choice):
         return form_message(question.form, question.key.letters)
-    names = question.key.figure.names if isinstance(question.key, Key) else ()
+    names = question.key.asked.names if isinstance(question.key, Key) else ()
     needs_margin = isinstance(question.key, Key) and question.key.needs_margin
     return form_message("around" if needs_margin else question.form, names)
 
@@ -76,9 +76,9 @@ def form_message(form: str, names: Sequence[str], earlier: bool = False) -> Mess
 def conditions(question: SolvedQuestion) -> Iterator[Message]:
     """Yield the assumptions behind the key that the question's text may have left out."""
     if key := question.value_key:
-        yield from dict.fromkeys(each for figure in key.result_figures for each in _figure_conditions(figure))
-        if key.figure.within is not None:
-            yield Message("sheets.given.within", tolerance=key.figure.within)
+        yield from dict.fromkeys(each for asked in key.result_values for each in _value_conditions(asked))
+        if key.asked.within is not None:
+            yield Message("sheets.given.within", tolerance=key.asked.within)
         if (threshold := tied_threshold(question)) is not None:
             yield Message("sheets.given.threshold", threshold=threshold)
         if rests_on_chosen_threshold(question):
@@ -90,30 +90,30 @@ def conditions(question: SolvedQuestion) -> Iterator[Message]:
         yield Message("sheets.given.seed", seed=question.test.strategies[0].seed)
 
 
-def _figure_conditions(figure: AskedFigure) -> Iterator[Message]:
-    result, interval = figure.result, figure.interval
-    comparison = figure.holder if isinstance(figure.holder, Comparison) else None
+def _value_conditions(asked: AskedValue) -> Iterator[Message]:
+    result, interval = asked.result, asked.interval
+    comparison = asked.holder if isinstance(asked.holder, Comparison) else None
     if interval:
         method = (method_name if isinstance(result, Estimate) else significance_test_name)(interval.method)
         yield Message(f"sheets.given.{interval.side}", method=method, level=interval.confidence)
-        if interval.method == "adjusted" and figure.is_binomial:
+        if interval.method == "adjusted" and asked.is_binomial:
             yield Message("sheets.given.adjusted")
-    elif isinstance(result, Comparison) and result.rope is not None and figure.name != "difference":
+    elif isinstance(result, Comparison) and result.rope is not None and asked.name != "difference":
         yield Message("comparisons.condition", rope=result.rope, level=result.confidence)
-    elif comparison and figure.name != "difference":
+    elif comparison and asked.name != "difference":
         method = significance_test_name(comparison.method)
         yield Message("sheets.given.test", method=method, level=comparison.confidence)
-    if isinstance(result, Comparison) and figure.name in _SIGNED_FIGURES:
+    if isinstance(result, Comparison) and asked.name in _SIGNED_VALUES:
         yield Message("sheets.given.order", a=result.a, b=result.b)
-    if isinstance(result, Estimate) and figure.keys[0] in OF_POSITIVE_CLASS:
+    if isinstance(result, Estimate) and asked.keys[0] in OF_POSITIVE_CLASS:
         yield Message(
             "sheets.given.positive" if result.positive else "sheets.given.mean", name=result.positive
         )
-    if isinstance(result, Estimate) and result.positive and figure.keys[0] in _OF_SCORES:
+    if isinstance(result, Estimate) and result.positive and asked.keys[0] in _OF_SCORES:
         yield Message("sheets.given.positive", name=result.positive)
     if isinstance(result, Description):
-        yield from description_conditions(result, figure.keys)
-    if figure.name in ("entropy", "information_gain") and figure.solution:
+        yield from description_conditions(result, asked.keys)
+    if asked.name in ("entropy", "information_gain") and asked.solution:
         yield Message("workings.given.entropy")
     if isinstance(result, Prediction):
-        yield from prediction_conditions(result, figure.keys)
+        yield from prediction_conditions(result, asked.keys)

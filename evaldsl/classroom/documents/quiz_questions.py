@@ -93,7 +93,7 @@ def _asked_parts(question: SolvedQuestion) -> Sequence[int]:
     key = question.computed_keys[0]
     assert isinstance(key, Key)
     parts = range(_gap_count(key))
-    if key.figure.form == "interval" and (key.needs_margin or _differing_fields(question, parts) > 1):
+    if key.asked.form == "interval" and (key.needs_margin or _differing_fields(question, parts) > 1):
         return CENTRE_AND_MARGIN
     return parts
 
@@ -114,14 +114,14 @@ def _has_table_or_picture(part: Entry | SolvedQuestion) -> bool:
 def _tables(solved: SolvedVariant) -> tuple[Table, ...]:
     """Return the student's own tables if any question is about data."""
     keys = filter(None, (question.value_key for question in solved.questions))
-    is_needed = any(getattr(figure.result, "data", None) for key in keys for figure in key.result_figures)
+    is_needed = any(getattr(asked.result, "data", None) for key in keys for asked in key.result_values)
     return solved.plan.samples if is_needed else ()
 
 
 def _gap_count(key: Key | Choice) -> int:
     if isinstance(key, Choice) or not key.is_numeric:
         return 1
-    return 2 if key.figure.form == "interval" else len(key.right[0].exact)
+    return 2 if key.asked.form == "interval" else len(key.right[0].exact)
 
 
 class _QuestionBuilder:
@@ -215,7 +215,7 @@ class _QuestionBuilder:
         ]
         if parts == CENTRE_AND_MARGIN:
             return [gaps[0], " ± ", gaps[1]]
-        if names := list(key.figure.names):
+        if names := list(key.asked.names):
             rows: list[list[str | Gap]] = [[self._text(Message("sheets.corner")), *names]]
             rows += [[name, *gaps[at * len(names) : (at + 1) * len(names)]] for at, name in enumerate(names)]
             return ClozeTable(rows)
@@ -224,12 +224,12 @@ class _QuestionBuilder:
         return [piece for gap in gaps for piece in (gap, " ")]
 
     def _choices(self, key: Key) -> list[GapOption]:
-        better = key.figure.value
-        if key.figure.form == "yes_no":
+        better = key.asked.value
+        if key.asked.form == "yes_no":
             yes, no = self._text(Message("sheets.value.yes")), self._text(Message("sheets.value.no"))
             return [GapOption(yes, float(better is not None)), GapOption(no, float(better is None))]
         neither = GapOption(self._text(Message("sheets.value.neither")), float(better is None))
-        return [*(GapOption(name, float(name == better)) for name in key.figure.names), neither]
+        return [*(GapOption(name, float(name == better)) for name in key.asked.names), neither]
 
     def _options(self, key: Key, part: int, slip_credit: float) -> Iterator[GapOption]:
         yield from _rounded_key(key, part)
@@ -271,13 +271,13 @@ def _to_two_decimals(key: Key, part: int) -> Iterator[GapOption]:
     path = key.right[0]
     typed = {part: WrittenNumber(round(float(path.exact[part]), 2), HALF_OF_SECOND_DECIMAL, 1)}
     slips = (slip for slip in key.slips if slip.exact[part] != path.exact[part])
-    if path.figure.is_rounded and path.fit(typed) and not any(slip.fit(typed) for slip in slips):
+    if path.asked.is_rounded and path.fit(typed) and not any(slip.fit(typed) for slip in slips):
         yield GapOption(typed[part].value)
 
 
 def _accepted_ranges(path: SolutionPath, part: int) -> Iterator[tuple[float, float]]:
     """Yield (value, tolerance) pairs: the rounding range, clipped and not, and the value to two digits."""
-    is_rounded, exact = path.figure.is_rounded, path.exact[part]
+    is_rounded, exact = path.asked.is_rounded, path.exact[part]
     half = float(last_place(exact, AS_ASKED.digits)) / 2 if is_rounded else 0.0
     bands = (path.band, map(path.clip, path.band))
     for low, high in dict.fromkeys((float(a[part]), float(b[part])) for a, b in bands):

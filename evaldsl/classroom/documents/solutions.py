@@ -7,12 +7,12 @@ from evaldsl.classroom.documents import questions
 from evaldsl.classroom.documents.options import lettered_options
 from evaldsl.classroom.documents.questions import conditions, title_of
 from evaldsl.classroom.documents.values import join_all, value_text
-from evaldsl.classroom.grading.asked_figure import AskedFigure
+from evaldsl.classroom.grading.asked_value import AskedValue
 from evaldsl.classroom.grading.choice_keys import Choice, SlipChoice
-from evaldsl.classroom.grading.expression_figure import ExpressionFigure
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.slips import slip_name
 from evaldsl.classroom.grading.solution_paths import SolutionPath
+from evaldsl.classroom.grading.stated_values import ExpressionValue
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion, SolvedVariant
 from evaldsl.diagnostics import Message, Text
 from evaldsl.engine.plan import Call, RulesKey, ScriptKey
@@ -45,26 +45,26 @@ class SolutionWriter:
                 yield from self._value_blocks(other, "keys.also")
 
     def _value_blocks(self, key: Key, opening: str) -> Iterator[Block]:
-        if (figure := key.figure).is_defined:
-            if figure.form == "matrix":
+        if (asked := key.asked).is_defined:
+            if asked.form == "matrix":
                 caption = Message("sheets.key.matrix")
-                yield Matrix(caption, ACTUAL, PREDICTED, tuple(figure.names), figure.value)
+                yield Matrix(caption, ACTUAL, PREDICTED, tuple(asked.names), asked.value)
             else:
                 yield paragraph(*_key_sentences(key, opening))
             yield from self._steps(key)
 
     def _steps(self, key: Key) -> Iterator[Equations]:
-        for figure in key.result_figures:
-            if figure.solution:
-                yield from self.calculation(figure, figure.solution)
-        if isinstance(key.figure, ExpressionFigure) and isinstance(key.figure.expression, Call):
-            yield Equations(None, (numeric_equation(Message("keys.result"), key.figure.calculation),))
+        for asked in key.result_values:
+            if asked.solution:
+                yield from self.calculation(asked, asked.solution)
+        if isinstance(key.asked, ExpressionValue) and isinstance(key.asked.expression, Call):
+            yield Equations(None, (numeric_equation(Message("keys.result"), key.asked.calculation),))
 
     def calculation(
-        self, figure: AskedFigure, calculation: Calculation, title: Text | None = None
+        self, asked: AskedValue, calculation: Calculation, title: Text | None = None
     ) -> Iterator[Equations]:
         shown = calculation._replace(steps=tuple(step for step in calculation.steps if step.name != "middle"))
-        owner = id(figure.result)
+        owner = id(asked.result)
         lines = tuple(line for line in build_equations(shown).lines if (owner, line) not in self._shown)
         self._shown.update((owner, line) for line in lines)
         if lines:
@@ -73,13 +73,13 @@ class SolutionWriter:
 
 def brief_solution(question: SolvedQuestion) -> Iterator[Block]:
     """Yield the key and the value of each step, for a student whose answer is right."""
-    if not ((key := question.value_key) and key.figure.is_defined):
+    if not ((key := question.value_key) and key.asked.is_defined):
         return
     sentences = list(_key_sentences(key))
     sentences += [
-        Message("keys.also", value=key_text(each)) for each in question.alternatives if each.figure.is_defined
+        Message("keys.also", value=key_text(each)) for each in question.alternatives if each.asked.is_defined
     ]
-    if key.is_numeric and (calculation := key.figure.solution):
+    if key.is_numeric and (calculation := key.asked.solution):
         goals = {goal.name for goal in calculation.goals}
         sentences += [
             Message("sheets.key.step", step=Message(f"steps.{step.name}"), value=shown)
@@ -102,19 +102,17 @@ def solution_text(question: SolvedQuestion) -> Text:
 
 
 def key_text(key: Key) -> Text:
-    figure = key.figure
+    asked = key.asked
     if key.is_numeric:
         return value_of(key.right[0])
-    if figure.form == "yes_no":
-        return Message("sheets.value.yes" if figure.value else "sheets.value.no")
-    return (
-        Message("sheets.value.name", name=figure.value) if figure.value else Message("sheets.value.neither")
-    )
+    if asked.form == "yes_no":
+        return Message("sheets.value.yes" if asked.value else "sheets.value.no")
+    return Message("sheets.value.name", name=asked.value) if asked.value else Message("sheets.value.neither")
 
 
 def value_of(path: SolutionPath) -> Text:
     """Return the answer that a solution path leads to, as text."""
-    return value_text(path.figure, path.clip(path.exact).tolist())
+    return value_text(path.asked, path.clip(path.exact).tolist())
 
 
 def key_blocks(solved: SolvedVariant) -> Iterator[Block]:
@@ -175,14 +173,14 @@ def _slip_options(choice: SlipChoice, options: list[Message]) -> Iterator[tuple[
 
 def _key_sentences(key: Key, opening: str = "sheets.key.is") -> Iterator[Message]:
     """Yield the key, and its justification if no calculation gives one."""
-    figure, result, interval = key.figure, key.figure.result, key.figure.interval
+    asked, result, interval = key.asked, key.asked.result, key.asked.interval
     yield Message(opening, value=key_text(key))
-    if isinstance(result, Estimate) and interval and figure.is_binomial:
-        figures = {"level": interval.confidence, "error": result.error, "rows": result.rows}
-        yield Message("sheets.key.binomial", method=Message(f"methods.{interval.method}"), **figures)
-    if figure.name == "better" and figure.holder.p_adjusted is not None:
-        side = "below" if figure.value else "not_below"
-        yield Message(f"sheets.key.{side}", p=figure.holder.p_adjusted, alpha=1 - figure.holder.confidence)
+    if isinstance(result, Estimate) and interval and asked.is_binomial:
+        values = {"level": interval.confidence, "error": result.error, "rows": result.rows}
+        yield Message("sheets.key.binomial", method=Message(f"methods.{interval.method}"), **values)
+    if asked.name == "better" and asked.holder.p_adjusted is not None:
+        side = "below" if asked.value else "not_below"
+        yield Message(f"sheets.key.{side}", p=asked.holder.p_adjusted, alpha=1 - asked.holder.confidence)
 
 
 def _model_script(key: ScriptKey, solved: SolvedVariant) -> Iterator[str]:

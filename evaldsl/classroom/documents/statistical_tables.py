@@ -8,7 +8,7 @@ from math import ceil, floor, log10
 
 from scipy import special
 
-from evaldsl.classroom.grading.asked_figure import AskedFigure
+from evaldsl.classroom.grading.asked_value import AskedValue
 from evaldsl.diagnostics import Message, format_number
 from evaldsl.formula import Calculation, Lookup, Operation, Term, evaluate_term
 from evaldsl.report.document import Block, Heading, Number, Table
@@ -21,20 +21,20 @@ _DISTRIBUTIONS = {"z": "z", "Q_z": "z", "t": "t", "Q_t": "t", "Q_χ²": "chi_squ
 _NEED_A_COMPUTER = ("Q_t", "Q_χ²", "q")
 
 
-def table_blocks(figures: Iterable[AskedFigure], language: str) -> Iterator[Block]:
-    """Yield the tables in which a student looks up what the solutions of these figures use."""
+def table_blocks(asked_values: Iterable[AskedValue], language: str) -> Iterator[Block]:
+    """Yield the tables in which a student looks up what the solutions of these values use."""
     tails, has_p_value = set(USUAL_TAILS), False
     degrees: dict[str, set[int]] = {}
-    for figure in figures:
-        for lookup, solution in _lookups(figure):
+    for asked in asked_values:
+        for lookup, solution in _lookups(asked):
             if lookup.sign not in _DISTRIBUTIONS:
                 continue
             first, *others = _arguments(lookup, solution)
             degrees.setdefault(_DISTRIBUTIONS[lookup.sign], set()).update(map(round, others))
             if not lookup.sign.startswith("Q"):
-                tails |= {first, 2 * first} if figure.side == "both" else {first, first / 2}
-            elif figure.name == "better":
-                tails |= {1 - figure.holder.confidence, (1 - figure.holder.confidence) / 2}
+                tails |= {first, 2 * first} if asked.side == "both" else {first, first / 2}
+            elif asked.name == "better":
+                tails |= {1 - asked.holder.confidence, (1 - asked.holder.confidence) / 2}
             else:
                 has_p_value |= lookup.sign == "Q_z"
     if not degrees:
@@ -59,13 +59,13 @@ def table_blocks(figures: Iterable[AskedFigure], language: str) -> Iterator[Bloc
         yield _normal_tail_table(language)
 
 
-def needs_computer(figure: AskedFigure) -> bool:
-    """Whether the figure is an interval or a test's result that the printed tables cannot give."""
-    if figure.solution is None:
-        return figure.interval is not None
-    return figure.name != "better" and any(
+def needs_computer(asked: AskedValue) -> bool:
+    """Whether the value is an interval or a test's result that the printed tables cannot give."""
+    if asked.solution is None:
+        return asked.interval is not None
+    return asked.name != "better" and any(
         lookup.sign in _NEED_A_COMPUTER or (lookup.sign == "Q_z" and _arguments(lookup, solution)[0] >= MAX_Z)
-        for lookup, solution in _lookups(figure)
+        for lookup, solution in _lookups(asked)
     )
 
 
@@ -73,8 +73,8 @@ def _arguments(lookup: Lookup, solution: Calculation) -> list[float]:
     return [float(evaluate_term(each, **solution.values)) for each in lookup.operands]
 
 
-def _lookups(figure: AskedFigure) -> Iterator[tuple[Lookup, Calculation]]:
-    if figure.is_defined and (solution := figure.solution):
+def _lookups(asked: AskedValue) -> Iterator[tuple[Lookup, Calculation]]:
+    if asked.is_defined and (solution := asked.solution):
         terms: list[Term] = [step.term for step in solution.steps]
         for term in terms:  # The list grows.
             terms += term.operands if isinstance(term, Operation) else ()

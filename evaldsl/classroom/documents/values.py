@@ -1,19 +1,19 @@
-"""Writes the value of an asked figure as an answer."""
+"""Writes the asked value as an answer."""
 
 from collections.abc import Sequence
 
-from evaldsl.classroom.grading.asked_figure import AskedFigure
+from evaldsl.classroom.grading.asked_value import AskedValue
 from evaldsl.diagnostics import Message, Text
 
 
-def value_text(figure: AskedFigure, parts: Sequence[float]) -> Text:
-    if figure.form == "interval":
-        is_symmetric = figure.solution and figure.interval and figure.interval.method != "wilson"
+def value_text(asked: AskedValue, parts: Sequence[float]) -> Text:
+    if asked.form == "interval":
+        is_symmetric = asked.solution and asked.interval and asked.interval.method != "wilson"
         names = dict(zip(("low", "high", "centre", "margin"), parts, strict=True))
         return Message("sheets.value.around" if is_symmetric else "sheets.value.ends", **names)
-    if figure.form == "bound":
-        return Message(f"sheets.value.{figure.side}", value=parts[0])
-    if width := len(figure.names):
+    if asked.form == "bound":
+        return Message(f"sheets.value.{asked.side}", value=parts[0])
+    if width := len(asked.names):
         rows = [join_all(parts[at : at + width], "names") for at in range(0, len(parts), width)]
         return join_all(rows, "rows")
     return join_all(parts, "list")

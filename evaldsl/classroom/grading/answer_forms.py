@@ -10,9 +10,9 @@ from evaldsl.classroom.answers.matrices import read_matrix
 from evaldsl.classroom.answers.numbers import read_number, read_numbers
 from evaldsl.classroom.answers.readings import Reading
 from evaldsl.classroom.answers.tokens import WrittenNumber
-from evaldsl.classroom.grading.asked_figure import AskedFigure
-from evaldsl.classroom.grading.expression_figure import ExpressionFigure
+from evaldsl.classroom.grading.asked_value import AskedValue
 from evaldsl.classroom.grading.solution_paths import AnswerParts
+from evaldsl.classroom.grading.stated_values import ExpressionValue
 from evaldsl.diagnostics import Message
 from evaldsl.engine.plan import Call
 
@@ -51,39 +51,39 @@ def read_form(
     return read_yes_no(text, names) if form == "yes_no" else Reading((text,))
 
 
-def read_parts(text: str, figure: AskedFigure) -> Reading[AnswerParts]:
-    """Return the numbers of an answer, by the part of the figure that each stands for."""
-    is_large = figure.form == "number" and abs(figure.value) >= THOUSAND
-    length = len(figure.value) if isinstance(figure.value, tuple) else None
-    positive = getattr(figure.result, "positive", None)
+def read_parts(text: str, asked: AskedValue) -> Reading[AnswerParts]:
+    """Return the numbers of an answer, by the part of the value that each stands for."""
+    is_large = asked.form == "number" and abs(asked.value) >= THOUSAND
+    length = len(asked.value) if isinstance(asked.value, tuple) else None
+    positive = getattr(asked.result, "positive", None)
     reading = read_form(
-        text, "count" if is_large else figure.form, figure.names, length, positive, _asked(figure)
+        text, "count" if is_large else asked.form, asked.names, length, positive, _asked_field(asked)
     )
-    options = [_parts(option, figure) for option in reading.options]
+    options = [_parts(option, asked) for option in reading.options]
     if not all(options):
         return Reading((), reading.doubt or Message("marking.doubt.other_shape"))
-    return Reading(tuple(_as_fractions(typed, figure) for typed in options), reading.doubt)
+    return Reading(tuple(_as_fractions(typed, asked) for typed in options), reading.doubt)
 
 
-def _asked(figure: AskedFigure) -> str:
+def _asked_field(asked: AskedValue) -> str:
     """Return the field that is asked for. The false positive rate has none, so its key is an expression."""
-    if isinstance(figure, ExpressionFigure) and len(figure.operands) == 1:
-        (operand,) = figure.operands.values()
-        match figure.expression:
+    if isinstance(asked, ExpressionValue) and len(asked.operands) == 1:
+        (operand,) = asked.operands.values()
+        match asked.expression:
             case Call(function="-", operands=(1, _)) if operand.name == "specificity":
                 return "fpr"
-    return figure.name
+    return asked.name
 
 
-def _parts(option: Any, figure: AskedFigure) -> AnswerParts:
+def _parts(option: Any, asked: AskedValue) -> AnswerParts:
     """Return the parts of one reading, or an empty mapping if its shape differs from the key's."""
     if isinstance(option, WrittenNumber):
         return {0: option}
     if isinstance(option, WrittenInterval):
-        return _ends(option, figure.side)
-    if figure.form == "matrix":
+        return _ends(option, asked.side)
+    if asked.form == "matrix":
         return dict(enumerate(WrittenNumber(cell, 0.0, None) for row in option for cell in row))
-    return dict(enumerate(option)) if len(option) == len(figure.value) else {}
+    return dict(enumerate(option)) if len(option) == len(asked.value) else {}
 
 
 def _ends(interval: WrittenInterval, side: str) -> AnswerParts:
@@ -96,22 +96,22 @@ def _ends(interval: WrittenInterval, side: str) -> AnswerParts:
     return {0: closed} if closed and (other is None or other.value in edges) else {}
 
 
-def _as_fractions(typed: AnswerParts, figure: AskedFigure) -> AnswerParts:
+def _as_fractions(typed: AnswerParts, asked: AskedValue) -> AnswerParts:
     """Convert percentages written with no sign: `76.7` for a rate, or `317` for a variance of rates."""
     numbers = typed.values()
-    if isinstance(figure, ExpressionFigure) and abs(figure.value) > 1 and 0 in typed:
+    if isinstance(asked, ExpressionValue) and abs(asked.value) > 1 and 0 in typed:
         # The key may itself be a percentage, as in `100 * cv.error`.
         scaled = {
             part: n._replace(value=n.value * 100, half_unit=n.half_unit * 100)
             for part, n in typed.items()
             if n.percent
         }
-        return min(typed, scaled or typed, key=lambda parts: abs(parts[0].value - figure.value))
-    most = LARGEST_UNCUT_END if figure.interval else 1
+        return min(typed, scaled or typed, key=lambda parts: abs(parts[0].value - asked.value))
+    most = LARGEST_UNCUT_END if asked.interval else 1
     if all(abs(number.value) <= most for number in numbers) or any(n.digits is None for n in numbers):
         return typed
-    if figure.name == "fold_variance":
+    if asked.name == "fold_variance":
         return {part: (n if n.percent else n.as_percent()).as_percent() for part, n in typed.items()}
-    if figure.is_rate and not any(number.percent for number in numbers):
+    if asked.is_rate and not any(number.percent for number in numbers):
         return {part: number.as_percent() for part, number in typed.items()}
     return typed

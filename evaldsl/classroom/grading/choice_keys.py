@@ -51,7 +51,7 @@ class Choice:
 
 
 class SlipChoice(Choice):
-    """Options that are values of a figure: its key and its distractors. `options` holds no text."""
+    """Options that are numbers: the key and its distractors. `options` holds no text."""
 
     def __init__(self, label: str, key: Key, values: Sequence[Floats]) -> None:
         right = [frozenset({at}) for at, each in enumerate(values) if _path_to(each, key.right)]

@@ -38,7 +38,7 @@ class VariantIndex:
         candidates, labels, numbers = np.ones(len(self._variants), dtype=bool), [], 0
         for label in incorrect:
             key = keys[label]
-            if key.is_numeric and not (reading := read_parts(grade.answers[label].text, key.figure)).doubt:
+            if key.is_numeric and not (reading := read_parts(grade.answers[label].text, key.asked)).doubt:
                 (parts,) = reading.options
                 remaining = candidates & self._matching_variants(key, parts)
                 if remaining.any():
@@ -61,7 +61,7 @@ class VariantIndex:
         exact = self._keys[key.reference, width]
         values, half_units = np.array([(number.value, number.half_unit) for number in parts.values()]).T
         rounding = np.minimum(half_units, abs(values) / 20) + RELATIVE_TOLERANCE * abs(values)
-        tolerance = 0.0 if key.figure.is_whole else rounding
+        tolerance = 0.0 if key.asked.is_whole else rounding
         near = [abs(each[:, list(parts)] - values) <= tolerance for each in (exact, key.right[0].clip(exact))]
         matching: Flags = (near[0] | near[1]).all(axis=1)
         return matching

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evaldsl.classroom.grading.asked_figure import OF_MATRIX, AskedFigure
+from evaldsl.classroom.grading.asked_value import OF_MATRIX, AskedValue
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.grading.marks import Mark
 from evaldsl.classroom.grading.solution_paths import AnswerParts
@@ -49,7 +49,7 @@ def carried_values(key: Key, earlier: Sequence[EarlierAnswer]) -> Iterator[Carri
             if labels := tuple(dict.fromkeys(each.label for each, _ in some if not each.is_right)):
                 pin = {name: value for _, own in some for name, value in own.items()}
                 yield CarriedValues(pin, labels)
-                yield from (CarriedValues(other, labels) for other in _with_own_spread(pin, key.figure))
+                yield from (CarriedValues(other, labels) for other in _with_own_spread(pin, key.asked))
 
 
 def repeated_answer(values: Sequence[float], earlier: Sequence[EarlierAnswer]) -> str | None:
@@ -78,44 +78,44 @@ def unreadable_dependency(key: Key, earlier: Sequence[EarlierAnswer]) -> str | N
     return None
 
 
-def _with_own_spread(pin: PinnedValues, figure: AskedFigure) -> Iterator[PinnedValues]:
+def _with_own_spread(pin: PinnedValues, asked: AskedValue) -> Iterator[PinnedValues]:
     """Yield the values with the true variance, which a calculator gives whatever mean was written down."""
-    values = figure.working.values
+    values = asked.working.values
     for mean, variance in (("fold_mean", "fold_variance"), ("difference", "difference_variance")):
-        if mean in pin and variance in values and variance not in pin and figure.name != variance:
+        if mean in pin and variance in values and variance not in pin and asked.name != variance:
             yield {**pin, variance: values[variance]}
 
 
 def _pin(key: Key, source: Key, typed: Any) -> PinnedValues:
     """Return the steps and inputs of `key` to which an answer to `source` gives a value."""
-    figure, earlier = key.figure, source.figure
-    if earlier.result is figure.result and earlier.keys == figure.keys:
+    asked, earlier = key.asked, source.asked
+    if earlier.result is asked.result and earlier.keys == asked.keys:
         return {}
     values = np.array([getattr(number, "value", number) for number in typed.values()], dtype=float)
     pin: PinnedValues = {}
-    if earlier.result is figure.result and earlier.keys[0] == "confusion":
-        pin = _from_matrix(figure, earlier, values)
-    elif earlier.result is figure.result and _shares_steps(figure, earlier):
+    if earlier.result is asked.result and earlier.keys[0] == "confusion":
+        pin = _from_matrix(asked, earlier, values)
+    elif earlier.result is asked.result and _shares_steps(asked, earlier):
         pin = _named(earlier, typed, values)
-    elif isinstance(figure.result, Comparison):
+    elif isinstance(asked.result, Comparison):
         for name, estimate in zip("ab", key.compared, strict=False):
             own = _named(earlier, typed, values) if estimate is earlier.result else {}
-            if figure.result.measure in own:
-                pin[name] = own[figure.result.measure]
-    return pin if figure.name == "better" else {n: v for n, v in pin.items() if n in figure.working.values}
+            if asked.result.measure in own:
+                pin[name] = own[asked.result.measure]
+    return pin if asked.name == "better" else {n: v for n, v in pin.items() if n in asked.working.values}
 
 
-def _shares_steps(figure: AskedFigure, earlier: AskedFigure) -> bool:
+def _shares_steps(asked: AskedValue, earlier: AskedValue) -> bool:
     """Return whether equally named steps are the same: those of the same interval, class or test."""
     if earlier.interval:
-        return earlier.interval is figure.interval or figure.name == "better"
-    if figure.keys[0] == "columns":
-        return earlier.keys == ("entropy",) or earlier.keys[:-1] == figure.keys[:-1]
-    owner = figure.keys[:1] if figure.keys[0] == "beside" else ()
-    return earlier.keys[:-1] == (figure.keys[:2] if figure.keys[0] in ("per_class", "attributes") else owner)
+        return earlier.interval is asked.interval or asked.name == "better"
+    if asked.keys[0] == "columns":
+        return earlier.keys == ("entropy",) or earlier.keys[:-1] == asked.keys[:-1]
+    owner = asked.keys[:1] if asked.keys[0] == "beside" else ()
+    return earlier.keys[:-1] == (asked.keys[:2] if asked.keys[0] in ("per_class", "attributes") else owner)
 
 
-def _named(earlier: AskedFigure, typed: Any, values: Any) -> PinnedValues:
+def _named(earlier: AskedValue, typed: Any, values: Any) -> PinnedValues:
     if earlier.form in ("numbers", "counts", "matrix"):
         sizes = getattr(earlier.result, "fold_sizes", None)
         if earlier.name == "fold_errors" and sizes:
@@ -132,14 +132,14 @@ def _named(earlier: AskedFigure, typed: Any, values: Any) -> PinnedValues:
     return pin
 
 
-def _from_matrix(figure: AskedFigure, earlier: AskedFigure, values: Any) -> PinnedValues:
-    assert isinstance(figure.result, Estimate)
-    counts = np.array(figure.result.confusion, dtype=float)
+def _from_matrix(asked: AskedValue, earlier: AskedValue, values: Any) -> PinnedValues:
+    assert isinstance(asked.result, Estimate)
+    counts = np.array(asked.result.confusion, dtype=float)
     counts[earlier.keys[1:]] = values.reshape(np.shape(earlier.value))  # type: ignore[index]
     if (counts < 0).any() or (counts % 1).any() or not 0 < counts.sum() < LARGEST_COUNT:
         return {}
-    if figure.keys[0] not in OF_MATRIX:
+    if asked.keys[0] not in OF_MATRIX:
         return {"errors": counts.sum() - counts.trace(), "n": counts.sum()}
-    restated, true = figure.on_matrix(counts), figure.working.inputs
+    restated, true = asked.on_matrix(counts), asked.working.inputs
     inputs = restated.working.inputs if restated.is_defined else {}
     return {name: value for name, value in inputs.items() if not np.array_equal(value, true.get(name, ()))}

@@ -21,21 +21,21 @@ from evaldsl.stats.significance_tests import DifferenceTest
 
 
 def mark_choice(text: str, key: Key, earlier: Sequence[EarlierAnswer]) -> Mark:
-    figure = key.figure
-    if figure.form == "word":
-        return _mark_word(text, figure.value)
-    compared = (figure.holder.a, figure.holder.b) if isinstance(figure.holder, Comparison) else ()
-    reading = read_form(text, figure.form, compared)
+    asked = key.asked
+    if asked.form == "word":
+        return _mark_word(text, asked.value)
+    compared = (asked.holder.a, asked.holder.b) if isinstance(asked.holder, Comparison) else ()
+    reading = read_form(text, asked.form, compared)
     if reading.doubt:
         return to_review(reading.doubt)
     (choice,) = reading.options
-    if figure.form == "winner" and isinstance(choice, bool) and figure.value:
+    if asked.form == "winner" and isinstance(choice, bool) and asked.value:
         return to_review(Message("marking.doubt.no_name"))
 
     def agrees(better: str | None) -> bool:
         return bool(choice == (better is not None) if isinstance(choice, bool) else choice == better)
 
-    if agrees(figure.value):
+    if agrees(asked.value):
         return Mark("right")
     mark = Mark("wrong")
     for pin, labels in carried_values(key, earlier):
@@ -49,7 +49,7 @@ def mark_choice(text: str, key: Key, earlier: Sequence[EarlierAnswer]) -> Mark:
 
 def _winners(key: Key, pin: PinnedValues) -> Iterator[str | None]:
     """Yield the verdict that the student's own p-value, statistic or interval calls for."""
-    comparison, solution = key.figure.holder, key.figure.solution
+    comparison, solution = key.asked.holder, key.asked.solution
     assert isinstance(comparison, Comparison)
     if comparison.probabilities:  # Neither a p-value nor an interval settles a Bayesian verdict.
         return

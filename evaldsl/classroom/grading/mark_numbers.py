@@ -58,7 +58,7 @@ def _mark(typed: AnswerParts, key: Key, earlier: Sequence[EarlierAnswer]) -> Mar
 def _needs_no_work(typed: AnswerParts, key: Key) -> bool:
     """Return whether the answer is trivial, such as `± 0`, `[0, 1]` or `0`, and so shows no calculation."""
     values = [number.value for number in typed.values()]
-    is_point = key.figure.form == "interval" and values[1] == (values[0] if 0 in typed else 0)
+    is_point = key.asked.form == "interval" and values[1] == (values[0] if 0 in typed else 0)
     return is_point or {*values} <= {0, 1}
 
 
@@ -83,7 +83,7 @@ def _could_be_slip(slip: SolutionPath, right: SolutionPath, typed: AnswerParts, 
 
 
 def _slip(typed: AnswerParts, key: Key, own: Sequence[SolutionPath]) -> str | None:
-    correct = [*key.right, *own[:1]] if key.figure.is_rounded else []
+    correct = [*key.right, *own[:1]] if key.asked.is_rounded else []
     is_short = any(path.fit(typed, digits=1) for path in correct)
     # `0.01` for a key of 0.0124 is more likely that key than a slip that gives 0.0103.
     digits = AS_ASKED.digits if is_short else FEWEST_DIGITS
@@ -92,6 +92,6 @@ def _slip(typed: AnswerParts, key: Key, own: Sequence[SolutionPath]) -> str | No
             return path.slip
     if is_short:
         return "too-few-digits"
-    if key.figure.solution and any(path.fits_rounded_early(typed) for path in correct):
+    if key.asked.solution and any(path.fits_rounded_early(typed) for path in correct):
         return "rounded-early"
     return None

@@ -28,7 +28,7 @@ def mark_options(text: str, choice: Choice) -> Mark:
 
 def _by_value(text: str, choice: SlipChoice, alone: bool) -> set[frozenset[int]]:
     """Return the option whose value the student copied, if it is only one."""
-    reading = read_parts(text, choice.key.figure)
+    reading = read_parts(text, choice.key.asked)
     if reading.doubt or (alone and _LEADING_LETTER.match(text) and "=" not in text):
         return set()
     (typed,) = reading.options

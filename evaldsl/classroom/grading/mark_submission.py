@@ -107,12 +107,12 @@ def _mark_value(
 ) -> EarlierAnswer:
     earlier = [] if key.is_stated else earlier
     if key.is_numeric:
-        reading = read_parts(answer.text, key.figure)
+        reading = read_parts(answer.text, key.asked)
         mark = (
             to_review(answer.doubt) if answer.doubt else mark_numbers(reading, key, earlier, question.credit)
         )
         return EarlierAnswer(question.label, key, reading.options, mark)
-    if answer.doubt or not key.figure.is_defined:
+    if answer.doubt or not key.asked.is_defined:
         mark = to_review(answer.doubt or Message("marking.doubt.undefined"))
     else:
         mark = mark_choice(answer.text, key, earlier)

@@ -10,7 +10,7 @@ import numpy as np
 from evaldsl.arrays import Floats
 from evaldsl.classroom.answers.tokens import WrittenNumber
 from evaldsl.classroom.grading import hand_rounding
-from evaldsl.classroom.grading.asked_figure import ENDS, AskedFigure
+from evaldsl.classroom.grading.asked_value import ENDS, AskedValue
 from evaldsl.classroom.grading.hand_rounding import AS_ASKED, Rounding, last_place, to_digits
 from evaldsl.formula import Calculation, Term, calculate
 
@@ -22,7 +22,7 @@ ROUNDING_OF_RATES = 0.003
 """The most by which a few rates, each rounded as asked, move an end of an interval."""
 EPSILON = 1e-11
 AnswerParts: TypeAlias = Mapping[int, WrittenNumber]
-"""An answer's numbers, by the part of the figure that each stands for."""
+"""An answer's numbers, by the part of the value that each stands for."""
 
 
 class Fit(IntEnum):
@@ -38,20 +38,20 @@ class SolutionPath:
 
     def __init__(
         self,
-        figure: AskedFigure,
+        asked: AskedValue,
         slip: str | None = None,
         swap: Mapping[str, Term] | None = None,
         pin: Mapping[str, Any] | None = None,
     ) -> None:
-        self.figure, self.slip, self.swap, self.pin = figure, slip, swap or {}, pin or {}
+        self.asked, self.slip, self.swap, self.pin = asked, slip, swap or {}, pin or {}
         self._shown: dict[int, tuple[Floats, Floats]] = {}
 
     def carrying(self, pin: Mapping[str, Any]) -> "SolutionPath":
-        return SolutionPath(self.figure, self.slip, self.swap, {**self.pin, **pin})
+        return SolutionPath(self.asked, self.slip, self.swap, {**self.pin, **pin})
 
     @cached_property
     def working(self) -> Calculation:
-        goals, inputs, _, _ = self.figure.working
+        goals, inputs, _, _ = self.asked.working
         return calculate(*goals, inputs=inputs, swap=self.swap, pin=self.pin)
 
     @cached_property
@@ -62,14 +62,14 @@ class SolutionPath:
     @cached_property
     def band(self) -> tuple[Floats, Floats]:
         """The lowest and highest value that rounding can give each part."""
-        if (within := self.figure.within) is not None:
+        if (within := self.asked.within) is not None:
             return self.exact - within, self.exact + within
         return np.fmin.reduce(self._as_asked), np.fmax.reduce(self._as_asked)
 
     def clip(self, values: Floats) -> Floats:
         """Clip the ends of an interval to the possible range of the value."""
         is_end = [goal.name in ENDS for goal in self.working.goals]
-        return np.where(is_end, values.clip(*self.figure.limits), values) if any(is_end) else values
+        return np.where(is_end, values.clip(*self.asked.limits), values) if any(is_end) else values
 
     def fit(self, typed: AnswerParts, digits: int = FEWEST_DIGITS) -> Fit:
         if self.slip and self._is_out_of_reach(typed):
@@ -79,7 +79,7 @@ class SolutionPath:
     def is_exactly(self, typed: AnswerParts) -> bool:
         """Return whether the answer gives every part of this path's result to the digits asked for."""
         return len(typed) == len(self.exact) and all(
-            (not self.figure.is_rounded or number.digits is None or number.digits >= AS_ASKED.digits)
+            (not self.asked.is_rounded or number.digits is None or number.digits >= AS_ASKED.digits)
             and self._gap(part, number) <= self._half_unit(part, number, AS_ASKED.digits)
             for part, number in typed.items()
         )
@@ -89,7 +89,7 @@ class SolutionPath:
 
         Rounding that changes the value a great deal does not count, because any guess might match it.
         """
-        margin = self.working.values.get("margin", 0) if self.figure.interval else 0
+        margin = self.working.values.get("margin", 0) if self.asked.interval else 0
         for part, number in typed.items():
             if self._gap(part, number) > FURTHEST_BY_ROUNDING * max(abs(self.exact[part]), margin):
                 return False
@@ -105,7 +105,7 @@ class SolutionPath:
     def _passes_for(self, other: "SolutionPath") -> bool:
         """Return whether this path's result, rounded as asked, is within the other's rounding band."""
         exact, (low, high) = self.clip(self.exact), map(other.clip, other.band)
-        half = last_place(exact, AS_ASKED.digits) / 2 + EPSILON if self.figure.is_rounded else EPSILON
+        half = last_place(exact, AS_ASKED.digits) / 2 + EPSILON if self.asked.is_rounded else EPSILON
         return bool(((low - half <= exact) & (exact <= high + half)).all())
 
     def overlaps(self, other: "SolutionPath", digits: int, by_margin: bool) -> bool:
@@ -115,13 +115,13 @@ class SolutionPath:
         """
         (low, high), (other_low, other_high) = (each._shown_band(digits) for each in (self, other))
         shared = (low <= other_high + EPSILON) & (other_low <= high + EPSILON)
-        if self.figure.form == "interval":
+        if self.asked.form == "interval":
             shared = shared[2:] if by_margin else shared[:2]
         return bool(shared.all())
 
     def _is_out_of_reach(self, typed: AnswerParts) -> bool:
         """Rule out a slip in an interval cheaply: rounding moves no part by much of the margin."""
-        if not (self.figure.form in ("interval", "bound") and self.figure.is_rate and self.figure.is_rounded):
+        if not (self.asked.form in ("interval", "bound") and self.asked.is_rate and self.asked.is_rounded):
             return False
         reach = FURTHEST_BY_ROUNDING * abs(self.working.values.get("margin", np.inf)) + ROUNDING_OF_RATES
         return any(self._gap(part, number) > reach + 2 * number.half_unit for part, number in typed.items())
@@ -138,13 +138,13 @@ class SolutionPath:
         return self._by_hand(AS_ASKED)
 
     def _by_hand(self, rounding: Rounding) -> Floats:
-        goals, inputs, _, _ = self.figure.working
+        goals, inputs, _, _ = self.asked.working
         return hand_rounding.by_hand(goals, {**inputs, **self.pin}, self.swap, rounding)
 
     def _shown_band(self, digits: int) -> tuple[Floats, Floats]:
         if digits not in self._shown:
             low, high = map(self.clip, self.band)
-            if self.figure.is_rounded:
+            if self.asked.is_rounded:
                 low, high = to_digits(low, digits, 1 - 1e-9), to_digits(high, digits)
             self._shown[digits] = low, high
         return self._shown[digits]
@@ -158,7 +158,7 @@ class SolutionPath:
         if any(low[part] - half <= value <= high[part] + half for low, high in bands):
             usual = self._as_asked[: hand_rounding.USUAL_HABITS]
             return Fit.CLOSE if self._is_among(usual, part, number, digits) else Fit.LOOSE
-        may_truncate = self.figure.is_rounded and (number.digits or 0) >= AS_ASKED.digits
+        may_truncate = self.asked.is_rounded and (number.digits or 0) >= AS_ASKED.digits
         is_truncated = may_truncate and value * exact > 0 and 0 < abs(exact) - abs(value) < 2 * half
         return Fit.LOOSE if is_truncated else Fit.NONE
 
@@ -170,9 +170,9 @@ class SolutionPath:
 
     def _half_unit(self, part: int, number: WrittenNumber, digits: int) -> float:
         """Return the tolerance of a typed number. `0.2` is read as `0.20` when two digits are required."""
-        if not self.figure.is_rounded:
+        if not self.asked.is_rounded:
             return EPSILON
-        is_tiny_p = self.figure.name in ("p", "p_adjusted") and number.value == 0 and not self.slip
+        is_tiny_p = self.asked.name in ("p", "p_adjusted") and number.value == 0 and not self.slip
         coarsest = 0.0005 if is_tiny_p else float(last_place(self.exact[part], digits)) / 2
         if digits <= FEWEST_DIGITS and self._allows_two_decimals(part, number):
             coarsest = max(coarsest, HALF_OF_SECOND_DECIMAL)
@@ -183,8 +183,8 @@ class SolutionPath:
 
         A spread needs its digits for the next step, and `0.00` says nothing unless it ends an interval.
         """
-        if self.figure.name.endswith(("variance", "_sd", "standard_error")):
+        if self.asked.name.endswith(("variance", "_sd", "standard_error")):
             return False
         if self.slip and (typed.digits or 0) >= FEWEST_DIGITS:
             return False  # `0.10` has its two digits, so it does not stand for a slip's 0.096.
-        return typed.value != 0 or (self.figure.form == "interval" and part < len(ENDS))
+        return typed.value != 0 or (self.asked.form == "interval" and part < len(ENDS))

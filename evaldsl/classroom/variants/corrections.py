@@ -74,7 +74,7 @@ class Corrections:
         questions = (each for each in solved.questions if each.label == label) if solved else ()
         identity: tuple[object, ...] = ()
         for key in (key for question in questions for key in question.computed_keys):
-            identity += (_rounded(key.stored), key.figure.within if isinstance(key, Key) else None)
+            identity += (_rounded(key.stored), key.asked.within if isinstance(key, Key) else None)
         return fingerprint(repr((self._assignment.maxima[label], identity or self._written_key(label))))[:6]
 
     def _written_key(self, label: str) -> str:

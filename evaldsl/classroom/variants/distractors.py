@@ -28,11 +28,11 @@ _MIN_GAP = 3
 def distractors(key: Key, random: Random) -> list[Floats]:
     """Return the values of up to three wrong options, which include a known mistake if there is one."""
     slips = [path.clip(path.exact) for path in distinct_slips(key)]
-    if not key.is_numeric or key.figure.form not in _RANKED_FORMS:
+    if not key.is_numeric or key.asked.form not in _RANKED_FORMS:
         return slips[:DISTRACTORS]
     value = key.right[0].exact[-1]
     nearby = {side: list(_nearby_options(key, side, slips, random)) for side in (-1, 1)}
-    if len(slips) == 1 and key.figure.form == "number" and np.isclose(value + slips[0][0], 1):
+    if len(slips) == 1 and key.asked.form == "number" and np.isclose(value + slips[0][0], 1):
         # The only pair of options that adds up to 1 would contain the key, so there are two such pairs.
         decoys = (each for options in nearby.values() for each in options[:2])
         pairs = [[each, 1 - each] for each in decoys if _is_apart(key, 1 - each[0], [each, *slips])]
@@ -53,7 +53,7 @@ def _has_any(options: Sequence[Floats], slips: Sequence[Floats]) -> bool:
 
 def _nearby_options(key: Key, side: int, slips: Sequence[Floats], random: Random) -> Iterator[Floats]:
     """Yield options ever further below (-1) or above (1) the key, with its sign and decimals."""
-    path, is_rate = key.right[0], key.figure.is_rate
+    path, is_rate = key.right[0], key.asked.is_rate
     value, limit = float(path.exact[-1]), 1.0 if is_rate else np.inf
     decimals = max(int(is_rate), -int(Decimal(f"{value:.{SIGNIFICANT_DIGITS}g}").as_tuple().exponent))
     room, sign = min(abs(value), limit - abs(value)), -1 if value < 0 else 1
@@ -69,7 +69,7 @@ def _nearby_options(key: Key, side: int, slips: Sequence[Floats], random: Random
 
 
 def _with_last_part(key: Key, value: float) -> Floats:
-    if key.figure.form != "interval":
+    if key.asked.form != "interval":
         return np.array([value])
     centre = key.right[0].exact[2]
     return np.array([centre - value, centre + value, centre, value])
@@ -83,4 +83,4 @@ def _is_apart(key: Key, value: float, others: Sequence[Floats]) -> bool:
 
 
 def _gap(key: Key, value: float) -> float:
-    return 0.5 if key.figure.is_whole else _MIN_GAP * float(last_place(value, AS_ASKED.digits))
+    return 0.5 if key.asked.is_whole else _MIN_GAP * float(last_place(value, AS_ASKED.digits))

@@ -42,7 +42,7 @@ def _earlier_interval(solved: SolvedVariant, position: int) -> str | None:
     keys = [question.key for question in solved.questions if question.test is test]
     if any(isinstance(key, ScriptKey) for key in keys):
         return None  # The students' scripts would have to state the method too.
-    results = [key.figure.result for key in keys if isinstance(key, Key) and "bounds" in key.figure.keys]
+    results = [key.asked.result for key in keys if isinstance(key, Key) and "bounds" in key.asked.keys]
     methods = [each.interval.method for each in results if isinstance(each, Estimate) and each.interval]
     return "adjusted" if "final-model" in methods else None
 

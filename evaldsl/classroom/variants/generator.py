@@ -87,7 +87,7 @@ class VariantGenerator:
         solved = self.assignment.solved_variant(sampler)
         for question in solved.questions:
             for key in question.computed_keys:
-                if isinstance(key, Key) and not key.figure.is_defined:
+                if isinstance(key, Key) and not key.asked.is_defined:
                     cause = Message("assign.undefined", text=key.reference)
                     raise user_error(cause, Message("assign.ask_other"), question.location)
         counted = [question for question in solved.questions if question.points]

@@ -46,7 +46,7 @@ def slip_choice(label: str, key: Key, sampler: VariantSampler) -> SlipChoice:
 
 
 def _new_options(key: Key) -> list[str]:
-    if not key.figure.is_defined:
+    if not key.asked.is_defined:
         raise user_error(Message("assign.undefined", text=key.reference), Message("assign.ask_other"))
     # The key is the seed, so that an assignment with no variants has the same options on every computer.
     random = Random(" ".join(f"{part:.9g}" for path in key.right for part in path.exact))

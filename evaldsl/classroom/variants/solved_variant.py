@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from operator import is_
 from typing import Literal, NamedTuple, TypeAlias
 
-from evaldsl.classroom.grading.asked_figure import AnswerForm, AskedFigure
+from evaldsl.classroom.grading.asked_value import AnswerForm, AskedValue
 from evaldsl.classroom.grading.choice_keys import Choice, SlipChoice
-from evaldsl.classroom.grading.expression_figure import ExpressionFigure, YesNoFigure
 from evaldsl.classroom.grading.keys import Key
+from evaldsl.classroom.grading.stated_values import ExpressionValue, YesNoValue
 from evaldsl.classroom.variants.options import listed_choice, slip_choice
 from evaldsl.diagnostics import EvaldslError, Location
 from evaldsl.engine.declarations import Credit
@@ -15,10 +15,10 @@ from evaldsl.engine.plan import (
     AnswerKey,
     ChoiceKey,
     ComparePairs,
-    FigureKey,
     Plan,
     Question,
     Reference,
+    ReferenceKey,
     RulesKey,
     ScriptKey,
     SlipChoiceKey,
@@ -66,8 +66,8 @@ class SolvedQuestion(NamedTuple):
     @property
     def form(self) -> AnswerForm | Literal["text", "rules", "script"]:
         if isinstance(self.key, Key):
-            forms = {each.figure.form for each in (self.key, *self.alternatives)}
-            return "number" if "number" in forms else self.key.figure.form
+            forms = {each.asked.form for each in (self.key, *self.alternatives)}
+            return "number" if "number" in forms else self.key.asked.form
         if isinstance(self.key, Choice):
             return "letters" if self.key.has_several_right else "letter"
         return "text" if self.key is None else "rules" if isinstance(self.key, RulesKey) else "script"
@@ -127,29 +127,30 @@ class SolvedVariant:
         if isinstance(key, ChoiceKey):
             return listed_choice(label, key, sampler)
         if isinstance(key, SlipChoiceKey):
-            return slip_choice(label, self._key(FigureKey(key.reference, None), cached), sampler)
+            return slip_choice(label, self._key(ReferenceKey(key.reference, None), cached), sampler)
         return self._value_key(key, cached) if isinstance(key, ValueKey) else key
 
     def _value_key(self, key: ValueKey, cached: Key | None = None) -> Key:
-        if isinstance(key, FigureKey):
+        if isinstance(key, ReferenceKey):
             return self._key(key, cached)
         if isinstance(key, YesNoKey):
-            return Key("yes" if key.value else "no", YesNoFigure(key.value))
+            return Key("yes" if key.value else "no", YesNoValue(key.value))
         operands = {
-            each.text: self._key(FigureKey(each, None), None).figure for each in references_in(key.expression)
+            each.text: self._key(ReferenceKey(each, None), None).asked
+            for each in references_in(key.expression)
         }
-        return Key(key.text, ExpressionFigure(key, operands))
+        return Key(key.text, ExpressionValue(key, operands))
 
-    def _key(self, key: FigureKey, cached: Key | None) -> Key:
+    def _key(self, key: ReferenceKey, cached: Key | None) -> Key:
         text, (step, position), keys, kind, _ = key.reference
         result = self.entries[step].results[position]
         compared = self._compared_estimates(result, step)
-        if cached and cached.figure.within == key.within:
+        if cached and cached.asked.within == key.within:
             # Follow-through tells results apart by identity.
-            before = (cached.figure.result, *cached.compared)
+            before = (cached.asked.result, *cached.compared)
             if all(map(is_, before, (result, *compared))):
                 return cached
-        return Key(text, AskedFigure(result, keys, kind, key.within), compared)
+        return Key(text, AskedValue(result, keys, kind, key.within), compared)
 
     def _compared_estimates(self, result: Result, step: int) -> tuple[Result, ...]:
         """Return the estimates of the two models if the result compares them on one data set."""

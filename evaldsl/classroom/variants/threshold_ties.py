@@ -1,6 +1,6 @@
 """Finds a score that equals its model's threshold, which textbooks classify in different ways."""
 
-from evaldsl.classroom.grading.asked_figure import AskedFigure
+from evaldsl.classroom.grading.asked_value import AskedValue
 from evaldsl.classroom.grading.hand_rounding import AS_ASKED
 from evaldsl.classroom.grading.keys import Collision
 from evaldsl.classroom.variants.solved_variant import SolvedQuestion
@@ -33,10 +33,10 @@ def _thresholded_estimates(question: SolvedQuestion) -> list[Estimate]:
     key = question.value_key
     if key is None:
         return []
-    results = [figure.result for figure in key.result_figures if not _uses_scores(figure)]
+    results = [asked.result for asked in key.result_values if not _uses_scores(asked)]
     return [each for each in (*results, *key.compared) if results and isinstance(each, Estimate)]
 
 
-def _uses_scores(figure: AskedFigure) -> bool:
-    names = (*figure.keys, getattr(figure.result, "measure", None))
+def _uses_scores(asked: AskedValue) -> bool:
+    names = (*asked.keys, getattr(asked.result, "measure", None))
     return any(MEASURES[name].uses_scores for name in names if name in MEASURES)

@@ -87,7 +87,7 @@ def _collected(frame: "pl.LazyFrame", request: ReadRequest) -> "pl.DataFrame":
         return frame.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
-        raise request.error(Message("outside.not_collected", reason=reason)) from None
+        raise request.error(Message("estimators.not_collected", reason=reason)) from None
 
 
 def _is_from(frame: object, library: str) -> bool:

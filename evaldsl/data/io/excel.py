@@ -45,7 +45,7 @@ def read_workbook(content: bytes, request: ReadRequest) -> RawTable:
     notes = [Message("data.read.sheet", sheet=name)]
     if request.options.sheet is None and (others := [other for other in book.sheet_names if other != name]):
         notes.append(Message("data.read.other_sheets", sheets=others))
-    if request.options.figures == "confusion" and (matrix := matrix_in_grid(head, request)):
+    if request.options.given_form == "confusion" and (matrix := matrix_in_grid(head, request)):
         return matrix._replace(notes=(*notes, *matrix.notes))
     header = find_header(head, request)
     columns = [to_text_column(series) for series in cells.slice(header.first_row).get_columns()]

@@ -86,7 +86,7 @@ def _as_table(rows: list[Row], request: ReadRequest) -> RawTable:
     for line, cells in body:
         if len(cells) != len(header.cells):
             cause = Message("tool_output.uneven_matrix", found=len(cells) - 1, width=len(header.cells) - 1)
-            raise request.error(cause, Message("figures.matrix_layout"), line)
+            raise request.error(cause, Message("published_results.matrix_layout"), line)
     split = from_rows((row.cells for row in body), len(header.cells))
     columns, kept, notes = clean_up(header.cells, split, request.location(header.line))
     read = (Message("tool_output.read.matrix"), *notes)

@@ -129,12 +129,12 @@ def _from_text(content: bytes, is_arff: bool, request: ReadRequest) -> RawTable:
 def _from_delimited(content: bytes, request: ReadRequest) -> RawTable:
     from evaldsl.data.io.delimited import read_delimited
 
-    if request.options.figures:
+    if request.options.given_form:
         from evaldsl.data.io.printed_matrix import matrix_in_text
         from evaldsl.data.published_results import without_spreads
 
         content = without_spreads(content)
-        if request.options.figures == "confusion" and (matrix := matrix_in_text(content, request)):
+        if request.options.given_form == "confusion" and (matrix := matrix_in_text(content, request)):
             return matrix
     elif starts_as_json(content):
         return read_json(content, request)

@@ -61,7 +61,7 @@ class ReadOptions(NamedTuple):
     """The columns that are named as the class or the group, in which `01` and `1` differ."""
     every_row: bool = False
     """Whether empty rows and totals are kept, so that `predict`'s output lines up with its input."""
-    figures: Literal["confusion", "scores"] | None = None
+    given_form: Literal["confusion", "scores"] | None = None
     """The kind of published results that the table holds, if any."""
 
 

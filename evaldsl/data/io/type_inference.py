@@ -56,7 +56,7 @@ def infer_types(raw: RawTable, options: ReadOptions) -> tuple[list[Column], list
         if scanned.cells.labels is None:
             columns.append(scanned.cells)
         elif scanned.numbers:
-            mark = options.decimal or _decimal_mark(scanned, scanned.numbers, marks, raw, options.figures)
+            mark = options.decimal or _decimal_mark(scanned, scanned.numbers, marks, raw, options.given_form)
             columns.append(_numeric(scanned, scanned.numbers, mark))
             notes += _number_notes(scanned, scanned.numbers, mark, bool(marks) or raw.separator == ",")
         else:
@@ -121,17 +121,17 @@ def _decimal_mark(
     numbers: NumberStyle,
     table_marks: frozenset[str],
     raw: RawTable,
-    figures: str | None,
+    given_form: str | None,
 ) -> str:
-    """Choose the column's own mark, else the table's, else the one that suits the figures or format."""
+    """Choose the column's own mark, else the table's, else the one that suits the given form or format."""
     if numbers.ambiguous is None:
         return "."
     marks = numbers.marks or table_marks
     if len(marks) == 1:
         return next(iter(marks))
-    if not marks and figures:
+    if not marks and given_form:
         # Counts are whole, and no rate reaches a thousand.
-        return "." if ("." in numbers.ambiguous) == (figures == "scores") else ","
+        return "." if ("." in numbers.ambiguous) == (given_form == "scores") else ","
     is_usual = raw.usual_mark is not None and raw.usual_mark in numbers.ambiguous
     if not marks and is_usual and (raw.separator == "," or not _suggests_thousands(scanned)):
         return "."

@@ -128,7 +128,9 @@ def _tuning_measure(scope: Scope) -> str:
     key = primary_measure(scope)
     require_costs(scope, key)
     if not MEASURES[key].has_direction:
-        raise user_error(Message("stats.compare.no_direction", measure=key), Message("primary.other_first"))
+        raise user_error(
+            Message("stats.compare.no_direction", measure=key), Message("primary_measure.other_first")
+        )
     return key
 
 

@@ -33,7 +33,7 @@ def resolve(scope: Scope, node: nodes.Reference) -> plan.Reference:
         hint = Message(
             "common.choices", names=[f"{node.whole.text}.{key}" for key in _example_keys(schema.record)]
         )
-        cause = Message("engine.reference.no_figure", text=node.whole.text)
+        cause = Message("engine.reference.no_value", text=node.whole.text)
         raise user_error(cause, hint, node.whole.location)
     keys, kind = resolve_keys(schema.record, words, schema.known)
     if is_swapped and keys[0] not in ORDER_FREE_KEYS:

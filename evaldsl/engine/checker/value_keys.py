@@ -43,9 +43,9 @@ def check_value_key(scope: Scope, key: nodes.AnswerKey) -> plan.ValueKey:
     if isinstance(node, nodes.Reference) and not is_number(scope, node.whole):
         if (answer := _YES_OR_NO.get(normalize_name(node.whole.text))) is not None:
             return plan.YesNoKey(answer)
-        reference = _resolve_figure(scope, node)
+        reference = _resolve_value(scope, node)
         _check_askable(scope, reference, _location(node))
-        return plan.FigureKey(reference, within)
+        return plan.ReferenceKey(reference, within)
     expression = check_expression(scope, node)
     for reference in plan.references_in(expression):
         _check_askable(scope, reference, _location(node))
@@ -53,7 +53,7 @@ def check_value_key(scope: Scope, key: nodes.AnswerKey) -> plan.ValueKey:
 
 
 def _answer_kind(key: plan.ValueKey) -> object:
-    if not isinstance(key, plan.FigureKey):
+    if not isinstance(key, plan.ReferenceKey):
         return bool if isinstance(key, plan.YesNoKey) else float
     return {int: float, Bounds: Interval}.get(key.reference.kind, key.reference.kind)
 
@@ -73,7 +73,7 @@ def _written(node: nodes.Expression, is_operand: bool = False) -> str:
     return f"({text})" if is_operand else text
 
 
-def _resolve_figure(scope: Scope, node: nodes.Reference) -> plan.Reference:
+def _resolve_value(scope: Scope, node: nodes.Reference) -> plan.Reference:
     """Resolve the key. A comparison's `significant` is a yes or a no, according to its `better`."""
     if len(node.parts) < 2 or node.parts[-1].keyword != "significant":
         return resolve_operand(scope, node)
@@ -88,7 +88,7 @@ def _check_askable(scope: Scope, reference: plan.Reference, location: Location) 
         cause = Message("assign.of_machine", text=reference.text)
         raise user_error(cause, Message("assign.ask_other"), location)
     if not _is_answerable(reference.kind):
-        cause = Message("engine.ask.not_figure", text=reference.text)
+        cause = Message("engine.ask.not_value", text=reference.text)
         raise user_error(cause, Message("engine.reference.example"), location)
     statement = scope.script.statements[reference.address.step].node
     is_interval = reference.keys[0] == "interval" or reference.keys[:2] == (SWAPPED, "interval")

@@ -29,7 +29,7 @@ _LISTED_FLAG = re.compile(
 _TYPESET_DASH = re.compile(r"(?<!\S)[–−](?=\w)")
 
 
-class Flagged(NamedTuple):
+class ConfiguredLearner(NamedTuple):
     """A learner once its flags have been read."""
 
     learner: BuiltinLearner
@@ -38,7 +38,9 @@ class Flagged(NamedTuple):
     """The flags that it is given in Weka, or None if it does not run there."""
 
 
-def read_flags(scope: Scope, node: nodes.LearnerModel, builtin: BuiltinLearner | None, name: str) -> Flagged:
+def read_flags(
+    scope: Scope, node: nodes.LearnerModel, builtin: BuiltinLearner | None, name: str
+) -> ConfiguredLearner:
     """Read the flags of the Weka classifier `name`, as options of its built-in learner if it has them all."""
     for option in node.options:
         if option.name.text.startswith("-"):  # Such a name would pass for a flag with a list of values.
@@ -49,16 +51,18 @@ def read_flags(scope: Scope, node: nodes.LearnerModel, builtin: BuiltinLearner |
     listed = _listed_flags(node.flags._replace(text=flags)) if node.flags else {}
     with_listed = (*node.options, *listed.values())
     if builtin is None:
-        return Flagged(BuiltinLearner(name, name, partial(_in_weka, name, flags, None)), with_listed, flags)
+        return ConfiguredLearner(
+            BuiltinLearner(name, name, partial(_in_weka, name, flags, None)), with_listed, flags
+        )
     for option in node.options:
         if (known := builtin.options.get(option.name.keyword)) and known.flag in flags.split():
             cause = Message("weka.twice", option=option.name.text, flag=known.flag)
             raise user_error(cause, Message("syntax.keep_one"), option.name.location)
     options = _as_options(builtin, node.flags._replace(text=flags), listed) if node.flags else []
     if options is not None:
-        return Flagged(builtin, (*node.options, *options))
+        return ConfiguredLearner(builtin, (*node.options, *options))
     in_weka = builtin._replace(constructor=partial(_in_weka, name, flags, builtin), as_weka={})
-    return Flagged(in_weka, with_listed, flags)
+    return ConfiguredLearner(in_weka, with_listed, flags)
 
 
 def _listed_flags(flags: Word) -> dict[str, nodes.Option]:

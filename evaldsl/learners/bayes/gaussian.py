@@ -45,8 +45,8 @@ class Gaussians(NamedTuple):
     def likelihoods(self, values: Floats, fold: "Ints | None", weka_tails: bool) -> Floats:
         """Return each class's mean density over the step around each value, or 1 if it is not finite."""
         step, origin, mean, deviation = (
-            figure if fold is None or len(self.step) == 1 else figure.take(fold, axis=-1)
-            for figure in self[:4]
+            parameter if fold is None or len(self.step) == 1 else parameter.take(fold, axis=-1)
+            for parameter in self[:4]
         )
         points, of_value = round_to_grid(values, step, origin), None
         unknown = np.flatnonzero(~np.isfinite(values))

@@ -83,7 +83,7 @@ def select_inputs(
     if reads_text(first.estimator):
         text = _text_column(name, dataset, names | (dataset.auto_hidden - ignored))
         if names != {text.name}:
-            message = Message("outside.reads_text", name=name, column=text.name)
+            message = Message("estimators.reads_text", name=name, column=text.name)
             warnings.append(WarningRecord("shown-column", message))
         return InputSelection(unencoded, examples._replace(features=with_series([text])), warnings)
     for offered in filter(None, [names | set(extra), names] if extra else [names]):
@@ -93,15 +93,15 @@ def select_inputs(
             return InputSelection(learners, examples, needs_trial_fit=True)
         if accepts or (accepts is None and _accepts_in_trial_fit(first, columns, examples.target)):
             if offered != names:
-                message = Message("outside.shown", name=name, columns=extra)
+                message = Message("estimators.shown", name=name, columns=extra)
                 warnings.append(WarningRecord("shown-column", message))
-                hint = hint or Message("outside.ignore_it", column=extra[0])
+                hint = hint or Message("estimators.ignore_it", column=extra[0])
             learners = [replace(learner, hint=hint) for learner in unencoded]
             return InputSelection(learners, examples._replace(features=with_series(columns)), warnings)
     if not visible:
-        raise user_error(Message("outside.no_columns", name=name), hint)
-    warnings.append(WarningRecord("preprocessed", Message("outside.preprocessed", name=name)))
-    hint = Message("outside.was_preprocessed")
+        raise user_error(Message("estimators.no_columns", name=name), hint)
+    warnings.append(WarningRecord("preprocessed", Message("estimators.preprocessed", name=name)))
+    hint = Message("estimators.was_preprocessed")
     return InputSelection([replace(learner, hint=hint) for learner in learners], examples, warnings)
 
 
@@ -127,17 +127,17 @@ def _estimator_warnings(name: str, learner: EstimatorLearner, dataset: Dataset) 
     labels = learner.labels
     inside = [part.get_params(deep=False) for part in nested_estimators(learner.estimator)]
     if learner.was_fitted:
-        yield WarningRecord("refitted", Message("outside.refitted", name=name))
+        yield WarningRecord("refitted", Message("estimators.refitted", name=name))
     has_folds = any("cv" in options for options in inside)
     if dataset.group and has_folds and not splits_by_group(learner.estimator):
-        yield WarningRecord("group-leak", Message("outside.inner_leak", name=name, group=dataset.group))
+        yield WarningRecord("group-leak", Message("estimators.inner_leak", name=name, group=dataset.group))
     if dataset.positive is not None and labels[dataset.positive] != max(labels):
         keeps_labels = learner.positive is None or takes_labels(learner.estimator, labels)
         set_options = {key for options in inside for key, value in options.items() if value is not None}
         given = [option for option in _OPTIONS_OF_THE_LAST_CLASS if option in set_options]
         if keeps_labels and given:
             other = dataset.examples.classes[1 - dataset.positive]
-            message = Message("outside.other_class", name=name, option=given[0], label=other)
+            message = Message("estimators.other_class", name=name, option=given[0], label=other)
             yield WarningRecord("other-positive", message)
 
 
@@ -152,14 +152,14 @@ def _hidden_columns(
     withheld = next((column.name for column in hidden if column.name not in extra), None)
     if withheld is None:
         return extra, None
-    hint = Message("outside.keep_or_ignore", column=withheld)
+    hint = Message("estimators.keep_or_ignore", column=withheld)
     ends = (
         end
         for selector in selectors
         for end in ((selector.start, selector.stop) if isinstance(selector, slice) else (selector,))
     )
     if any(isinstance(end, Integral) for end in ends):
-        raise user_error(Message("outside.by_position", name=name, column=withheld), hint)
+        raise user_error(Message("estimators.by_position", name=name, column=withheld), hint)
     return extra, hint
 
 
@@ -169,10 +169,10 @@ def _text_column(name: str, dataset: Dataset, offered: set[str]) -> Column:
     if len(columns) > 1:
         columns = [each for each in columns if not (is_named_like_id(each.name) or holds_dates(each))]
     if not columns:
-        raise user_error(Message("outside.no_text", name=name))
+        raise user_error(Message("estimators.no_text", name=name))
     if len(columns) > 1:
-        cause = Message("outside.many_texts", name=name, columns=[each.name for each in columns])
-        raise user_error(cause, Message("outside.only_text"))
+        cause = Message("estimators.many_texts", name=name, columns=[each.name for each in columns])
+        raise user_error(cause, Message("estimators.only_text"))
     return columns[0]
 
 
@@ -231,7 +231,7 @@ def _would_pass_for_numbers(column: Column) -> bool:
 def _sorted_groups(name: str, dataset: Dataset) -> Ints:
     """Number the groups in the order of their names, which is the order in which splitters use them."""
     if dataset.group is None:
-        raise user_error(Message("outside.needs_groups", name=name), Message("outside.add_group"))
+        raise user_error(Message("estimators.needs_groups", name=name), Message("estimators.add_group"))
     column = find_column(dataset.table, dataset.group)
     names = column.values if column.is_numeric else np.array(typed_labels(column))[column.values]
     return np.unique(names, return_inverse=True)[1]

@@ -88,15 +88,15 @@ def estimator_learner(
     """Return the learner for a user's estimator. A script's options are set on a clone, never on it."""
     name = estimator.__name__ if isinstance(estimator, type) else type(estimator).__name__
     if isinstance(estimator, type):
-        raise user_error(Message("outside.a_class", name=name), Message("outside.call_it", name=name))
-    with reporting_failure("outside.cannot_clone", name):
+        raise user_error(Message("estimators.a_class", name=name), Message("estimators.call_it", name=name))
+    with reporting_failure("estimators.cannot_clone", name):
         if not _is_classifier(estimator):
             raise user_error(
-                Message("outside.not_a_classifier", name=name), Message("outside.classifier_methods")
+                Message("estimators.not_a_classifier", name=name), Message("estimators.classifier_methods")
             )
         # Cloning returns a frozen estimator itself.
         if any(clone(part) is part for part in nested_estimators(estimator)):
-            raise user_error(Message("outside.frozen", name=name), Message("outside.unfreeze"))
+            raise user_error(Message("estimators.frozen", name=name), Message("estimators.unfreeze"))
         learner = EstimatorLearner.wrap(set_options(clone(estimator), options or {}), seed, is_users_own=True)
         return replace(learner, was_fitted=hasattr(estimator, "classes_"))
 
@@ -118,14 +118,14 @@ class _EstimatorTrainer(Trainer):
         present = np.flatnonzero(sizes)
         if len(present) < 2 or not features:
             return ConstantModel(learner.estimator, sizes)
-        with learner.calling("outside.fit_failed"):
+        with learner.calling("estimators.fit_failed"):
             estimator = clone(learner.estimator)
             labels = learner.labels_for(estimator, present, self.examples.classes)
             build_input = self._frames or self._fit_encoding(estimator, rows)
             self._fit_estimator(estimator, build_input(features, rows), labels[classes], rows)
             if hasattr(estimator, "best_params_") and np.isnan(getattr(estimator, "best_score_", 0)):
                 raise user_error(
-                    Message("outside.no_scores", name=learner.name), Message("outside.other_scoring")
+                    Message("estimators.no_scores", name=learner.name), Message("estimators.other_scoring")
                 )
             _prepare_for_prediction(estimator)
             unconverged = failed_to_converge()

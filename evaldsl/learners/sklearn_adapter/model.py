@@ -52,7 +52,7 @@ class EstimatorModel(Model):
         estimator = self._estimator
         if not len(rows):
             return ConstantModel(estimator, np.ones(self._count, dtype=int)).classify(features, rows)
-        with self._calling("outside.predict_failed"):
+        with self._calling("estimators.predict_failed"):
             table = self._build_input(features, rows)
             order = self._positions(getattr(estimator, "classes_", sorted(self._classes)))
             probabilities = scores = predicted = None
@@ -79,20 +79,20 @@ class EstimatorModel(Model):
         if len(trees) and all(tree is not None for tree in trees):
             size, leaves = (sum(int(getattr(tree, n)) for tree in trees) for n in ("node_count", "n_leaves"))
             return ModelSummary(
-                Message("outside.trees", name=self._name, count=len(trees), size=size), size, leaves
+                Message("estimators.trees", name=self._name, count=len(trees), size=size), size, leaves
             )
         if hasattr(estimator, "support_"):
             size = len(estimator.support_)
-            return ModelSummary(Message("outside.vectors", name=self._name, size=size), size)
+            return ModelSummary(Message("estimators.vectors", name=self._name, size=size), size)
         if hasattr(estimator, "coef_") and hasattr(estimator, "intercept_"):
             size = np.size(estimator.coef_) + np.size(estimator.intercept_)
-            return ModelSummary(Message("outside.weights", name=self._name, size=size), size)
-        return ModelSummary(Message("outside.summary", name=self._name))
+            return ModelSummary(Message("estimators.weights", name=self._name, size=size), size)
+        return ModelSummary(Message("estimators.summary", name=self._name))
 
     def _positions(self, labels: Any) -> Ints:
         distinct, which = np.unique(np.ravel(labels), return_inverse=True)
         if unknown := [str(label) for label in distinct.tolist() if label not in self._classes]:
-            raise user_error(Message("outside.not_a_class", name=self._name, value=unknown[0]))
+            raise user_error(Message("estimators.not_a_class", name=self._name, value=unknown[0]))
         return np.array([self._classes[label] for label in distinct.tolist()])[which]
 
     def _validated(self, answer: Any, low: float, high: float) -> Floats:
@@ -100,7 +100,7 @@ class EstimatorModel(Model):
         tolerance = 1e-6
         if not ((values >= low - tolerance) & (values <= high + tolerance)).all():
             raise user_error(
-                Message("outside.bad_figures", name=self._name), Message("outside.other_options")
+                Message("estimators.bad_scores", name=self._name), Message("estimators.other_options")
             )
         return np.clip(values, low, high)
 
@@ -127,4 +127,4 @@ class ConstantModel(Model):
         return Outputs(frequencies.argmax(axis=1), scores=scores)
 
     def model_summary(self) -> ModelSummary:
-        return ModelSummary(Message("outside.constant", name=type(self._estimator).__name__))
+        return ModelSummary(Message("estimators.constant", name=type(self._estimator).__name__))

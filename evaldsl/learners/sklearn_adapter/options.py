@@ -39,7 +39,9 @@ def instantiate(cls: Any, options: Mapping[str, object]) -> Any:
     parameters = signature(cls).parameters.values()
     needs_argument = any(each.default is each.empty and each.kind != each.VAR_KEYWORD for each in parameters)
     if needs_argument or cls.__name__ == "SelfTrainingClassifier":
-        raise user_error(Message("outside.needs_estimator", name=cls.__name__), Message("outside.use_python"))
+        raise user_error(
+            Message("estimators.needs_estimator", name=cls.__name__), Message("estimators.use_python")
+        )
     return set_options(cls(), options)
 
 
@@ -70,7 +72,7 @@ def _set_own_options(estimator: Any, options: Mapping[str, object]) -> None:
             estimator._validate_params()
     except Exception as error:
         raise user_error(
-            Message("outside.invalid_option", name=cls.__name__, reason=reason(error))
+            Message("estimators.invalid_option", name=cls.__name__, reason=reason(error))
         ) from error
 
 
@@ -91,21 +93,22 @@ def _option_error(
     library: str, cls: Any, option: str, value: object, canonical_names: dict[str, str]
 ) -> Diagnostic | None:
     canonical = canonical_names.get(option, option)
-    removal = Message("outside.remove", option=option)
+    removal = Message("estimators.remove", option=option)
     if _NAMES_FILE_OR_HOST.search(canonical):
-        return Diagnostic(Message("outside.file_or_host", option=option), removal)
+        return Diagnostic(Message("estimators.file_or_host", option=option), removal)
     if _CHANGES_THE_OUTPUT.search(canonical):
-        return Diagnostic(Message("outside.not_for_scripts", option=option), removal)
+        return Diagnostic(Message("estimators.not_for_scripts", option=option), removal)
     if option not in canonical_names:
         allowed = [name for name, known in canonical_names.items() if not _NAMES_FILE_OR_HOST.search(known)]
         return Diagnostic(
-            Message("outside.unknown_option", name=cls.__name__, option=option), suggestion(option, allowed)
+            Message("estimators.unknown_option", name=cls.__name__, option=option),
+            suggestion(option, allowed),
         )
     items = value if isinstance(value, tuple) else (value,)
     if not all(item is None or isinstance(item, int | float | str) for item in items):
-        return Diagnostic(Message("outside.not_literal", option=option), Message("outside.use_python"))
+        return Diagnostic(Message("estimators.not_literal", option=option), Message("estimators.use_python"))
     if library == "lightgbm" and not all(_LIGHTGBM_WORD.fullmatch(str(item)) for item in items):
-        return Diagnostic(Message("outside.not_a_word", option=option), Message("outside.one_word"))
+        return Diagnostic(Message("estimators.not_a_word", option=option), Message("estimators.one_word"))
     return None
 
 
@@ -118,8 +121,8 @@ def _resolve_aliases(
     for option in options:
         name = own_names.get(canonical_names[option], canonical_names[option])
         if name in typed:
-            message = Message("outside.same_option", first=typed[name], second=option)
-            raise user_error(message, Message("outside.remove", option=option))
+            message = Message("estimators.same_option", first=typed[name], second=option)
+            raise user_error(message, Message("estimators.remove", option=option))
         typed[name] = option
     return {name: options[option] for name, option in typed.items()}
 

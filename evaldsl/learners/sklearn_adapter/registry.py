@@ -46,7 +46,7 @@ def classifier_options(path: str) -> list[str]:
 def _package(path: str) -> ModuleType:
     library = path.partition(".")[0]
     if library not in LIBRARIES:
-        message = Message("outside.unknown_library", name=library, libraries=list(LIBRARIES))
+        message = Message("estimators.unknown_library", name=library, libraries=list(LIBRARIES))
         raise user_error(message, suggestion(library, LIBRARIES))
     _import(library, "sklearn")
     return _import(library, library)
@@ -56,13 +56,13 @@ def _import(library: str, module: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
-        message = Message("outside.not_installed", package=LIBRARIES[module])
-        raise user_error(message, Message("outside.install", package=LIBRARIES[module])) from error
+        message = Message("estimators.not_installed", package=LIBRARIES[module])
+        raise user_error(message, Message("estimators.install", package=LIBRARIES[module])) from error
     except Exception as error:
         from evaldsl.learners.sklearn_adapter.library_calls import reason
 
         raise user_error(
-            Message("outside.cannot_load", package=LIBRARIES[library], reason=reason(error))
+            Message("estimators.cannot_load", package=LIBRARIES[library], reason=reason(error))
         ) from error
 
 
@@ -79,7 +79,7 @@ def _find(path: str, package: ModuleType) -> Any:
         hint = Message("common.did_you_mean", name=f"{library}.{nearest}")
     else:
         hint = Message("common.choices", names=[f"{library}.{class_name}" for class_name in names])
-    raise user_error(Message("outside.unknown_class", name=path, package=LIBRARIES[library]), hint)
+    raise user_error(Message("estimators.unknown_class", name=path, package=LIBRARIES[library]), hint)
 
 
 def _is_other_estimator(name: str) -> bool:

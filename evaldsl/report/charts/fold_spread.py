@@ -48,7 +48,7 @@ def fold_charts(estimates: Sequence[Estimate]) -> list[Picture]:
     ends = _axis_values(
         np.concatenate(rates), max(first.fold_sizes or (0,)) if MEASURES[key].needs == "errors" else 0
     )
-    gaps = Message("primary.undefined_folds") if any(len(own) < count for own in rates) else None
+    gaps = Message("primary_measure.undefined_folds") if any(len(own) < count for own in rates) else None
     if len(rates) == 1 and count <= MAX_NUMBERED_FOLDS:
         paint = partial(_paint_numbered, key, measure, by_fold, ends, Message(f"pictures.folds.{part}.axis"))
         caption = [Message(f"pictures.folds.{part}.numbered", measure=measure), gaps]

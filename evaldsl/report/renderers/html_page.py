@@ -22,10 +22,10 @@ from evaldsl.report.document import (
     Number,
     Paragraph,
     Picture,
+    PictureFallback,
     Stack,
     Table,
     Unbroken,
-    Undrawn,
 )
 from evaldsl.report.renderers import html_inline
 from evaldsl.report.renderers.table_layout import words_fit
@@ -109,7 +109,7 @@ class _HtmlWriter:
         return Markup(self.templates.fill(template, self.context | values))
 
     def block(self, block: Block) -> Markup:
-        if isinstance(block, Undrawn):
+        if isinstance(block, PictureFallback):
             return Markup()
         if isinstance(block, Stack):
             return Markup("\n").join(map(self.block, block.blocks))

@@ -53,9 +53,9 @@ class Templates:
             if (location := self._user_location(failure)) is None:
                 raise
             key = "missing" if isinstance(failure, TemplateNotFound) else "broken"
-            cause = Message(f"report_faults.template_{key}", reason=getattr(failure, "message", failure))
+            cause = Message(f"rendering.template_{key}", reason=getattr(failure, "message", failure))
             raise user_error(
-                cause, Message("report_faults.template_hint", folder=BUILT_IN_FOLDER), location
+                cause, Message("rendering.template_hint", folder=BUILT_IN_FOLDER), location
             ) from None
 
     def _template(self, name: str) -> Template:
@@ -118,5 +118,5 @@ def _check_folder(folder: Path) -> None:
     if not folder.is_dir():
         raise user_error(Message("call.no_templates", folder=str(folder)))
     if not any((folder / name).is_file() for name in built_in_names()):
-        hint = Message("report_faults.template_names", folder=BUILT_IN_FOLDER)
-        raise user_error(Message("report_faults.no_templates", folder=folder), hint)
+        hint = Message("rendering.template_names", folder=BUILT_IN_FOLDER)
+        raise user_error(Message("rendering.no_templates", folder=folder), hint)

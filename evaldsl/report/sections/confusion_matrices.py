@@ -7,7 +7,7 @@ import numpy as np
 
 from evaldsl.diagnostics import Message
 from evaldsl.report.charts.confusion_heat_map import MAX_MATRIX_CLASSES, heat_maps
-from evaldsl.report.document import Block, Cell, Matrix, Number, Table, Undrawn
+from evaldsl.report.document import Block, Cell, Matrix, Number, PictureFallback, Table
 from evaldsl.report.grouping import case_of
 from evaldsl.report.labels import column_headings, model_label
 from evaldsl.report.sections.context import ReportContext
@@ -31,7 +31,7 @@ def blocks(estimates: Sequence[Estimate], context: ReportContext) -> Iterator[Bl
             yield matrix
             continue
         if len(classes) <= MAX_TEXT_CLASSES:
-            yield Undrawn((matrix,))
+            yield PictureFallback((matrix,))
         yield from context.charts(heat_maps, [estimate])
         if estimate.errors:
             yield _commonest_confusions(classes, counts, name, limit)

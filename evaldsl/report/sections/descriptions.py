@@ -6,7 +6,7 @@ from evaldsl.diagnostics import Message, Text
 from evaldsl.learners.model_summary import ParameterTable, TreeNode
 from evaldsl.report.charts import selection
 from evaldsl.report.charts.tree_nodes import count_leaves
-from evaldsl.report.document import Block, Cell, Code, Number, Rows, Table, Undrawn, paragraph
+from evaldsl.report.document import Block, Cell, Code, Number, PictureFallback, Rows, Table, paragraph
 from evaldsl.report.labels import column_headings, table_name, table_subject
 from evaldsl.report.sections import items
 from evaldsl.report.sections.context import ReportContext, Section
@@ -72,7 +72,7 @@ def _model_blocks(model: Description, context: ReportContext) -> Iterator[Block]
     yield from pictures
     if model_summary.tree:
         listing = tuple(_tree_blocks(model_summary.tree))
-        yield from [Undrawn(listing)] if pictures else listing
+        yield from [PictureFallback(listing)] if pictures else listing
     if model_summary.rules:
         yield from limited_listing([rule_text(rule) for rule in model_summary.rules], MAX_LINES)
     if model_summary.text:

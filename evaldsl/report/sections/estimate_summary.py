@@ -69,7 +69,7 @@ def multi_statement_answer(estimates: Sequence[Estimate]) -> Message:
     estimates = [each for each in estimates if key in each.measures]
     best = max(estimates, key=lambda each: each.evidence)
     return Message(
-        "report.answer.span" if key == "error" else "primary.span",
+        "report.answer.span" if key == "error" else "primary_measure.span",
         count=len(estimates),
         model=model_label(best),
         value=measure_value(key, best.measures[key]),
@@ -109,7 +109,7 @@ def _multi_case_answer(estimates: Sequence[Estimate]) -> Message:
     cases = estimates_by_case(estimates)
     primary = headline_of(estimates)
     if len(models) == 1:
-        key = "report.answer.ranges" if primary == "error" else "primary.ranges"
+        key = "report.answer.ranges" if primary == "error" else "primary_measure.ranges"
         return Message(
             key, model=models.pop(), cases=len(cases), design=design, **_extremes(estimates, primary)
         )

@@ -55,7 +55,7 @@ def overview_table(sections: Sequence[Section]) -> Table:
     caption = (
         Message("report.caption.overview")
         if key == "error"
-        else Message("primary.overview", measure=measure_name(key))
+        else Message("primary_measure.overview", measure=measure_name(key))
     )
     return table_from_columns(caption, columns.items(), notes)
 

@@ -16,7 +16,7 @@ from evaldsl.report.sections.thresholds import shown_threshold
 from evaldsl.results.records import Prediction, Requirement, SamplePlan
 
 SMALL = 0.1
-"""Below this, a figure keeps three significant digits."""
+"""Below this, a value keeps three significant digits."""
 MAX_UNCOUNTED = 10
 """A list of no more predictions than this needs no table of counts."""
 RELATIONS = {"<=": "≤", ">=": "≥"}
@@ -65,7 +65,7 @@ def requirement_section(requirements: Sequence[Requirement], context: ReportCont
         bound=required.bound,
         other=required.bound_reference,
     )
-    value = Message(f"report.required.found_{form}", **_rounded_figures(required))
+    value = Message(f"report.required.found_{form}", **_rounded_values(required))
     key = "met" if required.met else "undefined" if None in (required.value, required.bound) else "missed"
     answer = Message(f"report.required.{key}", condition=condition, value=value)
     return Section(
@@ -73,7 +73,7 @@ def requirement_section(requirements: Sequence[Requirement], context: ReportCont
     )
 
 
-def _rounded_figures(required: Requirement) -> dict[str, float | None]:
+def _rounded_values(required: Requirement) -> dict[str, float | None]:
     """Round the value and the bound to three decimals, or to as many as tell them apart."""
     value, bound = required.value, required.bound
     if value is None or bound is None or not isfinite(value - bound):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from evaldsl.diagnostics import Message, Text
-from evaldsl.report.document import Cell, Number, Rows, Table, Undrawn
+from evaldsl.report.document import Cell, Number, PictureFallback, Rows, Table
 from evaldsl.report.grouping import case_of, headline_of
 from evaldsl.report.labels import (
     column_heading,
@@ -88,7 +88,7 @@ def _format_option(option: tuple[str, float | bool | str]) -> str:
     return f"{name}={value}"
 
 
-def learning_curve_table(estimates: Sequence[Estimate]) -> Iterator[Undrawn]:
+def learning_curve_table(estimates: Sequence[Estimate]) -> Iterator[PictureFallback]:
     """Yield the learning curves as a table, for the formats that have no charts."""
     key = headline_of(estimates)
     shown = [each for each in estimates if each.headline == key][:MAX_CURVES]
@@ -99,7 +99,7 @@ def learning_curve_table(estimates: Sequence[Estimate]) -> Iterator[Undrawn]:
     ]
     if rows:
         header: list[Text] = [column_heading("training_rows"), *curves]
-        yield Undrawn(
+        yield PictureFallback(
             (
                 limited_table(
                     Message("report.caption.learning", measure=estimated_name(key, shown)), header, rows

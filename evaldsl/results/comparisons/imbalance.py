@@ -22,9 +22,9 @@ def with_imbalance(
     if not (won.per_class and lost.per_class):
         return found
     gaps = {
-        label: (figures.recall or 0) - (lost.per_class[label].recall or 0)
-        for label, figures in won.per_class.items()
-        if 0 < figures.rows < RARE_SHARE * (won.n or 0) and label in lost.per_class
+        label: (measures.recall or 0) - (lost.per_class[label].recall or 0)
+        for label, measures in won.per_class.items()
+        if 0 < measures.rows < RARE_SHARE * (won.n or 0) and label in lost.per_class
     }
     if not gaps or min(gaps.values()) >= 0:
         return found

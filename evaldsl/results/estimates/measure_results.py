@@ -93,8 +93,8 @@ class MeasureResults:
         if self._final_model:
             method, (low, high) = FINAL_MODEL, self._final_model.extend(measure, stats, low, high)
             if (companion := self._final_model.companion) and companion.per_class:
-                figures = companion if position is None else companion.per_class[stats.classes[position]]
-                other = figures.bounds[measure.key]
+                measures = companion if position is None else companion.per_class[stats.classes[position]]
+                other = measures.bounds[measure.key]
                 if other.low is not None and other.high is not None:
                     low, high = min(low, other.low), max(high, other.high)
         return Bounds(max(float(low), measure.range[0]), min(float(high), measure.range[1]), method, basis)

@@ -36,13 +36,13 @@ def with_slices(estimate: Estimate, slicings: Sequence[Slicing], options: Interv
     for slicing in slicings:
         parts = _parts(estimate.predictions, slicing)
         companions = _parts(estimate.companion.predictions if estimate.companion else None, slicing)
-        figures = slices[slicing.column] = {}
+        subgroups = slices[slicing.column] = {}
         for label in slicing.labels:
             raise_if_cancelled()
             low, high = slicing.ranges.get(label, (None, None))
             found = _slice(estimate, parts.get(label), companions.get(label), options)
-            figures[label] = replace(found, from_=low, to=high)
-        tests[slicing.column] = _test(estimate, parts, figures, options.seed)
+            subgroups[label] = replace(found, from_=low, to=high)
+        tests[slicing.column] = _test(estimate, parts, subgroups, options.seed)
     return replace(estimate, slices=slices, slice_tests=tests)
 
 

@@ -80,8 +80,8 @@ def convergence_warnings(unconverged: int, fits: int) -> Iterator[WarningRecord]
 
 def primary_warnings(estimate: Estimate) -> Iterator[WarningRecord]:
     if estimate.headline != estimate.primary:
-        reason = estimate.remarks.get(estimate.primary) or Message("primary.no_scores")
-        message = Message("primary.undefined", measure=estimate.primary, reason=reason)
+        reason = estimate.remarks.get(estimate.primary) or Message("primary_measure.no_scores")
+        message = Message("primary_measure.undefined", measure=estimate.primary, reason=reason)
         yield WarningRecord("undefined-measure", message)
 
 

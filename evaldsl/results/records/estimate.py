@@ -224,7 +224,7 @@ class Estimate(Result, _HasMeasures):
 
     @property
     def evidence(self) -> tuple[float, ...]:
-        """A sort key for how well the estimate is supported. Tests outrank `given` figures.
+        """A sort key for how well the estimate is supported. Tests outrank `given` values.
 
         An external test set of a fair size outranks a split of the training data. On the same rows, more
         folds train on more of them. Past ten that gains little, and leave-one-out is less steady.

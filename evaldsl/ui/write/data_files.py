@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from nicegui import ui
 
 from evaldsl.api.scripts import SCRIPT_SUFFIX
-from evaldsl.api.starter import Decisions, Undecided, start_script
+from evaldsl.api.starter import AmbiguousFile, Decisions, start_script
 from evaldsl.data.io.sources import File
 from evaldsl.diagnostics import EvaldslError, Message
 from evaldsl.engine.script_files import TABLE_SUFFIXES
@@ -65,7 +65,7 @@ async def start_for_table(frame: Frame, name: str, decisions: Decisions) -> None
     try:
         path = workspace.path(name)
         starter = await workspace.run(start_script, File(path, name), path.parent, frame.language, decisions)
-    except Undecided as error:
+    except AmbiguousFile as error:
         cause = EvaldslError(fault._replace(hint=None) for fault in error.faults)
         dialog, actions = error_dialog(frame, error.question, cause)
         with actions:

@@ -10,7 +10,7 @@ from nicegui import ui
 from nicegui.events import GenericEventArguments
 
 from evaldsl.api.completion import Completions, complete
-from evaldsl.api.markings import coloured_ranges, error_range
+from evaldsl.api.editor_ranges import coloured_ranges, error_range
 from evaldsl.api.preview import Preview, Remark
 from evaldsl.api.session import Session
 from evaldsl.diagnostics import Diagnostic, EvaldslError, Message

@@ -50,8 +50,8 @@ def test_three_classes_with_a_numeric_attribute():
     setup = 'data """\nx,c,y\n1,a,p\n2,a,p\n2,b,q\n3,a,q\n1,b,r\n3,b,r\n""" target y; model bayes\n'
     paper = paper_of(setup + 'predict """\nx,c\n2,a\n""" as p', "p.instances.1.probabilities.q")
     [key] = paper.keys.values()
-    assert key.figure.solution and list(key_blocks(paper))
-    assert [mark.verdict for mark in marks(paper, f"{key.figure.value:.3f}")] == ["right"]
+    assert key.asked.solution and list(key_blocks(paper))
+    assert [mark.verdict for mark in marks(paper, f"{key.asked.value:.3f}")] == ["right"]
 
 
 SMALL = """data \"\"\"\nx,z,c,y\n0,10,a,p\n4,50,a,q\n10,30,b,q\n7,20,b,p\n3,45,b,q\n\"\"\" target y

@@ -188,7 +188,7 @@ def test_the_mean_of_the_folds_differences_answers_a_question_on_the_difference(
         "data weather.nominal; model oner; model majority; test kfold 4 as t; compare method paired-t as g"
     )
     solved_variant = paper_of(setup, "g.difference", "t.oner.fold_mean", "t.majority.fold_mean")
-    pooled, first, second = (key.figure.value for key in solved_variant.keys.values())
+    pooled, first, second = (key.asked.value for key in solved_variant.keys.values())
     assert abs(pooled - (first - second)) > 0.002
     for difference in (pooled, first - second):
         assert verdicts(solved_variant, f"{difference:.4f}")[0] == "right"

@@ -145,8 +145,8 @@ def test_a_remembered_comparison_still_follows_from_estimates_worked_out_anew(mo
     *papers, solved_variant = (
         shared.solved_variant(VariantSampler(None, {"e": [errors], "c": [level]})) for errors, level in dealt
     )
-    assert solved_variant.keys["q1"].figure.result is not papers[0].keys["q1"].figure.result
-    assert solved_variant.keys["q2"].figure.result is papers[2].keys["q2"].figure.result
+    assert solved_variant.keys["q1"].asked.result is not papers[0].keys["q1"].asked.result
+    assert solved_variant.keys["q2"].asked.result is papers[2].keys["q2"].asked.result
     statistic = (0.3 - 0.5) / (0.3 * 0.7 / 100 + 0.5 * 0.5 / 100) ** 0.5
     assert verdicts(solved_variant, 0.3, f"{statistic:.3f}") == ["wrong", "follows"]
 

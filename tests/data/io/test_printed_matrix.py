@@ -27,7 +27,7 @@ Prediction yes no
 
 
 def matrix(text, **options):
-    classes, counts = as_confusion_matrix(pasted(text, figures="confusion", **options))
+    classes, counts = as_confusion_matrix(pasted(text, given_form="confusion", **options))
     return classes, counts.tolist()
 
 
@@ -73,7 +73,9 @@ def test_headings_in_a_workbook(tmp_path):
         for at, row in enumerate([["", "", "Truth"], ["", "", "yes", "no"], ["Predicted", "yes", 30, 10]]):
             sheet.write_row(at, 0, row)
         sheet.write_row(3, 1, ["no", 5, 55])
-    classes, counts = as_confusion_matrix(read(tmp_path, content.getvalue(), "m.xlsx", figures="confusion"))
+    classes, counts = as_confusion_matrix(
+        read(tmp_path, content.getvalue(), "m.xlsx", given_form="confusion")
+    )
     assert (classes, counts.tolist()) == EXPECTED
 
 

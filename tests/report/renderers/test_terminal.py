@@ -4,7 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from evaldsl.diagnostics import Message
-from evaldsl.report.document import Matrix, Number, Picture, Table, Undrawn, paragraph
+from evaldsl.report.document import Matrix, Number, Picture, PictureFallback, Table, paragraph
 from evaldsl.report.equation_builder import build_equations
 from evaldsl.report.renderers.formats import plain_text
 from evaldsl.report.renderers.terminal import print_document
@@ -83,6 +83,6 @@ def test_escapes_and_markup_stay_text():
 
 def test_a_picture_gives_way_to_what_stands_in_for_it():
     picture = Picture("Drawn", "A drawing", lambda language, is_small: pytest.fail("drawn"))
-    text = plain_text(document(picture, Undrawn((paragraph("Listed"),))))
+    text = plain_text(document(picture, PictureFallback((paragraph("Listed"),))))
     assert "Listed" in text
     assert "Drawn" not in text

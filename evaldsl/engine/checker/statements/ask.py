@@ -67,11 +67,11 @@ def _choice_key(scope: Scope, key: nodes.AnswerKey) -> plan.AnswerKey:
 
 def _slip_choice_key(scope: Scope, key: nodes.AnswerKey) -> plan.AnswerKey:
     assert isinstance(key.value, nodes.Reference)
-    figure = check_value_key(scope, key)
-    if not isinstance(figure, plan.FigureKey) or figure.reference.kind in (bool, str):
+    value_key = check_value_key(scope, key)
+    if not isinstance(value_key, plan.ReferenceKey) or value_key.reference.kind in (bool, str):
         cause = Message("keys.no_slips", text=key.value.whole.typed)
         raise user_error(cause, Message("keys.list_options"), key.value.whole.location)
-    return plan.SlipChoiceKey(figure.reference)
+    return plan.SlipChoiceKey(value_key.reference)
 
 
 def _rules_key(scope: Scope, key: nodes.AnswerKey) -> plan.AnswerKey:

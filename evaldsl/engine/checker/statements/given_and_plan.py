@@ -121,10 +121,10 @@ def _fold_rates(scope: Scope, node: nodes.Given) -> list[Fraction]:
     return rates
 
 
-def _table(scope: Scope, node: nodes.Given, figures: Literal["confusion", "scores"]) -> Table:
+def _table(scope: Scope, node: nodes.Given, given_form: Literal["confusion", "scores"]) -> Table:
     [word] = node.values
-    options = table_sources.read_options(scope, node.clauses)._replace(figures=figures)
-    if figures == "confusion" and (filled := fill_matrix(scope, word, options)) is not None:
+    options = table_sources.read_options(scope, node.clauses)._replace(given_form=given_form)
+    if given_form == "confusion" and (filled := fill_matrix(scope, word, options)) is not None:
         return filled
     table = table_sources.read(scope, table_sources.one_source(scope, word), options, word)
     if word.form != "table":

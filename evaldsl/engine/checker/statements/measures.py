@@ -33,7 +33,7 @@ def require_costs(scope: Scope, *keys: str) -> None:
         if MEASURES[key].needs == "costs" and not scope.costs:
             if "cost" in scope.unresolved:
                 abandon_statement()
-            raise user_error(Message("primary.no_costs", measure=key), Message("engine.cost_example"))
+            raise user_error(Message("primary_measure.no_costs", measure=key), Message("engine.cost_example"))
 
 
 def given_measures(scope: Scope, has_matrix: bool) -> tuple[str, ...]:

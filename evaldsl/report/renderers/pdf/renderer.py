@@ -30,7 +30,7 @@ class PdfRenderer:
     ) -> None:
         if requested not in (None, *PDF_ENGINES):
             hint = Message("common.choices", names=PDF_ENGINES)
-            raise user_error(Message("report_faults.unknown_engine", name=str(requested)), hint)
+            raise user_error(Message("rendering.unknown_engine", name=str(requested)), hint)
         self._templates = templates
         for engine in [requested] if requested else preferred:
             with suppress(_EngineUnavailable):
@@ -79,10 +79,10 @@ def _load(engine: PdfEngine, templates: Templates) -> Callable[[str], bytes]:
 
 def _installation_advice(requested: PdfEngine | None) -> Exception:
     if requested == "plutoprint":
-        return user_error(Message("report_faults.no_plutoprint"), Message("report_faults.install_plutoprint"))
+        return user_error(Message("rendering.no_plutoprint"), Message("rendering.install_plutoprint"))
     system = _SYSTEMS.get(sys.platform, "linux")
     if requested:
-        return user_error(Message("report_faults.no_pango"), Message(f"report_faults.install_pango_{system}"))
+        return user_error(Message("rendering.no_pango"), Message(f"rendering.install_pango_{system}"))
     # Every Windows computer can use PlutoPrint's wheel. Other systems lack it only where there is none.
     hint = "install_plutoprint" if system == "windows" else f"install_pango_{system}"
-    return user_error(Message("report_faults.no_engine"), Message(f"report_faults.{hint}"))
+    return user_error(Message("rendering.no_engine"), Message(f"rendering.{hint}"))

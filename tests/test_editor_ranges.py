@@ -2,7 +2,7 @@
 
 import pytest
 
-from evaldsl.api.markings import coloured_ranges, error_range
+from evaldsl.api.editor_ranges import coloured_ranges, error_range
 from evaldsl.api.session import Session
 
 

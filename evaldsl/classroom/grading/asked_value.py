@@ -60,7 +60,7 @@ _STEP_OF_KEY: dict[str | int, str] = {
 """The step that gives each key of a predicted instance, or of an attribute of 1R."""
 
 
-class AskedFigure:
+class AskedValue:
     """A value in a result, found by `keys`. A numeric value has a step for each of its parts.
 
     The parts of an interval are its low end, high end, centre and margin. A list or a matrix is one step.
@@ -136,14 +136,14 @@ class AskedFigure:
                 return calculate(*goals, inputs=working.inputs)
         return None
 
-    def on_matrix(self, counts: Any, other_positive: bool = False) -> "AskedFigure":
+    def on_matrix(self, counts: Any, other_positive: bool = False) -> "AskedValue":
         """Return the same asked value, calculated from another confusion matrix."""
         estimate = self.result
         assert isinstance(estimate, Estimate) and estimate.classes
         positive = None if estimate.positive is None else estimate.classes.index(estimate.positive)
         positive = 1 - positive if other_positive and positive is not None else positive
         restated = from_confusion(counts, estimate.classes, positive, estimate.costs, IntervalOptions())
-        return AskedFigure(restated, self.keys, self.kind, self.within)
+        return AskedValue(restated, self.keys, self.kind, self.within)
 
     def _form(self) -> AnswerForm:
         if self.kind in (Interval, Bounds):

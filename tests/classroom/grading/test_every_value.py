@@ -94,8 +94,8 @@ def test_any_earlier_mistake_can_be_followed_and_its_feedback_set(setup):
         source, *keys = solved_variant.keys.values()
         if not source.is_numeric:
             continue
-        answers = [written(source.right[0], 1 if source.figure.is_whole else 0.07)]
-        earlier = [EarlierAnswer("q1", source, read_parts(answers[0], source.figure).options, Mark("wrong"))]
+        answers = [written(source.right[0], 1 if source.asked.is_whole else 0.07)]
+        earlier = [EarlierAnswer("q1", source, read_parts(answers[0], source.asked).options, Mark("wrong"))]
         for key in keys:
             pins = [pin for pin, _ in carried_values(key, earlier)] if key.is_numeric else []
             answers.append(written(key.right[0].carrying(pins[0])) if pins else "")
@@ -115,6 +115,6 @@ def written(route, shift=0):
     parts = route.exact + shift
     if not np.isfinite(parts).all():
         return ""
-    if route.figure.form == "interval":
+    if route.asked.form == "interval":
         return f"[{parts[0]:.6f}, {parts[1]:.6f}]"
-    return " ".join(f"{part:g}" if route.figure.is_whole else f"{part:.9f}" for part in parts)
+    return " ".join(f"{part:g}" if route.asked.is_whole else f"{part:.9f}" for part in parts)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evaldsl.classroom.grading.asked_figure import AskedFigure
+from evaldsl.classroom.grading.asked_value import AskedValue
 from evaldsl.engine import plan
 from evaldsl.engine.expressions import evaluate_expression
 from evaldsl.formula import OPERATIONS, Calculation, Input, Lookup, Operation, Step, Term, calculate
@@ -22,7 +22,7 @@ _LOOKUPS: dict[str, Callable[..., Any]] = {
 _KEEP_WHOLE = ("+", "-", "*", "^", "abs", "min", "max")
 
 
-class StatedFigure(AskedFigure):
+class StatedValue(AskedValue):
     """An asked value that is in no result, and so has no slips and no follow-through."""
 
     def __init__(self, value: object, kind: type, within: float | None = None) -> None:
@@ -36,7 +36,7 @@ class StatedFigure(AskedFigure):
         return None
 
 
-class YesNoFigure(StatedFigure):
+class YesNoValue(StatedValue):
     def __init__(self, is_yes: bool) -> None:
         super().__init__(is_yes or None, bool)  # As in a comparison's `better`, None stands for no.
 
@@ -45,10 +45,10 @@ class YesNoFigure(StatedFigure):
         return True
 
 
-class ExpressionFigure(StatedFigure):
-    def __init__(self, key: plan.ExpressionKey, operands: Mapping[str, AskedFigure]) -> None:
+class ExpressionValue(StatedValue):
+    def __init__(self, key: plan.ExpressionKey, operands: Mapping[str, AskedValue]) -> None:
         self.expression, self.operands = key.expression, operands
-        """The figures that the expression refers to, by their references."""
+        """The values that the expression refers to, by their references."""
         value = evaluate_expression(key.expression, lambda reference: operands[reference.text].value)
         self._is_integer = value is not None and isclose(value, round(value), rel_tol=1e-12, abs_tol=1e-12)
         # The handout must not reveal that a quotient happens to be whole in this variant.

@@ -8,7 +8,7 @@ from typing import Any
 
 from evaldsl.api.results import PathLike
 from evaldsl.api.scripts import cancellable
-from evaldsl.classroom.assign import AssignOutcome
+from evaldsl.classroom.assign import AssignOutcome, answer_table_name
 from evaldsl.classroom.assign import assign as assign_variants
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.digests import content_digest
@@ -18,12 +18,13 @@ from evaldsl.classroom.grade import GradeInputs
 from evaldsl.classroom.grade import grade as grade_submissions
 from evaldsl.classroom.grading import grades
 from evaldsl.classroom.last_run import LastRun, read_last_run, start_run
+from evaldsl.classroom.lms import answer_tables
 from evaldsl.classroom.output_options import OutputOptions
 from evaldsl.classroom.variants.fairness import fairness_warnings
 from evaldsl.classroom.variants.generator import VariantGenerator
 from evaldsl.classroom.variants.store import FILE_NAME as VARIANTS_FILE
 from evaldsl.data.io.atomic_write import save
-from evaldsl.diagnostics import Message, error_language, translate, user_error
+from evaldsl.diagnostics import LANGUAGES, Message, error_language, translate, user_error
 from evaldsl.engine.caller_inputs import Environment
 from evaldsl.engine.plan import Plan
 from evaldsl.evaluation.thread_executor import ProgressCallback
@@ -31,6 +32,7 @@ from evaldsl.language.parser import parse
 from evaldsl.report.renderers.pdf import PdfEngine
 
 QUIZ_FILE = "moodle-quiz.xml"
+ANSWER_TABLE_SUFFIXES = answer_tables.SUFFIXES
 
 
 def assign(
@@ -194,6 +196,11 @@ def check_fairness(plan: Plan, folder: Path) -> list[Message]:
         script = parse(plan.script, plan.script_name)
         assignment = Assignment(script, Environment(folder, language=plan.language))
         return list(fairness_warnings(VariantGenerator(assignment)))
+
+
+def answer_table_names() -> list[str]:
+    """Return the name, in each language, of the empty table of answers that a paper exam comes with."""
+    return list(map(answer_table_name, LANGUAGES))
 
 
 def _optional_path(path: PathLike | None) -> Path | None:

@@ -5,14 +5,16 @@ from typing import Any
 
 from evaldsl.classroom.digests import digest_of
 from evaldsl.classroom.grading.grades import read_grades
-from evaldsl.classroom.grading.review_editing import Review, ReviewEditor
-from evaldsl.classroom.grading.review_rows import FILE
+from evaldsl.classroom.grading.review_editing import Review, ReviewChanged, ReviewEditor
+from evaldsl.classroom.grading.review_rows import FILE, TOTAL
 from evaldsl.classroom.last_run import read_last_run
 from evaldsl.classroom.lms.download_archive import open_download
 from evaldsl.classroom.output_folder import locked
 from evaldsl.data.io.confinement import require_inside
 from evaldsl.diagnostics import Message, user_error
 from evaldsl.runtime import limits
+
+__all__ = ["TOTAL", "GradedFolder", "Review", "ReviewChanged"]
 
 
 class GradedFolder:
@@ -32,6 +34,10 @@ class GradedFolder:
         """Return the open and the settled reviews by question."""
         listed = self._editor().by_question()
         return {label: list(map(self._with_texts, reviews)) for label, reviews in listed.items()}
+
+    def reviews_digest(self) -> str:
+        """Return a digest of review.csv, which changes when a decision is saved in any program."""
+        return digest_of(self.folder / "review.csv")
 
     def review(self, student: str, question: str) -> Review:
         """Return the review of an answer, which need not have a row yet, or of a student's `total`."""

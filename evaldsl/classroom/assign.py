@@ -9,7 +9,6 @@ from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.documents.handouts import addressee, answer_sheet, file_name, handout, table_names
 from evaldsl.classroom.documents.solutions import key_document, solution_text
 from evaldsl.classroom.lms.answer_tables import write_empty_table
-from evaldsl.classroom.lms.filenames import unique_names
 from evaldsl.classroom.lms.rosters import read_roster
 from evaldsl.classroom.lms.spreadsheets import csv_bytes
 from evaldsl.classroom.lms.students import Roster, Student
@@ -26,6 +25,7 @@ from evaldsl.classroom.variants.solved_variant import SolvedVariant
 from evaldsl.classroom.variants.store import FILE_NAME, new_variants, read_variants
 from evaldsl.data.io import separator_detection
 from evaldsl.data.io.atomic_write import save
+from evaldsl.data.io.filenames import unique_names
 from evaldsl.data.io.writers import spreadsheet_safe, write_table
 from evaldsl.diagnostics import Message, translate, user_error
 from evaldsl.report.renderers import html_page

@@ -15,7 +15,6 @@ from evaldsl.classroom.grading.history import GradingHistory, MergedClass
 from evaldsl.classroom.grading.manual_review import ReviewFile
 from evaldsl.classroom.grading.review_rows import TOTAL
 from evaldsl.classroom.lms.answer_tables import is_answer_table, read_answer_table
-from evaldsl.classroom.lms.filenames import unique_names
 from evaldsl.classroom.lms.roster_export import RosterGrade, check_fillable, fill_roster, upload_warnings
 from evaldsl.classroom.lms.roster_matching import match_submissions
 from evaldsl.classroom.lms.rosters import read_roster
@@ -28,6 +27,7 @@ from evaldsl.classroom.variants.corrections import Corrections
 from evaldsl.classroom.variants.earlier_defaults import as_dealt
 from evaldsl.classroom.variants.store import FILE_NAME, VariantStore, read_variants
 from evaldsl.data.io.atomic_write import save
+from evaldsl.data.io.filenames import unique_names
 from evaldsl.diagnostics import Location, Message, translate, user_error
 from evaldsl.engine.variant_sampler import VariantSampler
 from evaldsl.report.document import Document

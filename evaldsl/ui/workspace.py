@@ -8,9 +8,9 @@ from pathlib import Path, PureWindowsPath
 from typing import ParamSpec, TypeVar
 
 from evaldsl.api.failures import failures_explained
-from evaldsl.classroom.lms.filenames import safe_name
 from evaldsl.data.io.atomic_write import save
 from evaldsl.data.io.confinement import confined_to, is_inside, require_inside
+from evaldsl.data.io.filenames import safe_name
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaldsl.classroom.grading.review_rows import COLUMNS, FILE, TOTAL, ReviewedAnswer, ReviewRow
-from evaldsl.classroom.lms.filenames import fingerprint
 from evaldsl.classroom.lms.spreadsheets import Spreadsheet, csv_bytes, read_spreadsheet
 from evaldsl.classroom.lms.students import Student, StudentIndex
 from evaldsl.classroom.output_folder import back_up
 from evaldsl.data.io import separator_detection
 from evaldsl.data.io.atomic_write import save
+from evaldsl.data.io.filenames import fingerprint
 from evaldsl.data.io.files import read_bytes
 from evaldsl.data.io.writers import spreadsheet_safe
 from evaldsl.diagnostics import (

@@ -8,8 +8,8 @@ answer or key.
 import re
 from typing import NamedTuple
 
-from evaldsl.classroom.lms.filenames import fingerprint
 from evaldsl.classroom.lms.spreadsheets import parse_points
+from evaldsl.data.io.filenames import fingerprint
 from evaldsl.diagnostics import Location, Message, Text
 
 COLUMNS = (

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evaldsl.classroom.lms.file_owners import Owner
-from evaldsl.classroom.lms.filenames import safe_name
 from evaldsl.classroom.lms.students import Roster, Student, StudentIndex, id_key, name_key
 from evaldsl.classroom.lms.submissions import Submission
+from evaldsl.data.io.filenames import safe_name
 from evaldsl.diagnostics import Location, Message, user_error
 
 _ANONYMOUS_NAME = re.compile(r"participante?(?: ?\d+)?|")

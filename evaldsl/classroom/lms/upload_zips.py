@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from evaldsl.classroom.lms.file_owners import moodle_prefix
-from evaldsl.classroom.lms.filenames import safe_name
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.lms.submissions import Submission
+from evaldsl.data.io.filenames import safe_name
 
 Files: TypeAlias = Mapping[str, bytes]
 """File contents, keyed by the name that the student will see."""

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from evaldsl.classroom.assignment import Assignment
 from evaldsl.classroom.grading.choice_keys import Choice
 from evaldsl.classroom.grading.keys import Key
-from evaldsl.classroom.lms.filenames import fingerprint
 from evaldsl.classroom.variants.handout_checks import HandoutChecks
 from evaldsl.classroom.variants.solved_variant import SolvedVariant
 from evaldsl.classroom.variants.store import StoredVariant, VariantStore, new_variants
+from evaldsl.data.io.filenames import fingerprint
 from evaldsl.diagnostics import Message
 
 _ASK = re.compile(r'ask ?("[^"]*"|[^\s"]+).*[\s"\']([^\s"\']+) ?points? ?= ?(.*)', re.IGNORECASE)

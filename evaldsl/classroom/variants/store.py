@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from evaldsl.classroom.assignment import Assignment
-from evaldsl.classroom.lms.filenames import fingerprint, safe_name
 from evaldsl.classroom.lms.students import Student, StudentIndex, name_key
 from evaldsl.classroom.stored_json import stored_json
 from evaldsl.data.io.atomic_write import save
+from evaldsl.data.io.filenames import fingerprint, safe_name
 from evaldsl.language.nodes import Statement
 
 FORMAT = 2

@@ -5,21 +5,17 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from evaldsl.api.assignments import QUIZ_FILE, AssignmentSession
 from evaldsl.api.downloads import read_output
+from evaldsl.api.recorded_runs import Command, LastRun, finished_at, read_runs, session_like
 from evaldsl.api.reviews import GradedFolder
-from evaldsl.classroom import last_run
-from evaldsl.classroom.last_run import LastRun
-from evaldsl.classroom.stored_json import MALFORMED
 from evaldsl.data.io.atomic_write import save
 from evaldsl.diagnostics import EvaldslError, Message, user_error
 from evaldsl.evaluation.thread_executor import ProgressCallback
 from evaldsl.ui.workspace import Workspace
 
-Command: TypeAlias = Literal["assign", "grade"]
-COMMANDS: tuple[Command, ...] = ("assign", "grade")
 CHOICES_FILE = ".evaldsl-ui-grade.json"
 CHOICES = ("script", "roster", "submissions", "column")
 _OUTPUT_FOLDERS = ("students", "keys", "feedback")
@@ -44,10 +40,10 @@ class Course:
         self.reload()
 
     def reload(self) -> None:
-        self.runs = {each: run for each in COMMANDS if self.folder and (run := self._last_run(each))}
+        self.runs = self.workspace.call(read_runs, self.path) if self.folder else {}
         made = list(self._stored()["choices"].get(self.folder, {}).items())
         for command, run in self.runs.items():
-            when = last_run.path_of(self.path, command).stat().st_mtime
+            when = finished_at(self.path, command)
             made += [(name, (value, when)) for name, value in self._choices_of(run, command).items()]
         latest = {name: value for name, (value, _) in sorted(made, key=lambda each: each[1][1])}
         self.choices: dict[str, str] = dict.fromkeys(CHOICES, "") | latest
@@ -126,10 +122,7 @@ class Course:
         return self._session().write_quiz(self.path / QUIZ_FILE, variants)
 
     def _session(self) -> AssignmentSession:
-        """Open the script with the options of the last run, which may have been given in the terminal."""
-        run = self.runs.get("grade") or self.runs.get("assign") or LastRun({}, {}, {}, {})
-        language, engine = run.options.get("language"), run.options.get("pdf_engine")
-        return AssignmentSession(self._required("script"), language, None, run.files.get("templates"), engine)
+        return session_like(self.runs, self._required("script"))
 
     def _chosen_path(self, name: str) -> Path | None:
         return self.workspace.path(self.choices[name]) if self.choices[name] else None
@@ -149,14 +142,11 @@ class Course:
         inside = path.is_relative_to(self.workspace.folder)
         return self.workspace.name(path) if inside else os.fspath(path)
 
-    def _last_run(self, command: Command) -> LastRun | None:
-        return self.workspace.call(last_run.read_last_run, self.path, command)
-
     def _latest_folder(self) -> str:
         return str(self._stored().get("folder") or next(iter(self.output_folders()), ""))
 
     def _stored(self) -> dict[str, Any]:
-        with suppress(EvaldslError, *MALFORMED):
+        with suppress(EvaldslError, ValueError, KeyError, TypeError, RecursionError):
             stored = json.loads(self.workspace.call(read_output, self.workspace.path(CHOICES_FILE)))
             return {"folder": stored["folder"], "choices": dict(stored["choices"])}
         return {"choices": {}}

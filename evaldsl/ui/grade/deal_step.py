@@ -4,11 +4,11 @@ import asyncio
 
 from nicegui import ui
 
-from evaldsl.api.assignments import QUIZ_FILE
+from evaldsl.api.assignments import QUIZ_FILE, answer_table_names
 from evaldsl.api.downloads import read_output
-from evaldsl.classroom.assign import answer_table_name
-from evaldsl.diagnostics import LANGUAGES, Message
+from evaldsl.diagnostics import Message
 from evaldsl.ui import widgets
+from evaldsl.ui.grade.outputs import offer_download
 from evaldsl.ui.grade.view import View
 
 DEFAULT_VERSIONS, DEFAULT_QUIZ_VARIANTS = 4, 50
@@ -37,9 +37,9 @@ async def build(view: View) -> None:
                     view.say(Message("ui_grade.deal.outdated"))
             view.show_warnings("assign")
             with ui.element().classes("offers"):
-                tables = [("answers", (answer_table_name(language),)) for language in LANGUAGES]
+                tables = [("answers", (name,)) for name in answer_table_names()]
                 for kind, files in [*OUTPUTS.items(), *tables]:
-                    view.offer("assign", kind, *files)
+                    offer_download(view, "assign", kind, *files)
     with ui.element().classes("ways"):
         # A folder holds either the variants of a class or the versions of an exam.
         if not course.versions:

@@ -8,9 +8,7 @@ from functools import partial
 
 from nicegui import ui
 
-from evaldsl.api.reviews import GradedFolder
-from evaldsl.classroom.grading.review_editing import Review, ReviewChanged
-from evaldsl.classroom.grading.review_rows import TOTAL
+from evaldsl.api.reviews import TOTAL, GradedFolder, Review, ReviewChanged
 from evaldsl.diagnostics import EvaldslError, Message
 from evaldsl.ui import widgets
 from evaldsl.ui.grade.view import HINTS, View

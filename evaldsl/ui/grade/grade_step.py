@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from nicegui import ui
 
-from evaldsl.classroom.lms import answer_tables
+from evaldsl.api.assignments import ANSWER_TABLE_SUFFIXES
 from evaldsl.diagnostics import Message
 from evaldsl.ui import widgets
 from evaldsl.ui.grade.course import Course
@@ -14,7 +14,7 @@ from evaldsl.ui.grade.files_step import roster_panel
 from evaldsl.ui.grade.view import View
 from evaldsl.ui.widgets import UploadedFiles
 
-WHOLE_DOWNLOADS = (".zip", *answer_tables.SUFFIXES)
+WHOLE_DOWNLOADS = (".zip", *ANSWER_TABLE_SUFFIXES)
 
 
 async def build(view: View) -> None:
@@ -67,6 +67,6 @@ def _downloads(course: Course) -> list[str]:
     """Return the zips, tables and folders, other than output folders and single students' folders."""
     parents = {parent for name in course.inputs("") for parent in PurePosixPath(name).parents}
     folders = {str(each) for each in parents if "_assignsubmission_" not in str(each)}
-    zips, tables = course.inputs(".zip"), course.inputs(*answer_tables.SUFFIXES)
+    zips, tables = course.inputs(".zip"), course.inputs(*ANSWER_TABLE_SUFFIXES)
     others = [*zips, *sorted(folders - {".", *course.output_folders()})]
     return [*tables, *others] if course.versions else [*others, *tables]

@@ -12,7 +12,8 @@ from evaldsl.ui.grade import deal_step, files_step, grade_step, originals, resul
 from evaldsl.ui.grade.course import Course
 from evaldsl.ui.grade.jobs import Job
 from evaldsl.ui.grade.review_step import ReviewStep
-from evaldsl.ui.grade.view import STEPS, View
+from evaldsl.ui.grade.step_list import STEPS
+from evaldsl.ui.grade.view import View
 from evaldsl.ui.workspace import Workspace
 
 BUILD_SECONDS = 120

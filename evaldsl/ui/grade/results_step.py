@@ -6,10 +6,10 @@ from typing import Any
 
 from nicegui import ui
 
-from evaldsl.api.reviews import GradedFolder
-from evaldsl.classroom.grading.review_rows import TOTAL
+from evaldsl.api.reviews import TOTAL, GradedFolder
 from evaldsl.diagnostics import Message
 from evaldsl.ui import widgets
+from evaldsl.ui.grade.outputs import offer_download, offer_regrading
 from evaldsl.ui.grade.view import View
 
 OUTPUTS = {
@@ -35,7 +35,7 @@ async def build(view: View) -> None:
     graded = course.graded()
     students = course.workspace.call(graded.grades)
     if not await asyncio.to_thread(course.is_current, "grade"):
-        view.offer_regrading(Message("ui_grade.results.outdated"), is_main=True)
+        offer_regrading(view, Message("ui_grade.results.outdated"), is_main=True)
     elif waiting := sum(each["points"] is None for each in students):
         with widgets.notice("warning"), ui.element().classes("actions spread"):
             view.say(Message("ui_grade.waiting", count=waiting))
@@ -43,7 +43,7 @@ async def build(view: View) -> None:
     view.show_warnings("grade")
     with view.panel(Message("ui_grade.results.files")), ui.element().classes("offers"):
         for kind, files in OUTPUTS.items():
-            view.offer("grade", kind, *files)
+            offer_download(view, "grade", kind, *files)
     with view.panel(Message("ui_grade.results.grades"), Message("ui_grade.results.about")):
         _grade_table(view, graded, students)
 

@@ -6,14 +6,13 @@ from functools import partial
 
 from nicegui import ui
 
-from evaldsl.classroom.digests import digest_of
-from evaldsl.classroom.grading.review_editing import Review
-from evaldsl.classroom.grading.review_rows import TOTAL
+from evaldsl.api.reviews import TOTAL, Review
 from evaldsl.diagnostics import Message, Text
 from evaldsl.diagnostics.catalogue import Span
 from evaldsl.ui import widgets
 from evaldsl.ui.grade import originals
 from evaldsl.ui.grade.decision_form import DecisionForm
+from evaldsl.ui.grade.outputs import offer_regrading
 from evaldsl.ui.grade.view import View
 
 POLL_SECONDS = 0.5
@@ -47,7 +46,7 @@ class ReviewStep:
             view.needs(Message("ui_grade.review.none"), "results")
             return
         if not await asyncio.to_thread(view.course.is_current, "grade", "review.csv"):
-            view.offer_regrading(Message("ui_grade.review.outdated"))
+            offer_regrading(view, Message("ui_grade.review.outdated"))
         self._notices = ui.element().classes("stack alerts")
         self._questions = ui.element("nav").classes("questions")
         with ui.element().classes("reviewing"):
@@ -58,12 +57,12 @@ class ReviewStep:
         self._show(self._position if is_known else _first(self._all()))
 
     def _read(self) -> None:
-        self._digest = self._file_digest()
         self._graded = self._view.course.graded()
+        self._digest = self._file_digest()
         self._listed = self._call(self._graded.reviews)
 
     def _file_digest(self) -> str:
-        return self._call(digest_of, self._view.course.path / "review.csv")
+        return self._call(self._graded.reviews_digest)
 
     def _all(self) -> list[Review]:
         return [review for reviews in self._listed.values() for review in reviews]

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaldsl.classroom.lms.filenames import safe_name, unique_names
 from evaldsl.classroom.lms.moodle_xml import Cloze, ClozeTable, Gap, GapOption, question_bank
 from evaldsl.classroom.lms.students import Student
 from evaldsl.classroom.lms.submissions import read_submissions
 from evaldsl.classroom.lms.upload_zips import feedback_zip, handout_zip
+from evaldsl.data.io.filenames import safe_name, unique_names
 from tests.classroom.downloads import ANA, LI, canvas_entry, unzipped, write_zip
 
 

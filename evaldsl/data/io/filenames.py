@@ -1,4 +1,4 @@
-"""Turns students' ids and names into file names that are safe on Windows, macOS and Linux."""
+"""Turns text, such as a student's id, into file names that are safe on Windows, macOS and Linux."""
 
 import hashlib
 import re

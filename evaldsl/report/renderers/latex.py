@@ -37,7 +37,6 @@ RIGHT_TO_LEFT = {"hebrew": "[\u0590-\u05ff]", "arabic": "[\u0600-\u06ff]"}
 SOURCE_WIDTH = 110
 MAX_CAPTION_LENGTH = 1000
 """TeX first sets a caption or a heading as one line, whose length is limited."""
-CHART_SIZE = r"max size={\linewidth}{0.8\textheight}"
 TONES = {"lead": r"\bfseries", "label": r"\bfseries", "aside": r"\small"}
 
 
@@ -118,11 +117,10 @@ class _LatexWriter:
             case Equations():
                 yield from self.equations(block)
             case Image():
-                size = f"width={block.width:.1f}bp,{CHART_SIZE}"
-                graphic = rf"\includegraphics[{size}]{{{self.image_files[block]}}}"
+                graphic = rf"\includegraphics[width={block.width:.1f}bp]{{{self.image_files[block]}}}"
                 yield "\n".join([r"\begin{center}", graphic, r"\end{center}"])
             case Picture():
-                graphic = rf"\includegraphics[{CHART_SIZE}]{{{next(self.chart_files)}}}"
+                graphic = rf"\includegraphics{{{next(self.chart_files)}}}"
                 yield "\n".join(
                     [r"\begin{figure}[H]\centering", graphic, self.caption(block.caption), r"\end{figure}"]
                 )

@@ -161,6 +161,23 @@ class _OtherThreadsOnly:
         return getattr(self._stream, name)
 
 
+@contextmanager
+def muted_logger(name: str) -> Iterator[None]:
+    """Drop what the calling thread logs to a library's logger, which Python would print in English."""
+    import logging
+
+    logger, thread = logging.getLogger(name), get_ident()
+
+    def is_from_another_thread(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    logger.addFilter(is_from_another_thread)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_from_another_thread)
+
+
 def peak_memory(action: Callable[[], object]) -> int | None:
     """Return the peak bytes allocated during `action`, or None if the host is using `tracemalloc` itself."""
     import tracemalloc

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from evaldsl.data.io.confinement import require_inside
 from evaldsl.diagnostics import Message, closest_match, user_error
+from evaldsl.runtime.process_state import muted_logger
 
 MEGABYTE = 1_000_000
 
@@ -20,7 +21,8 @@ def decode(raw: bytes) -> tuple[str, str]:
         return raw.decode("utf-8-sig"), "utf-8"
     from bs4 import UnicodeDammit
 
-    guess = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"])
+    with muted_logger("bs4.dammit"):
+        guess = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"])
     return guess.unicode_markup or "", guess.original_encoding or "utf-8"
 
 

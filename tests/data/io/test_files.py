@@ -140,3 +140,8 @@ def test_tabs_with_decimal_commas_come_back_with_semicolons(tmp_path):
         labelled(tmp_path, "x\tk\n1,5\ta\n2\tb\n", "out.csv").read_text().splitlines()[1]
         == "1,5;a;'=yes;0,25"
     )
+
+
+def test_bytes_of_no_encoding_log_nothing(caplog):
+    text, _ = decode(bytes(range(256)) * 4)
+    assert "\ufffd" in text and caplog.records == []

@@ -14,10 +14,15 @@ from evaldsl.data.nominal import as_nominal, label_counts
 from evaldsl.data.table import MISSING, Column, Table
 
 _DECIMALS = 6
+_UNCUT = "(-inf-inf)"
+"""Weka calls a single interval `All`, which would be an English word in a report of any language."""
 
 
 class IntervalLabels(tuple[str, ...]):
-    """The labels of a discretized column, which Weka itself writes inside single quotes."""
+    """The labels of a discretized column, which Weka spells differently."""
+
+    def as_in_weka(self) -> list[str]:
+        return ["'All'" if label == _UNCUT else f"'{label}'" for label in self]
 
 
 class ColumnFilter(NamedTuple):
@@ -51,7 +56,7 @@ def mean_or_mode(column: Column) -> float | str | None:
 def interval_labels(cuts: Floats) -> tuple[str, ...]:
     """Name the intervals as Weka does, such as `(-inf-2.5]`, with more decimals if the ends need them."""
     if not len(cuts):
-        return ("All",)
+        return (_UNCUT,)
     ends = [np.format_float_positional(round(cut, _DECIMALS) + 0.0, trim="-") for cut in cuts.tolist()]
     if len(set(ends)) < len(ends):
         ends = [repr(cut) for cut in cuts.tolist()]

@@ -28,6 +28,7 @@ class Slicing(NamedTuple):
     """The position in `labels` of each row's subgroup. It is `MISSING` for a row that is in none."""
     ranges: Mapping[str, tuple[float, float]]
     """The ends of each quartile, if the column was cut."""
+    missing_label: str
 
 
 def slice_rows(column: Column, counted: Flags) -> Slicing:
@@ -45,13 +46,15 @@ def slice_rows(column: Column, counted: Flags) -> Slicing:
     else:
         labels, codes = tuple(map(number_to_text, numbers.tolist())), np.searchsorted(numbers, column.values)
     codes = np.where(known, codes, np.where(counted, len(labels), MISSING))
-    labels = (*labels, unused_name("missing", labels))
+    missing_label = unused_name("missing", labels)
+    labels = (*labels, missing_label)
     is_used = label_counts(Column(column.name, codes, labels)) > 0
     used = tuple(labels[at] for at in np.flatnonzero(is_used))
     if len(used) > limits.SLICES:
         cause = Message("slices.too_many", column=column.name, count=len(used), limit=limits.SLICES)
         raise user_error(cause, Message("slices.fewer"))
-    return Slicing(column.name, used, recoded(codes, (np.cumsum(is_used) - 1).tolist()), ranges)
+    codes = recoded(codes, (np.cumsum(is_used) - 1).tolist())
+    return Slicing(column.name, used, codes, ranges, missing_label)
 
 
 def _quartile_ends(values: Floats) -> list[float]:

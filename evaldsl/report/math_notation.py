@@ -7,7 +7,10 @@ from evaldsl.diagnostics import Message, format_number, translate
 from evaldsl.diagnostics.number_format import shared_style
 
 MAX_WITH_DECIMALS = 1000
-TRANSLATED_SYMBOLS = ("TP", "TN", "SE", "FPR", "FNR", "NPV", "GR", "CD", "BA", "L", "L_0", "U")
+TRANSLATED_SYMBOLS = (
+    *("TP", "TN", "R", "R_i", "R_w", "S", "S_i", "FPR", "FNR", "NPV", "BA", "MCC"),
+    *("SE", "L", "L_0", "U", "CD", "GR", "SI"),
+)
 """These symbols differ between languages."""
 ITALICS = {
     ord(first) + offset: start + offset

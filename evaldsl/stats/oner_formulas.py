@@ -23,4 +23,4 @@ def oner_slips(steps: Mapping[str, Step]) -> Iterator[tuple[str, Mapping[str, Te
         yield "correct-for-errors", {ERRORS.name: total(CORRECT)}
     if ERROR.name in steps:
         rates = total((COVERED - CORRECT) / COVERED)
-        yield "unweighted-rules", {ERROR.name: rates / Input("rule_count", "R")}
+        yield "unweighted-rules", {ERROR.name: rates / Input("rule_count", "m")}

@@ -38,7 +38,7 @@ def _entropy_step(name: str, symbol: str) -> Step:
 
 ENTROPY, KNOWN_ENTROPY = _entropy_step("entropy", "H"), _entropy_step("known_entropy", "H_m")
 BRANCH_ENTROPIES = _entropy_step("branch_entropies", "H_v")
-SPLIT_INFORMATION = _entropy_step("split_information", "S")
+SPLIT_INFORMATION = _entropy_step("split_information", "SI")
 
 
 def entropy_working(class_counts: Ints) -> Calculation:

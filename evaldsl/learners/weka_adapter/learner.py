@@ -101,9 +101,8 @@ def _header(java: Any, columns: Sequence[Column]) -> Any:
     attributes = array_list()
     for column in columns:
         # Some classifiers seed their generator with the text of a row, so intervals need Weka's spelling.
-        quote = "'" if isinstance(column.labels, IntervalLabels) else ""
-        names = [f"{quote}{label}{quote}" for label in column.labels or ()]
-        labels = () if column.labels is None else (array_list(names),)
+        names = column.labels.as_in_weka() if isinstance(column.labels, IntervalLabels) else column.labels
+        labels = () if names is None else (array_list(list(names)),)
         attributes.add(attribute(column.name, *labels))
     header = java.JClass("weka.core.Instances")("evaldsl", attributes, 0)
     header.setClassIndex(len(columns) - 1)

@@ -112,7 +112,7 @@ class Canvas:
             text_metrics.normalise(text_formatting.format_text(text, self.language)), max_width, size
         )
 
-    def fit_label(self, name: str, parts: int = 3) -> str:
+    def fit_label(self, name: Text, parts: int = 3) -> str:
         """Shorten a name to one of so many equal parts of the canvas's width."""
         return self.fit_text(name, self.width / parts)
 

@@ -31,7 +31,7 @@ def slices_of(estimate: Estimate, column: str) -> dict[str, Slice]:
 
 def slice_label(label: str, subgroup: Slice) -> Text:
     if subgroup.from_ is None:
-        return shorten(label)
+        return subgroup.title or shorten(label)
     return Message("slices.quartile", label=label, low=subgroup.from_, high=subgroup.to)
 
 
@@ -98,7 +98,7 @@ def _paint(
     ends = ends.clip(scale.low, scale.high)  # An infinite bound runs to the edge.
     names = [canvas.fit_text(slice_label(each, slices[0][each])) for each in labels]
     if canvas.text_width(*names) > canvas.width / 3:  # A quartile drops its limits, which must not be cut.
-        names = [canvas.fit_label(each) for each in labels]
+        names = [canvas.fit_label(slices[0][each].title or each) for each in labels]
     is_single = len(series) == 1
     values = [canvas.number(slices[0][each].with_bounds(key)[1], measure_style(key)) for each in labels]
     axes = row_axes(

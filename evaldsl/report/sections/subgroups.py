@@ -69,7 +69,7 @@ def _test_blocks(estimates: Sequence[Estimate], column: str) -> Iterator[Block]:
             Capitalised(estimated_name(test.measure, [each])),
             Capitalised(significance_test_name(test.method)),
             Number(test.p, "p"),
-            shorten(_weakest(each, column, test) or UNDEFINED),
+            _name(each, column, weakest) if (weakest := _weakest(each, column, test)) else UNDEFINED,
         ]
         for each, test in tests
     ]
@@ -87,6 +87,10 @@ def _weakest(estimate: Estimate, column: str, test: SliceTest) -> str | None:
     return max(slices, key=lambda label: min(map(MEASURES[key].loss, slices[label].with_bounds(key))))
 
 
+def _name(estimate: Estimate, column: str, label: str) -> Text:
+    return slices_of(estimate, column)[label].title or shorten(label)
+
+
 def _verdict(estimate: Estimate, column: str, test: SliceTest) -> Message:
     key = test.measure
     about = partial(Message, column=shorten(column), measure=estimated_name(key, [estimate]))
@@ -97,7 +101,7 @@ def _verdict(estimate: Estimate, column: str, test: SliceTest) -> Message:
         return about("slices.verdict.alike")
     pair = slices_of(estimate, column)[label], estimate
     value, overall = (measure_value(key, each.measures.get(key)) for each in pair)
-    return about("slices.verdict.differ", label=shorten(label), value=value, overall=overall)
+    return about("slices.verdict.differ", label=_name(estimate, column, label), value=value, overall=overall)
 
 
 def _keys(estimates: Sequence[Estimate]) -> list[str]:
@@ -125,7 +129,7 @@ def _table(estimates: Sequence[Estimate], column: str) -> Table:
     ]
     remarks = group_pairs(
         dict.fromkeys(
-            (remark, shorten(label))
+            (remark, measured.title or shorten(label))
             for label, _, measured in cells
             for remark in measure_remarks(measured, keys)
         )
@@ -143,7 +147,7 @@ def _table(estimates: Sequence[Estimate], column: str) -> Table:
     return limited_table(caption, header, rows, (*notes, *([omitted_note] if omitted_note else [])))
 
 
-def _about(labels: Sequence[str], remark: Message) -> Message:
+def _about(labels: Sequence[Text], remark: Message) -> Message:
     if len(labels) > MAX_NAMES:
         return Message("slices.about_many", count=len(labels), remark=remark)
     return Message("report.about", names=labels, remark=remark)

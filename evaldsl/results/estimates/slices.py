@@ -41,7 +41,8 @@ def with_slices(estimate: Estimate, slicings: Sequence[Slicing], options: Interv
             raise_if_cancelled()
             low, high = slicing.ranges.get(label, (None, None))
             found = _slice(estimate, parts.get(label), companions.get(label), options)
-            subgroups[label] = replace(found, from_=low, to=high)
+            title = Message("slices.missing") if label == slicing.missing_label else None
+            subgroups[label] = replace(found, from_=low, to=high, title=title)
         tests[slicing.column] = _test(estimate, parts, subgroups, options.seed)
     return replace(estimate, slices=slices, slice_tests=tests)
 
@@ -113,7 +114,7 @@ def _test(
         ends = [(measure.value(each), *measure.interval(each, settings)) for each in usable.values()]
         values, low, high = np.array(ends, dtype=float).T
         found = cochran_q_test(values, low, high, _TAIL)
-    omitted = [label for label in slices if label not in usable]
+    omitted = [each.title or label for label, each in slices.items() if label not in usable]
     remark = Message("slices.left_out", labels=omitted, count=len(omitted)) if omitted else None
     return SliceTest(measure.key, *found, remark)
 

@@ -101,6 +101,8 @@ class Slice(_HasMeasures):
     interval: Interval | None = None
     bounds: Mapping[str, Bounds] = field(default_factory=dict)
     remarks: Mapping[str, Message] = unlisted({})
+    title: Message | None = unlisted()
+    """What a report calls the subgroup, if its label is not a value of the column."""
 
     def __getattr__(self, key: str) -> float | None:
         return self.from_ if key == "from" else super().__getattr__(key)

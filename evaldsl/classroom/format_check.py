@@ -51,7 +51,8 @@ def read_if_submission(path: Path) -> str | None:
         if text.key == "lms.problem.huge":
             return None
         raise user_error(
-            Message("marking.proof.not_text", file=path.name, problem=text), Message("marking.proof.save")
+            Message("marking.format_check.not_text", file=path.name, problem=text),
+            Message("marking.format_check.save"),
         )
     return text.replace(UNREAD, "") if _expected_formats(text) else None
 
@@ -62,11 +63,13 @@ def check_format(text: str, file: str) -> FormatReport:
     remarks, unreadable = [], 0
     for label, wanted in expected.items():
         if (answer := answers.get(label)) is None:
-            remarks.append((Location(file), Message("marking.proof.empty", label=label)))
+            remarks.append((Location(file), Message("marking.format_check.empty", label=label)))
             continue
         doubt = answer.doubt or _format_problem(answer, wanted)
         unreadable += bool(doubt)
-        remark = Message("marking.proof.doubt" if doubt else "marking.proof.clear", label=label, doubt=doubt)
+        remark = Message(
+            "marking.format_check.doubt" if doubt else "marking.format_check.clear", label=label, doubt=doubt
+        )
         remarks.append((Location(file, answer.line), remark))
     language = next((each.language for each in expected.values() if each.language), None)
     return FormatReport(remarks, unreadable, language)
@@ -80,7 +83,7 @@ def _format_problem(answer: Answer, expected: _ExpectedFormat) -> Message | None
     if expected.form in _CODE_FORMS:
         faults = parse_answer(answer.text, first_line=answer.line).faults
         if faults and (location := faults[0].location):
-            return Message("marking.proof.fault", line=location.line, cause=faults[0].message)
+            return Message("marking.format_check.fault", line=location.line, cause=faults[0].message)
         return None
     positive = expected.names[0] if expected.names else None
     return read_form(answer.text, expected.form, expected.names, positive=positive).doubt

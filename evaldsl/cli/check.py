@@ -33,6 +33,9 @@ def _check_submission(text: str, path: Path, language: str | None) -> ExitStatus
     report = check_format(text, str(path))
     language = language or report.language or LANGUAGES[0]
     for location, remark in report.remarks:
-        print_message(Message("marking.proof.at", location=str(location), remark=remark), language)
-    print_message(Message("marking.proof.mend" if report.unreadable else "marking.proof.sound"), language)
+        print_message(Message("marking.format_check.at", location=str(location), remark=remark), language)
+    print_message(
+        Message("marking.format_check.unreadable" if report.unreadable else "marking.format_check.readable"),
+        language,
+    )
     return ExitStatus.ERROR if report.unreadable else ExitStatus.SUCCESS

@@ -70,7 +70,7 @@ def _as_numbers(column: Column, name: str, table: str) -> Column:
     numbers = {label: parse_number(label) for label in used_labels(column) if not means_missing(label)}
     if words := [label for label, number in numbers.items() if number is None]:
         message = Message("data.match.not_numeric", column=name, table=table, word=words[0])
-        raise user_error(message, Message("data.match.mend_or_missing", word=words[0]))
+        raise user_error(message, Message("data.match.correct_or_missing", word=words[0]))
     lookup = np.array([*(numbers.get(label) for label in column.labels), None], dtype=np.float64)
     return Column(name, lookup[column.values])
 

@@ -50,7 +50,7 @@ class ColumnRoles(NamedTuple):
     time: str | None = None
     duplicates: Literal["grouped", "allowed"] | None = None
     unit_names: tuple[str, ...] = ()
-    """Those of the `hidden` columns that name units, being groups or join keys."""
+    """The `hidden` columns that are groups or join keys."""
 
 
 class Dataset(NamedTuple):

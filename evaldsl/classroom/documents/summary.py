@@ -57,8 +57,8 @@ def _distribution(submitted: Sequence[StudentGrade], out_of: float) -> Iterator[
     if not totals:
         return
     yield Heading(Message("summary.spread.title"))
-    figures = {"mean": fmean(totals), "median": median(totals), "least": min(totals), "most": max(totals)}
-    yield paragraph(Message("summary.spread.figures", count=len(totals), out_of=out_of, **figures))
+    values = {"mean": fmean(totals), "median": median(totals), "least": min(totals), "most": max(totals)}
+    yield paragraph(Message("summary.spread.statistics", count=len(totals), out_of=out_of, **values))
     width = 1.0 if out_of.is_integer() and out_of <= 2 * HISTOGRAM_BINS else out_of / HISTOGRAM_BINS
     counts = Counter(int(total / width + 1e-9) for total in totals)
     bars = [(at * width, counts[at]) for at in range(round(out_of / width) + 1)]

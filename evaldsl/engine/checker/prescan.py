@@ -39,7 +39,7 @@ class Prescan:
             if isinstance(node, nodes.Data)
             for word in _hidden_by(node)
         )
-        """Those of the hidden columns that are groups or join keys."""
+        """The hidden columns that are groups or join keys."""
         self.has_test_set = any(
             isinstance(node, nodes.Test) and STRATEGIES[node.strategy.head.keyword].argument == "table"
             for node, _, _ in statements

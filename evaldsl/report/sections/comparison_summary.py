@@ -53,9 +53,9 @@ def _pair_verdict(pair: Comparison) -> Message:
     sides = list(zip((pair.a, pair.b), pair.values, _tables_won(pair), strict=True))
     (first, one, wins), (second, other, losses) = reversed(sides) if pair.better == pair.b else sides
     if wins or losses:
-        figures = Message("report.verdict.tables_won", first=shorten(first), count=wins, losses=losses)
+        values = Message("report.verdict.tables_won", first=shorten(first), count=wins, losses=losses)
     else:
-        figures = _two_values(pair, one, other)
+        values = _two_values(pair, one, other)
     key = "better" if pair.better else "equivalent" if pair.is_equivalent else "not_shown"
     chances = vars(pair.probabilities) if pair.probabilities else {}
     return Message(
@@ -67,7 +67,7 @@ def _pair_verdict(pair: Comparison) -> Message:
         second=shorten(second),
         measure=compared_name(pair),
         edge=_better_direction(pair),
-        figures=figures,
+        values=values,
         method=significance_test_name(pair.method),
         p=pair.p_adjusted,
         confidence=pair.confidence,

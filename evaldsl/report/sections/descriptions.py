@@ -134,7 +134,7 @@ def _parameters_table(tables: Sequence[ParameterTable], model: Description) -> T
     )
     classes = [shorten(label, 24) for label in model.classes[:MAX_CLASSES]]
     note = Message("report.more_classes", shown=MAX_CLASSES, total=len(model.classes))
-    caption = Message("report.caption.figures", model=shorten(model.model))
+    caption = Message("report.caption.parameters", model=shorten(model.model))
     notes = [note] if len(model.classes) > MAX_CLASSES else []
     header: list[Text] = [*column_headings("column", "value"), *classes]
     return limited_table(caption, header, rows, notes, 2 * MAX_TABLE_ROWS)

@@ -28,4 +28,4 @@ def test_every_sheet_that_is_written_can_be_checked(tmp_path, label):
     sheet = answer_sheet(assignment.solved_variant(VariantSampler(None, {})), "Ana", "AAA-333")
     (path := tmp_path / "answers.txt").write_text(sheet.rstrip() + " 0.28\n", encoding="utf-8")
     ((_, remark),) = check_format(read_if_submission(path), path.name).remarks
-    assert remark.key == "marking.proof.clear"
+    assert remark.key == "marking.format_check.clear"

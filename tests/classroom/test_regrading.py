@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import evaldsl
+from evaldsl.api.reviews import GradedFolder
 from evaldsl.diagnostics import EvaldslError
 from tests.classroom import downloads
 from tests.classroom.course import course  # noqa: F401
@@ -242,7 +243,45 @@ def test_a_stored_class_accepts_the_options_that_its_table_may_now_need(stored, 
     stored.correct('"table.csv"', f'"table.csv" {options}')
     assert stored.grade() == {"s1": 5.5, "s2": None}
     stored.correct("given g", "confidence 99; given g")
-    assert stored.grade()["s1"] == 4.5
+    assert stored.grade()["s1"] is None and stored.answers("s1")["q5"]["verdict"] == "review"
+
+
+def test_a_key_that_the_upgrade_changed_costs_no_points_after_another_correction(course):
+    """Version 0.1.0 left the class that is never predicted out of the mean of 4/4, 5/8 and 0."""
+    shutil.copytree(Path(__file__).parent / "stored/averages-format-1", course.home, dirs_exist_ok=True)
+    course.enrol(["s1", "s2"])
+    assert course.grade(s1="q1: 0.2625\nq2: 0.8125", s2="q1: 0.9\nq2: 0.5417") == {"s1": None, "s2": None}
+    course.correct("in 80", "in 80 method wald")
+    assert course.grade() == {"s1": None, "s2": 1}
+    assert "or the upgrade" in course.read("summary.html")
+    course.mark("s1", "q2", points="1")
+    assert course.grade() == {"s1": 2, "s2": 1}
+
+
+def test_a_needed_option_is_accepted_although_the_upgrade_changed_a_key(stored):
+    variants = json.loads(stored.read("variants.json"))
+    variants["variants"][0]["keys"]["d.p"] = [0.9]  # As if that version had calculated it differently.
+    (stored.out / "variants.json").write_text(json.dumps(variants))
+    stored.correct('"table.csv"', '"table.csv" duplicates allowed')
+    stored.download(s1="q2: 0.9")
+    stored.grade()
+    assert stored.answers("s1")["q2"]["verdict"] == "review"
+
+
+def test_stored_marks_and_comments_reach_the_review_api(stored):
+    stored.grade()
+    folder = GradedFolder(stored.out)
+    reviews = {each.student.id: each for each in folder.reviews()["q4"]}
+    assert (reviews["s1"].is_open, reviews["s1"].comment, reviews["s2"].is_open) == (False, "Nearly.", True)
+    folder.decide(reviews["s2"], points="2")
+    assert stored.grade() == {"s1": 5.5, "s2": 6}
+
+
+def test_a_stored_review_file_opens_as_a_spanish_spreadsheet_saves_it(stored):
+    text = stored.read("review.csv").replace(",", ";").replace("1.5;Nearly.", '1,5;"Casi; añade más."')
+    (stored.out / "review.csv").write_text(text, "cp1252", newline="\r\n")
+    assert stored.grade() == {"s1": 5.5, "s2": None}
+    assert "Casi; añade más." in stored.read("feedback/s1.pdf")
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ class Grader:
         if variant or not self._assignment.varies:
             solved = self._assignment.solved_variant(VariantSampler(None, dealt.dealt if dealt else {}))
         texts = {label: answer.text for label, answer in sheet.answers.items()}
-        changed = ChangedKeys(self._corrections.corrected, set())
+        changed = ChangedKeys(self._corrections.corrected, set(), set())
         if dealt and solved:
             changed = self._corrections.compare(dealt, solved)
         earlier_result = self._merged.results_only.get(student.id)
@@ -101,7 +101,8 @@ class Grader:
         else:
             marks = mark_submission(sheet.answers, solved)
             marks |= self._hold_resubmitted(student.id, marks, texts, solved)
-            unexplained = changed.unexplained.intersection(texts)
+            losing = (label for label in changed.ambiguous if marks[label].verdict != "right")
+            unexplained = changed.unexplained.union(losing).intersection(texts)
             marks |= dict.fromkeys(unexplained, to_review(Message("marking.doubt.key_changed")))
         answers = {}
         for label, maximum in maxima.items():

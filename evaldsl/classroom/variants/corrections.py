@@ -11,7 +11,7 @@ from evaldsl.classroom.grading.choice_keys import Choice
 from evaldsl.classroom.grading.keys import Key
 from evaldsl.classroom.variants.handout_checks import HandoutChecks
 from evaldsl.classroom.variants.solved_variant import SolvedVariant
-from evaldsl.classroom.variants.store import StoredVariant, VariantStore, new_variants
+from evaldsl.classroom.variants.store import DEFAULTS, StoredVariant, VariantStore, new_variants
 from evaldsl.data.io.filenames import fingerprint
 from evaldsl.diagnostics import Message
 
@@ -32,6 +32,8 @@ class ChangedKeys(NamedTuple):
     """The instructor changed the script or its data."""
     unexplained: set[str]
     """The same script and data now give another value, as they may after an upgrade."""
+    ambiguous: set[str]
+    """Those of `corrected` whose new value may come from an upgrade as well as from the instructor."""
 
 
 class Corrections:
@@ -51,12 +53,14 @@ class Corrections:
         """The labels of the questions that were handed out or are asked now."""
         self.corrected: set[str] = set(self._rewritten)
         self._unexplained: set[str] = set()
+        self._ambiguous: set[str] = set()
+        self._is_upgraded = store is not None and store.defaults < DEFAULTS
         self._handouts = HandoutChecks(assignment, store, now, path)
 
     def compare(self, variant: StoredVariant, solved: SolvedVariant) -> ChangedKeys:
         """Return the variant's changed keys, or raise an error if its handout would now show other data."""
         self._handouts.check_shown(variant, solved)
-        changed = ChangedKeys(set(self._rewritten), set())
+        changed = ChangedKeys(set(self._rewritten), set(), set())
         for label, key in ((each.label, key) for each in solved.questions for key in each.computed_keys):
             if key.reference not in variant.keys:
                 changed.corrected.add(label)
@@ -64,9 +68,14 @@ class Corrections:
                 changed.corrected.update([label] if key.stored != variant.keys[key.reference] else [])
             elif not _agree(key.stored, variant.keys[key.reference]):
                 self._handouts.check_changed_key(variant, label)
-                (changed.unexplained if variant.script == self._script else changed.corrected).add(label)
+                if variant.script == self._script:
+                    changed.unexplained.add(label)
+                else:
+                    changed.corrected.add(label)
+                    changed.ambiguous.update([label] if self._is_upgraded else [])
         self.corrected |= changed.corrected
         self._unexplained |= changed.unexplained
+        self._ambiguous |= changed.ambiguous
         return changed
 
     def key_digest(self, label: str, solved: SolvedVariant | None) -> str:
@@ -86,7 +95,8 @@ class Corrections:
         """Name the questions that have changed in any of the variants compared so far."""
         labels = list(self._assignment.maxima)
         changes = {
-            "keys": [label for label in labels if label in self.corrected],
+            "keys": [label for label in labels if label in self.corrected - self._ambiguous],
+            "ambiguous": [label for label in labels if label in self._ambiguous],
             "unexplained": [label for label in labels if label in self._unexplained],
             "removed": self._removed,
         }

@@ -20,6 +20,8 @@ _READING = re.compile(
     rf" (?:duplicates|group|ignore|keep|missing|nominal) {_NAME}(?: ?, ?{_NAME})*", re.IGNORECASE
 )
 """The options of `data` that a table may need now, though it did not when the class was dealt."""
+_AS_DEALT = re.compile(rf" (?:duplicates allowed|(?:keep|nominal) {_NAME}(?: ?, ?{_NAME})*)", re.IGNORECASE)
+"""Those that restore the earlier reading, so that a key which still differs was changed by the upgrade."""
 
 
 def shown_digests(solved: SolvedVariant) -> dict[str, str]:
@@ -89,12 +91,9 @@ class HandoutChecks:
         is_replaced = any(
             name in store.tables.values() for key, name in now.tables.items() if key not in store.tables
         )
-        if not is_replaced and _has_same_data(store.setup, now.setup):
+        if not is_replaced and _has_same_data(*(_without(_AS_DEALT, each.setup) for each in (store, now))):
             return
-        before, after = (
-            [_READING.sub("", text) if _starting("data", [text]) else text for text in each.setup]
-            for each in (store, now)
-        )
+        before, after = (_without(_READING, each.setup) for each in (store, now))
         self._keys_must_hold = before == after
         # An option such as `missing` changes the digest of a table whose file is the same.
         has_new_options = not _has_same_data(store.setup, now.setup) and _has_same_data(before, after)
@@ -134,6 +133,10 @@ class _StrictSampler(VariantSampler):
     def seed(self, name: str) -> int:
         self._use(name)
         return super().seed(name)
+
+
+def _without(options: re.Pattern[str], statements: Iterable[str]) -> list[str]:
+    return [options.sub("", text) if _starting("data", [text]) else text for text in statements]
 
 
 def _has_same_data(dealt: Iterable[str], now: Iterable[str]) -> bool:

@@ -112,6 +112,15 @@ def test_errors_in_references_to_an_earlier_run(earlier, statement, advice):
     assert advice in faults(f'given last = results "old.json"\n{statement}')[1]
 
 
+def test_results_saved_by_the_first_version_give_their_figures():
+    """Version 0.1.0 wrote this file, which must never be regenerated. It had no MCC."""
+    file = (Path(__file__).parent / "stored/results-format-1.json").as_posix()
+    references = "cv.majority.errors bayes.interval.high verdict.majority.bayes.p book.error t.rows bayes.mcc"
+    lines = [f"require last.{reference} >= 0" for reference in references.split()]
+    values = [each.value for each in run("\n".join([f'given last = results "{file}"', *lines]))]
+    assert values == pytest.approx([5, 0.822, 0.3173, 0.3, 14, None], abs=5e-4)
+
+
 def test_results_that_cannot_be_told_apart_are_refused(folder):
     run("data weather.numeric; model bayes; test holdout 30%, 50% as sizes").save("old.json")
     assert "several results" in faults('given last = results "old.json"; require last.sizes.error < 1')[1]

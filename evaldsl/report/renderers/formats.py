@@ -104,5 +104,5 @@ def plain_text(document: Document) -> str:
     from evaldsl.report.renderers.terminal import print_document
 
     text = StringIO()
-    print_document(document, text)
+    print_document(document, text, is_terminal=False)  # Jupyter sets FORCE_COLOR.
     return text.getvalue()

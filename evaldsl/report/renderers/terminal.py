@@ -70,8 +70,11 @@ ASCII_FALLBACKS = {
 }  # fmt: skip
 
 
-def print_document(document: Document, file: TextIO) -> None:
-    console = Console(file=file, markup=False, emoji=False, highlight=False, force_jupyter=False)
+def print_document(document: Document, file: TextIO, is_terminal: bool | None = None) -> None:
+    """Print the report. By default, the file and variables such as FORCE_COLOR decide on its styles."""
+    console = Console(
+        file=file, markup=False, emoji=False, highlight=False, force_jupyter=False, force_terminal=is_terminal
+    )
     if console.is_terminal:
         _Printer(console, document.language, document.with_advice).print(document)
         return

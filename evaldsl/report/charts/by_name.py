@@ -56,6 +56,9 @@ def find_chart(entries: Sequence[Entry], chart: str, names: Sequence[str]) -> Ca
     if chart not in CHARTS:
         raise user_error(Message("tables.no_chart", name=str(chart)), suggestion(str(chart), CHARTS))
     kind, pictures_of = CHARTS[chart]
+    if chart == "slices" and (column := _subgroup_column(entries, names)) is not None:
+        pictures_of = partial(subgroup_charts, column=column)
+        names = [name for name in names if name != column]
     groups = group_pairs(
         ((position, case_of(each) if isinstance(each, Estimate) else None), each)
         for position, entry in enumerate(entries)
@@ -72,3 +75,10 @@ def find_chart(entries: Sequence[Entry], chart: str, names: Sequence[str]) -> Ca
             Message(key, name=chart, names=names), Message("tables.chart_needs") if groups else None
         )
     return pictures[0].figure
+
+
+def _subgroup_column(entries: Sequence[Entry], names: Sequence[str]) -> str | None:
+    """Return the last of the names that is a column of some test's `by`."""
+    estimates = [each for entry in entries for each in entry.results if isinstance(each, Estimate)]
+    columns = {column for each in estimates for column in each.slices or ()}
+    return next((name for name in reversed(names) if name in columns), None)

@@ -55,6 +55,8 @@ def read_raw(source: Source, options: ReadOptions, verbatim: bool = False) -> Ra
             digest = pool.submit(sha256, content)
             raw = _from_file(source, content, ReadRequest(source.shown, options, verbatim))
         return raw._replace(sha256=digest.result().hexdigest())
+    if options.sheet is not None:
+        raise user_error(Message("data.sheet.not_a_workbook", file=_table_name(source)))
     if isinstance(source, Pasted):
         return _from_pasted(source, options, verbatim)
     request = ReadRequest(source.name, options, verbatim)

@@ -45,8 +45,8 @@ def check_data(scope: Scope, node: nodes.Data) -> None:
         with scope.collect_errors(word.location):
             for source in table_sources.sources(scope, word):
                 with scope.collect_errors(word.location):
-                    table = table_sources.read(scope, source, options, word)
-                    joined = _joined(scope, JoinedTable(table), node.joins, options)
+                    table = _read(scope, node, source, options, word)
+                    joined = _joined(scope, JoinedTable(table), node, options)
                     dataset = _build_dataset(scope, joined.table, node, roles)
                     features = dataset.examples.features if scope.prescan.has_learner else ()
                     read = [column.name for column in (dataset.examples.target, *features)]
@@ -124,12 +124,18 @@ def _make_current(scope: Scope, current: CurrentData) -> None:
     scope.step.data += map(table_sources.data_used, current.datasets)
 
 
-def _joined(
-    scope: Scope, joined: JoinedTable, joins: Sequence[nodes.Join], options: ReadOptions
-) -> JoinedTable:
-    for word, keys in joins:
+def _read(scope: Scope, node: nodes.Data, source: Source, options: ReadOptions, word: Word) -> Table:
+    """Read one of the statement's sources. Where some of them are files, `sheet` is meant for those."""
+    words = (*node.sources, *(joined for joined, _ in node.joins))
+    if not isinstance(source, File) and any(each.form == "quoted" for each in words if each != word):
+        options = options._replace(sheet=None)
+    return table_sources.read(scope, source, options, word)
+
+
+def _joined(scope: Scope, joined: JoinedTable, node: nodes.Data, options: ReadOptions) -> JoinedTable:
+    for word, keys in node.joins:
         for source in table_sources.sources(scope, word):
-            other = table_sources.read(scope, source, options, word)
+            other = _read(scope, node, source, options, word)
             for key in keys:
                 with error_location(key.location):
                     find_column(joined.table, key.text), find_column(other, key.text)

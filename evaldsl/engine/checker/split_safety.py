@@ -25,10 +25,20 @@ def check_time_order(dataset: Dataset, strategy: Strategy) -> None:
         raise user_error(Message("ordering.out_of_order", columns=names), hint)
 
 
+def warn_of_ignored_time(scope: Scope, dataset: Dataset, strategy: Strategy) -> None:
+    """Warn if a model is trained on rows from the future of its test rows, although `time` orders them."""
+    if dataset.roles.time is not None and _draws_split(strategy) and not strategy.follows_time:
+        message = Message("ordering.ignored", column=dataset.roles.time)
+        scope.step.notices.append(WarningRecord("time-ignored", message))
+
+
+def _draws_split(strategy: Strategy) -> bool:
+    return strategy.holds_out and not strategy.predefined and strategy.argument != "table"
+
+
 def check_copies(dataset: Dataset, strategy: Strategy) -> None:
     """Refuse to split a table of copied rows for a trained model, unless `duplicates` says what to do."""
-    draws_split = strategy.holds_out and not strategy.predefined and strategy.argument != "table"
-    if draws_split and dataset.roles.duplicates is None and dataset.copies.is_excessive:
+    if _draws_split(strategy) and dataset.roles.duplicates is None and dataset.copies.is_excessive:
         table = dataset.table
         cause = Message("ambiguity.copies", count=dataset.copies.count, rows=len(table), table=table.name)
         raise user_error(cause, Message("ambiguity.grouped_or_allowed"))

@@ -115,6 +115,7 @@ def _experiments(
                     split_safety.check_time_order(dataset, strategy)
                     if trains:
                         split_safety.check_copies(dataset, strategy)
+                        split_safety.warn_of_ignored_time(scope, dataset, strategy)
                     designs.append((strategy, _design(strategy, held_out or dataset)))
             slicings = _slicings(scope, node, held_out or dataset)
             if not held_out and any(each.holds_out for each in applied):

@@ -59,6 +59,8 @@ class WarningRecord(NamedTuple):
     message: Message
     line: int | None = None
     """The line that it concerns, if that is not the line of its statement."""
+    data: str | None = None
+    """The data set that it concerns, if it belongs to a statement that may have several."""
 
 
 class EvaldslError(Exception):

@@ -50,7 +50,16 @@ def outputs_from_scores(
 ) -> Outputs:
     """Return the outputs of a two-class model whose score is higher for the positive class."""
     score = _numbers(column, evaluated)
-    are_probabilities = not ((score[evaluated] < 0) | (score[evaluated] > 1)).any()
+    outside = evaluated & ((score < 0) | (score > 1))
+    are_probabilities = not outside.any()
+    # Log-odds may be infinite, but among probabilities an infinite value is a failed computation.
+    if (
+        not are_probabilities
+        and np.isinf(score[outside]).all()
+        and (evaluated & (score > 0) & (score < 1)).any()
+    ):
+        cause = Message("predictions.infinite", column=column.name, row=int(outside.argmax()) + 1)
+        raise user_error(cause, Message("predictions.compute_again"))
     if predicted is None:
         if threshold is None and not are_probabilities:
             raise user_error(

@@ -64,7 +64,10 @@ def compose(outcome: Outcome, brief: bool = False) -> Document:
     sole = conclusions[0] if len(conclusions) == 1 else None
     blocks = list(_opening(conclusions, sum(bool(entry.data) for entry in outcome.entries) > 1))
     notices = (notice for entry in outcome.entries for notice in entry.notices)
-    blocks[1:1] = warning_paragraphs(("", notice) for notice in notices if notice.code in HEADLINE_WARNINGS)
+    blocks[1:1] = warning_paragraphs(
+        ((each.data or "", each) for each in notices if each.code in HEADLINE_WARNINGS),
+        _count_data_sets(outcome.results),
+    )
     blocks += without_repeats(_body(by_entry, sole, context, outcome.language))
     with_advice = brief and bool(outcome.script_name)  # A call such as `evaluate` has no script to change.
     if not with_advice:
@@ -213,7 +216,14 @@ def _preamble(entry: Entry, context: ReportContext, language: str) -> Iterator[B
     yield from data_and_models.data_blocks(entry.data, context)
     yield from data_and_models.model_blocks(entry.models, context)
     yield from data_and_models.inline_data_blocks(entry, context)
-    yield from warning_paragraphs(("", each) for each in entry.notices if each.code not in HEADLINE_WARNINGS)
+    yield from warning_paragraphs(
+        ((each.data or "", each) for each in entry.notices if each.code not in HEADLINE_WARNINGS),
+        _count_data_sets(entry.results),
+    )
+
+
+def _count_data_sets(results: Sequence[Result]) -> int:
+    return len({getattr(result, "data", None) for result in results} - {None})
 
 
 def _paragraphs(text: str) -> Iterator[Block]:

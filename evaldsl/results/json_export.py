@@ -63,7 +63,7 @@ def warnings_to_dicts(outcome: Outcome) -> list[dict[str, Any]]:
             for used in entry.data
             for notice in (*reading_warnings(used.origins), *used.notices)
         ]
-        found += [to_dict(notice, entry.line, None, None) for notice in entry.notices]
+        found += [to_dict(notice, entry.line, None, notice.data) for notice in entry.notices]
         for result in entry.results:
             model, data = getattr(result, "model", None), getattr(result, "data", None)
             found += [to_dict(notice, entry.line, model, data) for notice in result.notices]

@@ -11,7 +11,7 @@ from evaldsl.data.table import Table
 from evaldsl.diagnostics import EvaldslError, Location, Message, WarningRecord, error_location, user_error
 from evaldsl.engine.checker import prescan
 from evaldsl.engine.checker.binding_context import BindingContext, context_for
-from evaldsl.engine.checker.fixed_models import precomputed_learner, rule_learner
+from evaldsl.engine.checker.fixed_models import one_class_hint, precomputed_learner, rule_learner
 from evaldsl.engine.checker.scope import Scope, abandon_statement
 from evaldsl.engine.checker.statements.measures import primary_measure, require_costs
 from evaldsl.engine.declarations import LearnerSpec, ModelDeclaration, Options, PrecomputedSpec, RuleListSpec
@@ -57,7 +57,9 @@ def _bind(scope: Scope, model: ModelDeclaration, context: BindingContext) -> Bou
         raise user_error(Message("engine.model.no_costs", name=model.name), Message("engine.cost_example"))
     if model.threshold is not None and context.dataset.positive is None:
         cause = Message("thresholds.needs_two", count=len(examples.classes))
-        raise user_error(cause, Message("engine.remove", option="threshold"))
+        raise user_error(
+            cause, one_class_hint(examples.classes) or Message("engine.remove", option="threshold")
+        )
     if isinstance(model.threshold, ThresholdGoal):
         require_costs(scope, model.threshold.measure)
     criterion = Criterion(positive=context.dataset.positive, costs=costs)
@@ -171,7 +173,9 @@ def _check_features(spec: LearnerSpec, dataset: Dataset) -> list[WarningRecord]:
     ]:
         raise EvaldslError(found)
     return [
-        WarningRecord("target-leak", Message("ambiguity.target_leak", column=column.name))
+        WarningRecord(
+            "target-leak", Message("ambiguity.target_leak", column=column.name), data=dataset.table.name
+        )
         for column in dataset.examples.features
         if column.name not in unseen and mirrors_classes(column, target)
     ]

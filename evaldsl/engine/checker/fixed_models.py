@@ -91,7 +91,7 @@ def precomputed_learner(
             message = Message(
                 "predictions.not_a_class", column=column.name, labels=labels[count:][:5], count=rows
             )
-            scope.step.notices.append(WarningRecord("unknown-label", message))
+            scope.step.notices.append(WarningRecord("unknown-label", message, data=context.table.name))
     if spec.confidence:
         with error_location(spec.confidence.location):
             column = _prediction_column(spec.confidence, context)
@@ -132,7 +132,7 @@ def _scored(
     dataset, evaluated = context.dataset, context.needs_prediction
     if dataset.positive is None or len(context.classes) != 2:
         cause = Message("rules.score_needs_two", count=len(context.classes))
-        raise user_error(cause, Message("predictions.many_classes"))
+        raise user_error(cause, one_class_hint(context.classes) or Message("predictions.many_classes"))
     if predicted is not None:
         prediction_columns.reject_confidence(column, dataset.positive, evaluated, predicted)
     if dataset.positive_guessed:
@@ -140,6 +140,11 @@ def _scored(
         cause = Message("rules.score_needs_positive", column=column.name)
         raise user_error(cause, Message("rules.in_data", hint=hint))
     return prediction_columns.outputs_from_scores(column, dataset.positive, evaluated, predicted, threshold)
+
+
+def one_class_hint(classes: Sequence[str]) -> Message | None:
+    """Return the hint for data with a single class, which is more likely at fault than the script."""
+    return Message("predictions.one_class", label=classes[0]) if len(classes) == 1 else None
 
 
 def _prediction_column(word: Word, context: BindingContext) -> Column:

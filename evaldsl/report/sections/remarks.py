@@ -16,7 +16,7 @@ def attribute_remarks(remarks: Iterable[tuple[str, Message]], subject_count: int
     found = []
     for message, names in group_pairs((message, name) for name, message in remarks).items():
         distinct = list(dict.fromkeys(names))
-        is_general = len(distinct) >= subject_count
+        is_general = len(distinct) >= subject_count or "" in distinct
         found.append(message if is_general else Message("report.about", names=distinct, remark=message))
     return found
 
@@ -37,12 +37,14 @@ def _merge_similar(similar: Sequence[tuple[str, Message]], subject_count: int) -
     """Return the first of several warnings with one message key, and a list of the others' subjects."""
     sentences = attribute_remarks(similar, subject_count)
     first = similar[0][1]
-    others = (
-        ": ".join(filter(None, (name if subject_count > 1 else "", str(message.values.get("column", "")))))
-        for name, message in similar
-        if message != first
-    )
-    names = list(dict.fromkeys(filter(None, others)))
+
+    def subject(name: str, message: Message) -> str:
+        return ": ".join(
+            filter(None, (name if subject_count > 1 else "", str(message.values.get("column", ""))))
+        )
+
+    others = (subject(name, message) for name, message in similar if message != first)
+    names = [name for name in dict.fromkeys(others) if name not in ("", subject(*similar[0]))]
     return [sentences[0], Message("report.likewise", names=names)] if names else truncate_sentences(sentences)
 
 

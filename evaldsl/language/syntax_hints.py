@@ -22,6 +22,8 @@ _MISTAKES = (
     (r"test (train|use training)", "resubstitution"),
     (r"given (\d|(folds|error|accuracy|confusion) )", "given"),
     (r"model .*\bthreshold (for|best|by|[a-z]\w+ [\d.]+ ?%?$)", "threshold"),
+    (r"require .*[<>≤≥].* (and|or) .*[<>≤≥]", "one_requirement"),
+    (r"require [^<>≤≥]*=[^<>≤≥]*$", "relation"),
     (r"model .*= ?\d+(, ?\d+){2}", "list"),
     (r"model \w+ \w+$", "one_word"),
     (r"(if|rule) .*(∧|∨|¬|&&|\|\|| & | y | o )", "logic"),

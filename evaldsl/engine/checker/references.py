@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from evaldsl.data.name_matching import match_name, matching_name
-from evaldsl.diagnostics import Message, normalize_name, suggestion, user_error
+from evaldsl.diagnostics import Message, misspelt_term, normalize_name, suggestion, user_error
 from evaldsl.engine import plan
 from evaldsl.engine.checker.scope import DeclaredResults, Scope, abandon_statement
 from evaldsl.engine.checker.stored_results import find_stored_statement
@@ -110,4 +110,12 @@ def _find_result(declared: DeclaredResults, words: Sequence[Word], whole: Word) 
                 raise user_error(Message("engine.reference.which", text=whole.text), hint, whole.location)
             cause = Message("engine.reference.no_key", key=word.text)
             raise user_error(cause, suggestion(word.text, choices), word.location)
+        elif depth == len(declared.schemas[0].path) - 1 and choices[0] and _starts_with_name(words, keys):
+            cause = Message("engine.reference.no_key", key=words[0].text)
+            raise user_error(cause, suggestion(words[0].text, choices), words[0].location)
     return next(iter(schemas)), words
+
+
+def _starts_with_name(words: Sequence[Word], keys: Sequence[str]) -> bool:
+    """Tell whether the first word stands where a model's name would: it is no key, but a key follows it."""
+    return len(words) > 1 and words[1].keyword in keys and misspelt_term(words[0].text, keys) is None

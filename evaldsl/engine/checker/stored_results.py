@@ -6,7 +6,7 @@ from typing import Any
 
 from evaldsl.data.io.files import decode, read_bytes
 from evaldsl.data.name_matching import matching_name
-from evaldsl.diagnostics import Message, error_location, suggestion, user_error
+from evaldsl.diagnostics import EvaldslError, Message, suggestion, user_error
 from evaldsl.engine.checker.scope import DeclaredResults, ResultSchema, Scope
 from evaldsl.language.nodes import Word
 from evaldsl.results.json_export import FORMAT
@@ -21,8 +21,13 @@ _NAMING_KEYS = ("measure", "data", "part", "model", "a", "b")
 def read_results(scope: Scope, file: Word) -> tuple[Mapping[str, Any], ...]:
     path = scope.environment.folder / file.text
     scope.step.inputs.append(path)
-    with error_location(file.location):
+    how_to_save = Message("expressions.stored.save", file=file.text)
+    try:
         text, _ = decode(read_bytes(path, file.text, limits.DATA_BYTES, (".json",)))
+    except EvaldslError as error:
+        [fault] = error.faults
+        hint = fault.hint or (how_to_save if fault.message.key == "data.file.absent" else None)
+        raise user_error(fault.message, hint, file.location) from None
     try:
         saved = json.loads(text)
         results, is_known = tuple(saved["results"]), saved["format"] <= FORMAT
@@ -31,7 +36,7 @@ def read_results(scope: Scope, file: Word) -> tuple[Mapping[str, Any], ...]:
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         pass
     cause = Message("expressions.stored.unreadable", file=file.text)
-    raise user_error(cause, Message("expressions.stored.save", file=file.text), file.location)
+    raise user_error(cause, how_to_save, file.location)
 
 
 def find_stored_statement(

@@ -151,6 +151,14 @@ def test_a_pdf_in_two_columns_is_read_down_each():
     assert read("a.pdf", pdf_file(body)).splitlines() == ["Homework", *answers, "End"]
 
 
+def test_no_text_is_read_twice_where_two_columns_start_near_the_middle():
+    body = "".join(
+        f"<div style='position: absolute; top: 0; left: {left}%'>{f'{word}<br>' * 6}</div>"
+        for left, word in ((10, "one"), (44, "two"), (58, "three"))
+    )
+    assert sorted(read("a.pdf", pdf_file(body)).split()) == sorted(["one", "two", "three"] * 6)
+
+
 def test_a_pdf_whose_items_have_two_numbers_may_hide_an_answer():
     assert read("a.pdf", pdf_file("<p>a)[b)]0.28</p>")) == f"{notation.UNREAD}\na)[b)]0.28"
 

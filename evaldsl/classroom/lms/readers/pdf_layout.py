@@ -70,6 +70,8 @@ def _columns_as_blocks(page: Page) -> tuple[Page, list[Glyph]]:
         if cells[0] and cells[1] and cells[0].top == cells[1].top:
             continue  # They are cells of one row.
         texts, used = [], {*left, *right}
+        if not used.issubset(page.glyphs):
+            continue  # One of them is in an earlier pair.
         top, foot = max(each.baseline for each in used), min(each.baseline for each in used)
         pictures = [box for box in page.pictures if box.bottom < top and box.top > foot]
         gutter = min(each.left for each in right) - 1

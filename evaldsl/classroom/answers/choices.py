@@ -28,7 +28,7 @@ _REASON = re.compile(
     r"|so|therefore|thus|hence|luego|entonces|asi que|por (?:lo )?(?:tanto|que))\b"
 )
 _BEFORE_CONCLUSION = re.compile(
-    r"(?s).*(?:\n|\b(?:so|therefore|asi que|por (?:lo )?tanto|luego)\b,?|[-=]>|[→⇒])"
+    r"(?s)^.*(?:\n|\b(?:so|therefore|asi que|por (?:lo )?tanto|luego)\b,?|[-=]>|[→⇒])"
 )
 _SIGNS = {"no": "no", "not": "no", "yes": "yes", "si": "yes"}
 _AUXILIARIES = word_set("it they is are does do que lo")

@@ -9,6 +9,9 @@ QUESTION = r"(?:question|pregunta|respuesta|answer|ejercicio|exercise|problema?|
 POINTS = r"(?:[(\[]\d[^()\[\]]{0,20}[)\]]\s*+)?"
 WORTH = r"\(\d[\d.,]* ?(?:points?|puntos?|pts?|ptos?|marks?)\.?\)"
 
+NEAR = 60
+"""The number of lines above and below in which a part is looked for."""
+
 _DECORATION = r"[\s>#*_•-]*+"
 _HEADING = re.compile(
     rf"{_DECORATION}(?:(?:{QUESTION}|ej\.?|[pq])\s?(?:n[º°.]{{1,2}}\s?)?(\d{{1,2}})(?![^\W_]|[.,]\d|\.[a-z]\b(?!\)))"
@@ -52,15 +55,14 @@ def with_part_labels(lines: list[str], labels: tuple[str, ...]) -> list[str]:
             done.append(line)
             continue
         if (heading := _HEADING.match(line)) and (
-            not heading["bare"] or _opens_parts(heading, lines[at + 1 :])
+            not heading["bare"] or _opens_parts(heading, lines[at + 1 : at + 5])
         ):
             number, rest = int(heading[1] or heading["bare"]), line[heading.end() :]
             heading_at, awaits_answer = at if number in numbers else None, False
         part = _PART.match(rest) if number and not awaits_answer and not rest.startswith("# ") else None
         letter = (part[1] or part[2]).lower() if part else ""
-        if part and _is_an_option(part, done, lines[at + 1 :], free.get((number or 0, letter))):
-            part = None
-        if part and number and (number, letter) in free:
+        label = free.get((number, letter)) if number else None
+        if part and number and label and not _is_an_option(part, label, done, lines[at + 1 : at + NEAR]):
             if heading_at is not None and letter == "a":  # What lies between is the exercise's statement.
                 done[heading_at:] = [""] * (at - heading_at)
             line, heading_at = _labelled(rest[part.end() :], number, letter, free), None
@@ -112,22 +114,22 @@ def _full_label(line: str) -> re.Match[str] | None:
     return None if line.startswith("# ") else _FULL_LABEL.match(line)
 
 
-def _is_an_option(part: re.Match[str], done: list[str], following: list[str], label: str | None) -> bool:
+def _is_an_option(part: re.Match[str], label: str, done: list[str], following: list[str]) -> bool:
     """Return whether `c) recall` is an option of the question above it, since part c stands elsewhere."""
-    above = next(filter(str.strip, reversed(done)), "").rstrip("*_ ")
+    above = next(filter(str.strip, reversed(done[-NEAR:])), "").rstrip("*_ ")
     rest = part.string[part.end() :].rstrip("*_ ")
     follows_option = _PART.match(above)  # A label would have been written out by now.
-    if not label or not (above.endswith(("?", ":")) or follows_option) or rest.endswith("?"):
+    if not (above.endswith(("?", ":")) or follows_option) or rest.endswith("?"):
         return False
     later = map(_PART.match, takewhile(lambda line: not _HEADING.match(line), following))
     letters = {(each[1] or each[2]).lower() for each in later if each}
-    is_answered = any(line.startswith(f"{label}: ") for line in done)
+    is_answered = any(line.startswith(f"{label}: ") for line in done[-NEAR:])
     return is_answered or (label[-1].lower() in letters and not above.startswith("Question "))
 
 
 def _opens_parts(heading: re.Match[str], following: list[str]) -> bool:
     """Return whether a bare `1.` is a heading. Otherwise it may number the lines of some working."""
-    near = [heading.string[heading.end() :], *filter(str.strip, following[:4])][:2]
+    near = [heading.string[heading.end() :], *filter(str.strip, following)][:2]
     return any((part := _PART.match(line)) and (part[1] or part[2]).lower() == "a" for line in near)
 
 

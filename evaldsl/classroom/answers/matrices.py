@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from evaldsl.classroom.answers.numbers import read_number
@@ -57,7 +58,7 @@ def read_matrix(text: str, classes: Sequence[str], positive: str | None = None) 
         return Reading((tuple(tuple(cells[row, column] for column in order) for row in order),))
     lines = _ROW_END.split(_marked(text, names))
     found: list[Matrix] = []
-    for commas_separate in (True, False):
+    for commas_separate in (True, False) if "," in text else (False,):
         rows = [row for line in lines if (row := _row(line, names, commas_separate))]
         if _ROWS_PREDICTED.search(text):
             rows = [row._replace(is_predicted=True) for row in rows]
@@ -110,13 +111,12 @@ def _row(line: str, names: list[str], commas_separate: bool) -> _Row | None:
 
 def _without_working(rows: list[_Row], size: int) -> list[_Row]:
     """Drop the sums and the sentences with numbers that lead up to the matrix."""
-    start = 0
-    while sum(bool(row.cells) for row in rows[start:]) > size and rows[start].cells:
-        is_sentence = rows[start].has_words and not rows[start + 1].cells
-        if not (rows[start].has_arithmetic or is_sentence):
-            break
-        start += 1
-    return rows[start:]
+    spare = sum(bool(row.cells) for row in rows) - size
+    for at, (row, following) in enumerate(pairwise(rows)):
+        is_sentence = row.has_words and not following.cells
+        if at >= spare or not row.cells or not (row.has_arithmetic or is_sentence):
+            return rows[at:]
+    return rows
 
 
 def _without_totals(body: list[_Row], size: int) -> list[_Row]:

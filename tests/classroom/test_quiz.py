@@ -59,8 +59,19 @@ def test_either_interval_around_one_centre_is_asked_by_its_margin():
     assert "NUMERICAL:=0.28:" in centre and "=0.1245:" in margin and "=0.1044:" in margin
 
 
-def test_keys_that_could_be_mixed_across_fields_are_left_out():
-    script = """given a = 14 errors in 50 method wald; given b = 14 errors in 50 method wilson
-        ask q1 "Error?" 1 point = a.error; ask q2 "Interval?" 1 point = a.interval or b.interval"""
+def test_either_interval_around_two_centres_is_asked_by_its_ends():
+    # Wald gives 0.45 ± 0.09751, and Wilson gives 0.45185 ± 0.09571.
+    text, _ = quiz_of(
+        """given a = 45 errors in 100 method wilson; given b = 45 errors in 100 method wald
+        ask q1 "?" 1 point = a.interval or b.interval"""
+    )
+    low, high = text.split("} ; {")
+    assert "=0.3561:" in low and "=0.3525:" in low and "=0.5476:" in high and "=0.5475:" in high
+
+
+def test_matrices_that_could_be_mixed_across_fields_are_left_out():
+    script = """given a = confusion \"""actual,x,y\nx,7,2\ny,3,8\"""
+        given b = confusion \"""actual,x,y\nx,7,3\ny,2,8\"""
+        ask q1 "Error?" 1 point = a.error; ask q2 "Matrix?" 1 point = a.confusion or b.confusion"""
     bank, (warning,) = quiz_bank(VariantGenerator(assignment_of(script)), 1, Random(1))
-    assert b"Interval?" not in bank and "omits `q2`" in translate(warning, "en")
+    assert b"Matrix?" not in bank and "omits `q2`" in translate(warning, "en")

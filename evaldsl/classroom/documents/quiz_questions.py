@@ -85,7 +85,11 @@ def _is_supported(question: SolvedQuestion) -> bool:
         return not choice.has_several_right or len(choice.options) <= MAX_COMBINED_OPTIONS
     if question.form == "word" or len(set(map(_gap_count, question.computed_keys))) != 1:
         return False
-    return _differing_fields(question, _asked_parts(question)) <= 1
+    parts = _asked_parts(question)
+    # Moodle marks each field alone, so it accepts a mixture of keys that differ in two fields. That is
+    # harmless for the ends of an interval, as no calculation gives one end by each method.
+    are_ends = question.form == "interval" and parts != CENTRE_AND_MARGIN
+    return are_ends or _differing_fields(question, parts) <= 1
 
 
 def _asked_parts(question: SolvedQuestion) -> Sequence[int]:
@@ -93,16 +97,15 @@ def _asked_parts(question: SolvedQuestion) -> Sequence[int]:
     key = question.computed_keys[0]
     assert isinstance(key, Key)
     parts = range(_gap_count(key))
-    if key.asked.form == "interval" and (key.needs_margin or _differing_fields(question, parts) > 1):
-        return CENTRE_AND_MARGIN
-    return parts
+    if key.asked.form != "interval":
+        return parts
+    differ_less = _differing_fields(question, CENTRE_AND_MARGIN) < _differing_fields(question, parts)
+    needs_margin = all(isinstance(each, Key) and each.needs_margin for each in question.computed_keys)
+    return CENTRE_AND_MARGIN if needs_margin or differ_less else parts
 
 
 def _differing_fields(question: SolvedQuestion, parts: Sequence[int]) -> int:
-    """Count the fields in which the keys of an `or` differ.
-
-    Moodle marks each field alone, so with two such fields it would accept a mixture of the keys.
-    """
+    """Count the fields in which the keys of an `or` differ."""
     values = [key.right[0].exact for key in question.computed_keys if isinstance(key, Key) and key.is_numeric]
     return sum(any(not isclose(each[part], values[0][part]) for each in values) for part in parts)
 

@@ -48,6 +48,7 @@ _FEWER_ERRORS = re.compile(r"\b(?:(?:lower|less|menor|menos) error|(?:higher|may
 _NEITHER = re.compile(
     r"\b(?:neither|none|ningun[oa]?|tie|empate|empatan|(?<!no )son iguales|equivalent(?:es)?)\b"
     r"|\b(?:can't|cannot|no (?:se puede|podemos)) \w+ (?:that |que )?(?:one|either|which|uno|cual)\b"
+    r"|\bno (?:model|classifier) (?:\w+ ){1,4}better$"
     r"|\b(?:not enough|insufficient|no) evidence (?:to \w+ )?that (?:either|one)\b"
     r"|\bno (?:hay |existe )?(?:una )?(?:significant |clear )?(?:differences?|diferencias?|winner|ganador)\b"
 )
@@ -55,7 +56,9 @@ _AGAINST = re.compile(
     r"\b(?:no|not|ni|nor|worse|worst|peor|loses|pierde|higher|mayor|more|mas|less|menos|lower|menor)\b|n['’]t\b|[<>]"
 )
 _BETWEEN = re.compile(r" (?:between|entre) (?:models? |(?:el|los) modelos? )?\w+ (?:and|y|e) \w+")
-_WORSE = r" (?:is|es) (significantly |significativamente |)(?:worse|peor)\b"
+_WORSE = (
+    r" (?:is|es|makes|comete) (significantly |significativamente |)(?:worse|peor|more errors|mas errores)\b"
+)
 _IN_FAVOUR = r"\b(?:a favor del?|in favou?r of) "
 _UNCLEAR = ""
 _BETTER = re.compile(r"\b(?:better|best|beats|outperforms|wins|winner|superior|mejor|gana|ganador|supera)\b")
@@ -141,7 +144,7 @@ def read_winner(text: str, names: Sequence[str]) -> Reading[str | None]:
     verdicts = set().union(*(_verdicts(clause, pattern, spellings) for clause in clauses))
     if conclusions == {False} and (verdicts or not pattern.search(_BETWEEN.sub("", text))):
         verdicts.add(None)
-    is_withdrawn = _BUT.search(text) and not (verdicts == {None} and conclusions == {False})
+    is_withdrawn = _BUT.search(text) and not (verdicts == {None} and conclusions <= {False})
     is_contradicted = (None in verdicts and True in conclusions) or (
         None in conclusions and None not in verdicts
     )

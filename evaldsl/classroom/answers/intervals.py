@@ -20,7 +20,9 @@ from evaldsl.diagnostics import Message
 LONGEST_FORM = 7
 """The most tokens in one interval, as in `0.1 < the true error < 0.3`."""
 
-_BOTH_ENDS_NAMED = re.compile(r"(?=.*\b(?:lower|inferior)\b)(?=.*\b(?:upper|superior)\b)", re.DOTALL)
+_BOTH_ENDS_NAMED = re.compile(
+    r"(?=.*\b(?:low(?:er)?|inferior)\b)(?=.*\b(?:upper|high|superior)\b)", re.DOTALL
+)
 _AT_MOST = "at most|less than|below|upper bound|como (?:mucho|maximo)|a lo sumo|(?:cota|limite) superior"
 _AT_LEAST = "at least|more than|above|lower bound|al menos|como minimo|(?:cota|limite) inferior"
 _BOUNDS = [
@@ -124,7 +126,7 @@ def _longest_form(kinds: str) -> tuple[str, int]:
 
 def _is_apart(kinds: str, position: int) -> bool:
     """Return whether a number has its own words, as `1.96` does in `z is 1.96, so the interval is…`."""
-    after = kinds[position + 1 : position + 5].lstrip(",;.y")[:2]
+    after = kinds[position + 1 : position + 5].lstrip("),;.y")[:2]
     return kinds[position] == "n" and (after in ("ww", "w,") or kinds[:position].endswith(("ww", "tw", ",w")))
 
 

@@ -14,6 +14,7 @@ _OPENING = re.compile(
     r"|la|las|mi|respuestas?|opcion(?:es)?|letras?|correctas?|es|son|elijo|marco)\b[\s:=]*)*"
 )
 _LETTER = re.compile(r"[(\[]?([a-z])(?![\w'’]|[-.]\w)(?:\.?[)\]]|\.-?)?")
+_HYPHEN = re.compile(r"(?<=[a-z]{2})-(?=[a-z])|(?<=\w)-(?=[a-z]{2})")
 _BEFORE_OWN_TEXT = r"[\s:=,(–—-]*"
 _LINK = re.compile(r"(?:[\s,;&+]|\b(?:and|y|como(?= (?:la )?[a-j]\b(?! \w)))\b)+")
 _CONCLUSION = re.compile(r"\n(?:answer|respuesta) ?[:=] ?")
@@ -52,7 +53,9 @@ def read_letters(text: str, options: Sequence[str]) -> Reading[frozenset[int]]:
         by_letter = None
     named = [at for at, option in enumerate(options) if option and option == text.strip()]
     named = named or [
-        at for at, option in enumerate(texts) if option and option == typed and typed not in letters
+        at
+        for at, option in enumerate(texts)
+        if option and _HYPHEN.sub(" ", option) == _HYPHEN.sub(" ", typed) and typed not in letters
     ]
     if len(named) == 1 and (len(typed) > 1 or by_letter in (None, {*named})):
         return Reading((frozenset(named),))

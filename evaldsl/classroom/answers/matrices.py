@@ -22,7 +22,7 @@ _CELLS = {
 _CELL_NAME = re.compile(rf"\b({'|'.join(_CELLS)})s?\b")
 _NOTED_CELL = re.compile(rf"(\d+) ?\({_CELL_NAME.pattern}\)")
 _NO_CELL = re.compile(r"\b(?:row|fila) \d ?(?=:)|\b(\d) ?[x*] ?\1\b|^(?:total|n) ?[:=]? ?\d+$", re.MULTILINE)
-_ROW_END = re.compile(r"[\n;/]|\. (?=:)|\\\\|[\])}] ?,? ?[\[({]")
+_ROW_END = re.compile(r"[\n;/]|\. (?=:)|\\\\|[\])}] ?,? ?[\[({]|,(?= +\0_\d+\0 : \d+ \d)")
 _WEKA_LABEL = re.compile(r"\| ?[a-z]{1,3} ?= ?(.*)")
 _PREDICTED = re.compile(r"\b(?:pred|clasific|classif)")
 _ROWS_PREDICTED = re.compile(

@@ -37,14 +37,14 @@ _PHRASES = [
         ),
         (
             r"\b(?:not|no es|menos|minus|(?:less|more|greater|smaller|larger) than"
-            r"|mas de|menor|mayor|below|above) (?=\D{0,5}\d)",
+            r"|mas de|menor|mayor|below|above|beyond) (?=\D{0,5}\d)",
             "< ",
         ),
         (r"\b(?:between|entre) ([\d.,% ]{1,20}) (?:and|y) (?=[\d.,])", r"\1 < "),
         (r"^(?=0?[.,]\d+ ?[<>] ?0?[.,]0[15]\b(?! ?[<>]))", "= "),
         (r"(?<![\w.,])(\d+) [a-z]{4,12} ?(?=/ ?\d)", r"\1"),
         (r"\bo (?:sea|lo que es lo mismo)\b", ","),
-        (r"\b[nk] ?- ?1\b(?![.,]\d)", "w"),
+        (r"\bσ?[nk] ?- ?1\b(?![.,]\d)", "w"),
         (r"([.,]\d+|%) - (?=[a-z]+ [a-z])", r"\1; "),
         (r"(/ ?\d{1,3})[.,]000\b", r"\g<1>000"),
     ]

@@ -15,9 +15,10 @@ _THINGS = (
 _LEVEL, _ALPHA = r"(?:9\d(?:[.,]\d)? ?%|0[.,]9[059]\b)", r"(?:(?:10|5|1) ?%|0?[.,](?:05|01|10?)\b)"
 _SETTING = re.compile(
     rf"(?<![\w.,/*^+])(?:(?<![-+*/^=] )\d+[ -](?:[a-z]{{4,9}} )?(?:{_THINGS})\b(?! ?[/*])"
-    r"|n ?(?:= ?\d+ ?)?> ?30\b|(?:k|n|df|g\.?l\.?|[tvf][pn]) ?= ?\d+(?![.,]?\d| ?[-+*/^%=])"
+    r"|n ?(?:= ?\d+ ?)?> ?30\b|(?:k|n|df|ddof|g\.?l\.?|[tvf][pn]) ?= ?\d+(?![.,]?\d| ?[-+*/^%=])"
+    r"|divid\w+ (?:\w+ )?(?:by|entre|por) \d+(?= [a-z]\D{0,60}\d)"
     r"|(?:formula|equation|ecuacion|section|seccion|table|tabla|page|pagina|tema|group|grupo"
-    r"|modelo?|classifier|clasificador)"
+    r"|parte?|slide|diapositiva|modelo?|classifier|clasificador)"
     r" (?:\d+|[1-9]\d?[./]\d)\b(?![.,]?\d)"
     r"(?= ?[):,;]| [a-z]|\.?$)"
     r"|(?:compar\w+ (?:it |this )?(?:with|to|against|con)|(?:use|using|uso|usando|usamos) [zt] ?=)"
@@ -33,7 +34,7 @@ _SETTING = re.compile(
 # The phrases for a quantity, and the fields of a result that they may name. No question asks for a `step`.
 _PHRASES = {
     "error, err, e, misclassification": "error fold_mean errors",
-    "accuracy, acc, acierto, exactitud": "accuracy fold_mean",
+    "accuracy, acc, acierto, acierta, exactitud": "accuracy fold_mean",
     "mean, average, media, medio, promedio, xbar": "fold_mean error accuracy difference",
     "variance, varianza, cuasivarianza, var, s^2, s2, σ^2, sigma^2, error variance": "fold_variance",
     "s, sd, std, σ, sigma, deviation, desviacion, cuasidesviacion": "fold_sd standard_error",
@@ -59,7 +60,8 @@ _PHRASES = {
     "p": "p p_adjusted error accuracy precision",
     "gain, ganancia": "information_gain",
     "critical, critico, t critical, t critico, z critical, z critico": "step",
-    "sum, suma, suman, add up, adding up, sumo, sumando, interval, intervalo, ci, ic": "step",
+    "sum, summed, added, add up, adding up, suma, suman, sumamos, sumo, sumando": "step",
+    "interval, intervalo, ci, ic": "step",
 }
 _NAMES = {phrase: frozenset(names.split()) for key, names in _PHRASES.items() for phrase in key.split(", ")}
 # These words name a quantity only in a question on a count. Elsewhere they may be the errors of the folds.

@@ -25,7 +25,7 @@ _NEUTRAL = word_set("""
     debemos tenemos suficiente suficientes evidencia evidencias afirmar decir concluir concluimos
     concluye considera observa observan resultado contraste diferencia diferencias errores modelo
     modelos clasificador clasificadores dos ambos nivel confianza estadisticamente claramente muy
-    hipotesis nula alternativa respuesta si
+    hipotesis nula alternativa respuesta si and y makes fewer comete
 """)
 _CLAIMS = {
     "reject": r"reject(?:s|ed)?|rechaz(?:a|o|amos|ar|ada|arse|arla)",

@@ -23,6 +23,7 @@ _REASONS = word_set("""
 _CONJUNCTIONS = word_set("""
     so while whereas mientras therefore thus hence then luego entonces tanto asi
 """)
+_MEANS = word_set("means meaning significa")
 _BOUND = Message("answers.not_one_value")
 
 
@@ -210,7 +211,8 @@ def _without_working(steps: list[Step], asked: str) -> list[Step]:
             leads_on = (is_working or bool(step.label)) and any(about[each] for each in later)
             is_used = any(steps[each].uses(step) and not is_other[each] for each in later)
             is_shown_working = at > 0 and step.clause.is_bracketed and (is_working or not step.results)
-            is_aside = is_other[at] or leads_on or is_used or is_shown_working
+            is_meaning = any(about[:at]) and tokens[-1].kind == "w" and any(t.text in _MEANS for t in tokens)
+            is_aside = is_other[at] or leads_on or is_used or is_shown_working or is_meaning
         if not is_aside:
             kept.append(step)
     return kept or (_without_working(steps, "") if asked else steps)

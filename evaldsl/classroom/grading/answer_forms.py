@@ -17,6 +17,7 @@ from evaldsl.diagnostics import Message
 from evaldsl.engine.plan import Call
 
 THOUSAND = 1000
+CHANCE = 0.5
 LARGEST_UNCUT_END = 2
 
 
@@ -38,7 +39,9 @@ def read_form(
         return read_numbers(text, length, count=form == "counts")
     if form in ("interval", "bound"):
         interval = read_interval(text)
-        number = read_number(text, asked="bound") if form == "bound" and not interval.options else None
+        # The two numbers in `0.245 (z = 1.645)` are no ends.
+        has_no_bound = form == "bound" and all(each.low and each.high for each in interval.options[:1])
+        number = read_number(text, asked="bound") if has_no_bound else None
         return number if number and not number.doubt else interval
     if form == "matrix":
         return read_matrix(text, names, positive)
@@ -72,6 +75,8 @@ def _asked_field(asked: AskedValue) -> str:
         match asked.expression:
             case Call(function="-", operands=(1, _)) if operand.name == "specificity":
                 return "fpr"
+    if asked.keys == ("fold_mean",) and asked.value < CHANCE:
+        return "error"  # Above it, the instructor may have given accuracies as the folds' rates.
     return asked.name
 
 

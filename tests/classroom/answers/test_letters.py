@@ -37,7 +37,7 @@ CLEAR = {
         "b) It counts the positives found",
     ],
     "a": ["a", "A)", "precision.", "a: precision"],
-    "c": ["a held-out set", "c) A held-out set"],
+    "c": ["a held-out set", "c) A held-out set", "a held out set"],
     "d": ["precision media", "d) Precisión media"],
     "ac": [
         "a, c",

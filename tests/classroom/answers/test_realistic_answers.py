@@ -13,6 +13,7 @@ from tests.classroom.solved_variants import assignment_of
 ANSWERS = tomllib.loads(Path(__file__).with_name("realistic_answers.toml").read_text(encoding="utf-8"))
 SCRIPT = '''
 given g = 18 errors in 80 method wald
+given u = 18 errors in 80 method wald upper
 given cv = folds 0.12 0.31 0.18 0.25 0.09 method t
 given m = confusion """
 actual,yes,no
@@ -28,6 +29,9 @@ ask wald "Give a 95% interval for the error on 80 rows." 1 point = g.interval
 note "The fold errors are 0.12, 0.31, 0.18, 0.25 and 0.09."
 ask variance "What is their variance?" 1 point = cv.fold_variance
 ask folds "Give a 95% interval." 1 point = cv.interval
+ask mean "Estimate the error." 1 point = cv.fold_mean
+ask bound "Give an upper bound." 1 point = u.interval
+ask matrix "Write the matrix." 1 point = m.confusion
 ask recall "Recall?" 1 point = m.recall
 ask statistic "What is the statistic?" 1 point = close.statistic
 ask p "What is the p-value?" 1 point = close.p

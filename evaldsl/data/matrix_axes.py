@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from evaldsl.diagnostics import Message, normalize_name, user_error
 
-TOTALS = ("total", "totals", "totales", "sum", "suma", "all")
+TOTALS = ("total", "totals", "totales", "sum", "suma", "all", "∑", "σ")
+"""Orange heads its totals with a summation sign, which may also be typed as a Greek sigma."""
 _AXIS = (
     r"(?<![a-z])(?:(?P<predicted>y?pred(?:s|ic[a-z]*)?|y_?hat|clasificad[ao]s?|classified)"
     r"|real(?:es|idad)?|actuals?|y?true|truth|ref(?:erence|erencia)?|verdader[ao]s?|obs(?:erved|ervad[ao]s?)?"
@@ -18,6 +19,7 @@ _FILLER = (
 )
 _LINK = rf"{_FILLER}|are|is|in|the|show|son|en|el|las?|los|por"
 _DIRECTION = r"(?P<rows>rows?|filas?)|columns?|cols|columnas?"
+_R_TABLE_CALL = r"\btable\(([^(),]+),([^(),]+)\)"
 _LONGEST_HEADING = 3
 OPPOSITE = {"actual": "predicted", "predicted": "actual"}
 
@@ -54,6 +56,10 @@ def rows_axis(top: str, left: str, corner: str) -> str | None:
 
 def rows_axis_in_caption(text: str) -> str | None:
     """Return the axis of the rows, if a caption such as `rows: predicted, columns: actual` states it."""
+    if call := re.search(_R_TABLE_CALL, text):  # R puts the first argument in the rows.
+        down, across = (axes_named(argument)[-1:] for argument in call.groups())
+        if down != across:
+            return down[0] if down else OPPOSITE[across[0]]
     words = [word for word in re.findall(r"\w+", normalize_name(text)) if not re.fullmatch(_LINK, word)]
     for pair in pairwise(words):
         for direction, name in (pair, pair[::-1]):

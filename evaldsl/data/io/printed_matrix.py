@@ -33,6 +33,8 @@ _OUTPUT_PREFIX = r"(?m)^(##|#>)"
 """knitr and reprex put this before each line of R's output."""
 _ERROR_MARGIN = "-err.-"
 """mlr adds a row and a column with this name."""
+_ERROR_COLUMN = "class.error"
+"""R's randomForest adds a column with this name."""
 _HEADER_LINES = 200
 
 
@@ -47,7 +49,7 @@ class _Line(NamedTuple):
 
 def matrix_in_text(content: bytes, request: ReadRequest) -> RawTable | None:
     """Return the matrix, or None if the text is not laid out in any known way."""
-    text = re.sub(_R_INDEX, "", content.decode())
+    text = re.sub(_R_INDEX, "", content.decode().replace("\N{NO-BREAK SPACE}", " "))
     if all(re.match(_OUTPUT_PREFIX, line) for line in text.splitlines() if line.strip()):
         text = re.sub(_OUTPUT_PREFIX, "", text)
     lines = re.split(r"\r\n?|\n", text)
@@ -161,6 +163,8 @@ def _below_header(lines: list[_Line], at: int, text: Sequence[str], request: Rea
         counts = [line.cells[-width:] for line in body]
         if labels[-1] == columns[-1] == _ERROR_MARGIN:
             labels, columns, counts = labels[:-1], columns[:-1], [row[:-1] for row in counts[:-1]]
+        if columns[-1] == _ERROR_COLUMN:
+            columns, counts = columns[:-1], [row[:-1] for row in counts]
         if is_printed and not _have_same_classes(labels, columns):
             labels, columns, counts = _padded(labels, columns, counts)
         if _have_same_classes(labels, columns):

@@ -59,6 +59,13 @@ def matrix(text, **options):
         "Real / actual\\predicted yes no / yes 30 5 / no 10 55",
         "Predictions for the test rows, from all columns / actual yes no / yes 30 5 / no 10 55",
         "yes,no / 30,5 / 10,55",
+        "\t\tPredicted / \t\tyes\tno\t∑ / Actual\tyes\t30\t5\t35 / \tno\t10\t55\t65 / \t∑\t40\t60\t100",
+        "x yes no Σ / yes 30 5 35 / no 10 55 65 / Σ 40 60 100",
+        "> table(d$pred, d$obs) /      yes no /   yes  30 10 /   no    5 55",
+        "> table(test$y, pred) /      yes no /   yes  30  5 /   no   10 55",
+        "> table(fitted, test$actual) /      yes no /   yes  30 10 /   no    5 55",
+        "Confusion matrix: /     yes no class.error / yes  30  5   0.1428571 / no   10 55   0.1538462",
+        "  a  b   <-- classified as\n 30  5 |  a = yes\n 10 55 |  b = no".replace(" ", "\N{NO-BREAK SPACE}"),
         "Results of the reference model / x yes no / yes 30 5 / no 10 55",
     ],
 )

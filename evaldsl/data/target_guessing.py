@@ -57,6 +57,13 @@ def guess_target(table: Table, asked: str | None = None, has_header: bool = True
     if " ".join(normalize_name(column.name) for column in outputs) in ("score", "prediction", "prediccion"):
         outputs = []
     candidates = [column for column in labels if column not in outputs]
+    # Orange writes a model's classes as `Tree`, and its probabilities as `Tree (yes)` and `Tree (no)`.
+    if models := [
+        column
+        for column in candidates
+        if all(f"{column.name} ({label})" in table.names for label in labels[column])
+    ]:
+        candidates = [each for each in candidates if each not in models and labels[each] >= labels[models[0]]]
     if not candidates:
         raise user_error(Message("starter.no_target"), Message("starter.name_target"))
     if has_header:

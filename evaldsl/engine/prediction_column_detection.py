@@ -16,9 +16,12 @@ from evaldsl.data.target_guessing import TRUTH_NAME, has_pycaret_output
 from evaldsl.diagnostics import normalize_name
 
 _PREDICTION_WORDS = r"y?preds?|predict(ed|ions?)?|prediccion(es)?|predich[ao]s?|y?hat"
-_SCORE_WORDS = r"p|pr|probs?|proba|probability|probabilidad|scores?"
+_PROBABILITY_WORDS = r"p|pr|probs?|proba|probability|probabilidad"
+_SCORE_WORDS = rf"{_PROBABILITY_WORDS}|scores?"
 _CONFIDENCE_WORDS = r"conf|confidence|confianza"
 _COMMON_WORDS = rf"{_PREDICTION_WORDS}|{_SCORE_WORDS}|{_CONFIDENCE_WORDS}|y|class|clase|label|response"
+_MODEL_COLUMN = r"(model|modelo|learner|classifier|algorithm|wflow)(_id|_name)?|\.config"
+_CARET_COLUMNS = {"pred", "obs", "rowIndex", "Resample"}
 
 
 class StoredModel(NamedTuple):
@@ -42,7 +45,7 @@ def stored_models(dataset: Dataset) -> list[StoredModel]:
     probabilities = _probability_columns(others, classes)
     for name, columns in probabilities.items():
         if len(columns) == len(classes):
-            models[name] = {"score": [columns[label].name for label in classes]}
+            models[name] = {"score": [column.name for column in columns.values()]}
         elif dataset.positive is not None and classes[dataset.positive] in columns:
             models[name] = {"score": [columns[classes[dataset.positive]].name]}
     predicted = {}
@@ -56,6 +59,7 @@ def stored_models(dataset: Dataset) -> list[StoredModel]:
         models[name] = {"column": [column.name], **models.get(name, {})}
     taken = {*predicted.values(), *(c for columns in probabilities.values() for c in columns.values())}
     scores = [column for column in others if column not in taken and _is_score(column)]
+    is_evident = is_evident or _are_rival_probabilities(scores, dataset)
     for column in (
         scores if dataset.positive is not None and (models or is_evident or len(scores) > 1) else ()
     ):
@@ -67,6 +71,38 @@ def stored_models(dataset: Dataset) -> list[StoredModel]:
             keyword = "confidence" if is_confidence and name in predicted else "score"
             models.setdefault(name, {}).setdefault(keyword, [column.name])
     return [StoredModel(name, _one_source_of_scores(clauses)) for name, clauses in models.items()]
+
+
+def stacking_columns(dataset: Dataset, models: Sequence[StoredModel]) -> list[Column]:
+    """Return the columns that tell apart the models or settings whose predictions follow one another."""
+    table = dataset.table
+    read = {name for model in models for names in model.clauses.values() for name in names}
+    # Besides its own columns and the probabilities, caret writes only the hyperparameters.
+    is_caret = set(table.names) >= _CARET_COLUMNS
+    return [
+        column
+        for column in table.columns
+        if column.name not in {*read, *_CARET_COLUMNS, dataset.examples.target.name}
+        and ((is_caret and not names_rows(column)) or re.fullmatch(_MODEL_COLUMN, column.name.lower()))
+        and _has_equal_parts(column)
+    ]
+
+
+def _has_equal_parts(column: Column) -> bool:
+    sizes = np.unique(column.values, return_counts=True)[1]
+    return not column.missing().any() and len(sizes) > 1 and bool(1 < sizes.min() == sizes.max())
+
+
+def _are_rival_probabilities(scores: Sequence[Column], dataset: Dataset) -> bool:
+    """Whether there are several columns like `p_forest`, and each is higher in the positive class."""
+    if len(scores) < 2 or dataset.positive is None:
+        return False
+    is_positive = dataset.examples.target.values == dataset.positive
+    return all(
+        _has_word(f"{_PROBABILITY_WORDS}|{_PREDICTION_WORDS}", column.name)
+        and column.values[is_positive].sum() > is_positive.mean() * column.values.sum()
+        for column in scores
+    )
 
 
 def _one_source_of_scores(clauses: dict[str, list[str]]) -> dict[str, list[str]]:

@@ -9,10 +9,11 @@ from evaldsl.data.io.sources import ReadOptions
 from evaldsl.data.io.type_inference import mark_missing
 from evaldsl.data.io.weka_predictions import are_weka_predictions
 from evaldsl.data.nominal import label_counts
-from evaldsl.data.table import Table
+from evaldsl.data.number_parsing import number_to_text
+from evaldsl.data.table import Column, Table
 from evaldsl.data.target_guessing import TargetGuess
 from evaldsl.diagnostics import Message, translate
-from evaldsl.engine.prediction_column_detection import StoredModel, stored_models
+from evaldsl.engine.prediction_column_detection import StoredModel, stacking_columns, stored_models
 
 FOLDS = 10
 MAX_ROWS_TO_REPEAT = 5_000
@@ -42,6 +43,8 @@ def starter_script(table: Table, guess: TargetGuess, path: str, options: ReadOpt
     if not models:
         clauses |= {"ignore": folds, "duplicates": ["grouped"] if dataset.copies.is_excessive else []}
     notes = ["positive", "missing", "nominal", "keep", "duplicates"] + ["header"] * (options.header == 0)
+    stacking = stacking_columns(dataset, models) if models and "group" in clauses else []
+    where = f" where {' and '.join(map(_equals_first_value, stacking))}" if stacking else ""
     data: _Paragraph = [
         Message("starter.data", rows=len(table)),
         *guess.describe(),
@@ -49,7 +52,8 @@ def starter_script(table: Table, guess: TargetGuess, path: str, options: ReadOpt
         Message(
             ("starter.repeated" if models else "starter.grouped") if "group" in clauses else "starter.group"
         ),
-        f"data {quoted(path)} {_clauses(clauses)}",
+        *([Message("starter.stacked")] if stacking else []),
+        f"data {quoted(path)} {_clauses(clauses)}{where}",
     ]
     title = translate(
         Message("starter.title_stored" if models else "starter.title", table=table.name), language
@@ -82,6 +86,12 @@ def _settled_dataset(table: Table, target: str) -> tuple[Dataset, dict[str, list
         positive, _ = choose_positive(names, label_counts(dataset.examples.target), None)
         dataset = dataset._replace(positive=positive)
     return dataset, settled
+
+
+def _equals_first_value(column: Column) -> str:
+    first = column.values[0]
+    value = number_to_text(float(first)) if column.labels is None else quoted(column.labels[first])
+    return f"{as_word(column.name)} = {value}"
 
 
 def _training(dataset: Dataset, folds: list[str]) -> list[_Paragraph]:

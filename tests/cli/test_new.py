@@ -55,6 +55,7 @@ def cycle(values):
         {"row_ids": range(ROWS), "truth": ACTUAL, "response": PREDICTED, "prob.yes": P_YES, "prob.no": P_NO},
         {"x": NOISE, "sick": ACTUAL, "prediction_label": PREDICTED, "prediction_score": CONFIDENCE},
         {"label": ACTUAL, "Tree": PREDICTED, "Tree (no)": P_NO, "Tree (yes)": P_YES},
+        {"sick": ACTUAL, "Tree": PREDICTED, "Tree (no)": P_NO, "Tree (yes)": P_YES, "sex": cycle("fm")},
         {"y_true": (ACTUAL == "yes") * 1, "y_pred": (PREDICTED == "yes") * 1, "y_prob": P_YES},
         {"y": (ACTUAL == "yes") * 1, "proba_0": P_NO, "proba_1": P_YES},
         {"actual": ACTUAL, "forest": PREDICTED, "forest_confidence": CONFIDENCE},
@@ -156,3 +157,28 @@ def test_the_predictions_of_h2o(new):
 def test_the_id_of_tidymodels_names_folds_and_no_groups(new):
     script, _, _ = new({"id": cycle(["Fold1", "Fold2", "Fold3"]), ".pred_class": PREDICTED, "class": ACTUAL})
     assert "group id" not in script and "# test folds id" in script
+
+
+def test_probabilities_named_after_models_are_evaluated_beside_other_attributes(new):
+    squared = P_YES**2
+    _, _, results = new({"age": NOISE, "sepsis": ACTUAL, "p_forest": P_YES, "p_logistic": squared})
+    assert [each["model"] for each in results[:2]] == ["from_forest", "from_logistic"]
+    assert results[0]["auc"] == pytest.approx(roc_auc_score(ACTUAL, P_YES))
+
+
+@pytest.mark.parametrize(
+    ("row", "setting", "values"),
+    [
+        ("rowIndex", "C", (0.000012345678, 0.5)),
+        (".row", ".config", ("Preprocessor1_Model1", "Preprocessor1_Model2")),
+        ("case_id", "model", ("random forest", "svm")),
+    ],
+)
+def test_stacked_models_are_not_pooled(new, row, setting, values):
+    shared = {"obs": ACTUAL, row: range(ROWS), "Resample": cycle(["Fold1", "Fold2"])}
+    parts = [
+        pd.DataFrame({"pred": predicted, **shared, setting: value})
+        for predicted, value in zip((PREDICTED, ACTUAL), values, strict=True)
+    ]
+    _, _, [result] = new(pd.concat(parts))
+    assert (result["n"], result["errors"]) == (ROWS, (ACTUAL != PREDICTED).sum())

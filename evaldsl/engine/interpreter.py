@@ -199,11 +199,13 @@ class _Interpreter:
                     pairs = tuple(with_paired(each, by_label) for each in pairs)
                 yield from (replace(each, part=part) for each in pairs)
             return
-        scores = action.scores
+        scores, has_positive = action.scores, True
         if isinstance(scores, tuple):
-            rows = [[getattr(each, measure) for each in self._estimates(row)] for row in scores]
-            scores = np.array(rows, dtype=float)
-        yield from compare_across(scores, action.tables, action.labels, measure, *action.options)
+            rows = [self._estimates(row) for row in scores]
+            scores = np.array([[getattr(each, measure) for each in row] for row in rows], dtype=float)
+            has_positive = any(each.positive is not None for row in rows for each in row)
+        results = compare_across(scores, action.tables, action.labels, measure, *action.options)
+        yield from (replace(each, has_positive=has_positive) for each in results)
 
     def _predict(self, action: plan.Predict, location: Location, with_working: bool) -> Result:
         from evaldsl.results.new_predictions import predict_rows

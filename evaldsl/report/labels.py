@@ -48,7 +48,7 @@ def estimated_name(key: str, estimates: Iterable[Estimate]) -> Message:
 
 
 def compared_name(result: Comparison | Ranking) -> Message:
-    return averaged_name(result.measure, isinstance(result, Ranking) or result.has_positive)
+    return averaged_name(result.measure, result.has_positive)
 
 
 def measure_value(key: str, value: float | None) -> Message:

@@ -1,5 +1,7 @@
 """Reports give units, averages and lists of numbers as a journal paper would."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -69,3 +71,36 @@ def test_shared_decimals_keep_the_values(thousandths):
     written = [format_number(value, shared_style(values, "plain"), "en") for value in values]
     assert list(map(float, written)) == values
     assert len({len(each.partition(".")[2]) for each in written}) == 1
+
+
+def test_a_comparison_over_data_sets_says_that_it_is_of_macro_averages(tmp_path):
+    for wrong in (1, 2, 3):
+        rows = "p,p,p\nq,q,q\nr,r,r\n" * 5 + "r,q,r\n" * wrong
+        (tmp_path / f"set{wrong}.csv").write_text("a,b,y\n" + rows)
+    models = "model a = column a; model b = column b; model c = column b"
+    text = told(f'data "{tmp_path}/*.csv"; {models}; measure f1; test all; compare; compare a b')
+    assert "Ranking by macro-averaged F1" in text and "Comparison by macro-averaged F1" in text
+    assert not re.search("(?<!acro-averaged )F1", text.replace("average of F1", ""))
+
+
+def test_the_overview_gives_each_test_in_its_own_primary_metric():
+    text = told(THREE_CLASSES + "measure f1" + "; test all" * 5)
+    assert "Summary of the macro-averaged F1" in text
+    text = told(THREE_CLASSES + "measure f1" + "; test all" * 4 + "; measure kappa; test all")
+    overview = text.partition("Summary of the primary metrics")[2].partition("Background")[0]
+    assert "b Macro-averaged F1 0.556" in overview and "b Kappa 0.500" in overview
+
+
+def test_the_table_of_metrics_says_whose_interval_has_another_method():
+    rows = "".join(f"{i % 2 * 0.9},{i % 7 / 10},{i % 2}\n" for i in range(200))
+    models = "model a = score a; model b = score b"
+    text = told(f'data """\na,b,y\n{rows}"""; {models}; test all; show measures')
+    assert "AUC (`b`) and pooled AUC (`b`): DeLong's method" in text
+
+
+def test_calibration_is_not_listed_for_three_classes():
+    rows = "0.6,0.3,0.1,a\n0.2,0.7,0.1,b\n0.3,0.3,0.4,c\n"
+    text = told(
+        f'data """\np_a,p_b,p_c,y\n{rows * 3}"""; model m = score p_a, p_b, p_c; test all; show measures'
+    )
+    assert "Brier score" in text and "alibration" not in text

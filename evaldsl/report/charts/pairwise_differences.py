@@ -64,13 +64,13 @@ def difference_charts(comparisons: Sequence[Comparison]) -> list[Picture]:
     )
     decided = sum(each.is_decided for each in differences)
     description = Message("pictures.differences.description", count=len(shown), decided=decided)
-    content = differences, first.measure in IN_PERCENTAGE_POINTS
+    content = differences, measure, first.measure in IN_PERCENTAGE_POINTS
     return [make_picture(partial(_paint, *content), caption, description, adapts=True, content=content)]
 
 
-def _paint(rows: Sequence[Difference], in_points: bool, canvas: "Canvas") -> None:
+def _paint(rows: Sequence[Difference], measure: Message, in_points: bool, canvas: "Canvas") -> None:
     intervals = [_scaled(row.interval, 100 if in_points else 1) for row in rows]
-    title = Message("pictures.differences." + ("axis_points" if in_points else "axis"))
+    title = Message("pictures.differences." + ("axis_points" if in_points else "axis"), measure=measure)
     scale = canvas.axis_spec(
         title, [0, *(end for interval in intervals for end in interval)], "plain", steps=6
     )

@@ -14,7 +14,6 @@ from evaldsl.report.labels import (
     column_heading,
     column_headings,
     compared_name,
-    measure_name,
     measure_style,
     section_title,
     significance_test_name,
@@ -186,7 +185,7 @@ def _wins_table(pairs: Sequence[Comparison]) -> Table:
     measure, values = pairs[0].measure, values_best_first(pairs)
     numbers = [Number(value, measure_style(measure)) for value in values.values()]
     wins = [(pair.better, loser(pair)) for pair in pairs if pair.better]
-    columns = _standings(list(values), {Capitalised(measure_name(measure)): numbers}, wins)
+    columns = _standings(list(values), {Capitalised(compared_name(pairs[0])): numbers}, wins)
     notes = (*_method_notes({"": list(pairs)}), Message("report.pairs_in_json"))
     return table_from_columns(Message("report.caption.standings"), columns.items(), notes)
 
@@ -248,7 +247,7 @@ def _ranking_blocks(ranking: Ranking, context: ReportContext) -> Iterator[Block]
 def _ranks_table(ranking: Ranking) -> Table:
     models = sorted(ranking.ranks, key=ranking.ranks.__getitem__)
     means = dict(zip(ranking.ranks, np.mean(ranking.scores, axis=0), strict=True))
-    mean_heading = Capitalised(Message("report.column.mean_of", measure=measure_name(ranking.measure)))
+    mean_heading = Capitalised(Message("report.column.mean_of", measure=compared_name(ranking)))
     columns: dict[Message, Sequence[Cell]] = {
         column_heading("rank"): [Number(ranking.ranks[model], "2") for model in models],
         mean_heading: [Number(means[model], measure_style(ranking.measure)) for model in models],
@@ -263,5 +262,5 @@ def _scores_table(ranking: Ranking) -> Table:
         (shorten(table), *(Number(score, style) for score in scores))
         for table, scores in zip(ranking.tables, ranking.scores, strict=True)
     )
-    caption = Capitalised(Message("report.caption.scores", measure=measure_name(ranking.measure)))
+    caption = Capitalised(Message("report.caption.scores", measure=compared_name(ranking)))
     return limited_table(caption, (*column_headings("table"), *map(shorten, ranking.ranks)), rows)

@@ -46,5 +46,5 @@ def value_cell(measured: Measured, key: str, is_bounded: bool = False) -> Number
     return Number(measured.measures.get(key), measure_style(key), bounds)
 
 
-def value_heading(key: str, has_positive: bool = True) -> Message:
+def value_heading(key: str, has_positive: bool) -> Message:
     return column_heading("error") if key == "error" else Capitalised(averaged_name(key, has_positive))

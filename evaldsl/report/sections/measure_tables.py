@@ -25,6 +25,7 @@ from evaldsl.report.text_formatting import shorten
 from evaldsl.results.measure_inputs import prediction_stats
 from evaldsl.results.records import ClassMeasures, Estimate, Slice
 from evaldsl.stats.measures import MEASURES
+from evaldsl.stats.measures.calibration import CalibrationMeasure
 
 OF_CELLS = tuple(key for key, measure in MEASURES.items() if measure.is_of_positive_cells)
 SHOWN = tuple(dict.fromkeys(["accuracy", *OF_CELLS, *(key for key in MEASURES if key != "error")]))
@@ -41,8 +42,10 @@ def measure_blocks(estimates: Sequence[Estimate], context: ReportContext) -> Ite
     """Yield a column for each model. Only `show` adds the less usual measures."""
     wanted = [key for key in SHOWN if context.is_asked("measures") or MEASURES[key].is_standard]
     keys = [key for key in wanted if any(key in each.measures or key in each.remarks for each in estimates)]
-    if estimates[0].positive is None:  # F1 is then macro-averaged already.
-        keys = [key for key in keys if key != "macro_f1"]
+    if estimates[0].positive is None:  # F1 is then macro-averaged already, and calibration is undefined.
+        keys = [
+            key for key in keys if key != "macro_f1" and not isinstance(MEASURES[key], CalibrationMeasure)
+        ]
     for some in in_groups(estimates, MAX_MODELS):
         table = _measures_table(some, keys)
         yield _in_two_halves(table) if len(estimates) == 1 and len(keys) > MAX_TALL_ROWS else table
@@ -88,13 +91,17 @@ def _measures_table(estimates: Sequence[Estimate], keys: Sequence[str]) -> Table
 
 def _interval_methods(estimates: Sequence[Estimate], keys: Sequence[str]) -> Iterator[Message]:
     """Yield notes that name the methods of the measures' intervals. The error's is named elsewhere."""
-    bounds = [(key, each.bounds[key]) for key in keys for each in estimates if key in each.bounds]
-    by_method = group_pairs(dict.fromkeys((each.basis, key) for key, each in bounds if each.basis))
-    for method, some in by_method.items():
-        yield Message(
-            "report.interval_method", method=method_name(method), measures=list(map(measure_name, some))
-        )
-    if any(each.method != each.basis for _, each in bounds if each.basis):
+    uses = []
+    for key in keys:
+        bases = ((each.bounds[key].basis, model_label(each)) for each in estimates if key in each.bounds)
+        users = group_pairs((basis, model) for basis, model in bases if basis)
+        for basis, models in users.items():
+            name = Message("primary_measure.of_models", measure=measure_name(key), models=models)
+            uses.append((basis, name if len(users) > 1 else measure_name(key)))
+    for method, names in group_pairs(uses).items():
+        yield Message("report.interval_method", method=method_name(method), measures=names)
+    bounds = (each.bounds[key] for key in keys for each in estimates if key in each.bounds)
+    if any(each.method != each.basis for each in bounds if each.basis):
         yield Message("report.bounds_extended")
 
 

@@ -4,19 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from evaldsl.data.io.sources import PASTED
 from evaldsl.diagnostics import Message, Text
-from evaldsl.report.document import Cell, Number, Table
-from evaldsl.report.grouping import case_of, headline_of
-from evaldsl.report.labels import column_heading, measure_name, model_label
+from evaldsl.report.document import Capitalised, Cell, Number, Table
+from evaldsl.report.grouping import case_of
+from evaldsl.report.labels import column_heading, estimated_name, model_label
 from evaldsl.report.sections.context import Section
 from evaldsl.report.sections.estimate_summary import best_estimate
 from evaldsl.report.sections.layout import table_from_columns
-from evaldsl.report.sections.measure_cells import (
-    bounds_range,
-    confidence_of,
-    interval_heading,
-    value_cell,
-    value_heading,
-)
+from evaldsl.report.sections.measure_cells import bounds_range, confidence_of, interval_heading, value_cell
 from evaldsl.report.text_formatting import shorten
 from evaldsl.results.records import Estimate
 
@@ -41,9 +35,16 @@ def overview_table(sections: Sequence[Section]) -> Table:
     if tested:
         models = ["" if each.design.source == "given" else model_label(each) for each in estimates]
         columns[column_heading("model")] = models
-    key = headline_of(estimates)
-    columns[value_heading(key)] = [value_cell(each, key) for each in estimates]
-    intervals = [bounds_range(each, key) or Number(None) for each in estimates]
+    names = [estimated_name(each.headline, [each]) for each in estimates]
+    caption, heading = Message("primary_measure.overview_mixed"), column_heading("value")
+    if any(name != names[0] for name in names):
+        columns[column_heading("measure")] = list(map(Capitalised, names))
+    elif estimates[0].headline == "error":
+        caption, heading = Message("report.caption.overview"), column_heading("error")
+    else:
+        caption, heading = Message("primary_measure.overview", measure=names[0]), Capitalised(names[0])
+    columns[heading] = [value_cell(each, each.headline) for each in estimates]
+    intervals = [bounds_range(each, each.headline) or Number(None) for each in estimates]
     levels = [confidence_of([each]) for each in estimates]
     if len(set(levels) - {None}) > 1:
         columns[column_heading("interval")] = intervals
@@ -52,11 +53,6 @@ def overview_table(sections: Sequence[Section]) -> Table:
         columns[interval_heading(confidence_of(estimates))] = intervals
     is_cut = any(len(section.results) > MAX_MODELS for section in sections)
     notes = [Message("report.overview_lowest", most=MAX_MODELS)] if is_cut else []
-    caption = (
-        Message("report.caption.overview")
-        if key == "error"
-        else Message("primary_measure.overview", measure=measure_name(key))
-    )
     return table_from_columns(caption, columns.items(), notes)
 
 

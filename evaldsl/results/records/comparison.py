@@ -85,6 +85,8 @@ class Ranking(Result):
     critical_difference: float
 
     confidence: float = unlisted(0.95)
+    has_positive: bool = unlisted(True)
+    """Whether a measure such as F1 is that of a positive class on any of the tables."""
     tables: tuple[str, ...] = unlisted(())
     scores: tuple[tuple[float, ...], ...] = unlisted(())
     """The measure, with a row per table and a column per model in the order of `ranks`."""

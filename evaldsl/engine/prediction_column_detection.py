@@ -100,6 +100,7 @@ def _are_rival_probabilities(scores: Sequence[Column], dataset: Dataset) -> bool
     is_positive = dataset.examples.target.values == dataset.positive
     return all(
         _has_word(f"{_PROBABILITY_WORDS}|{_PREDICTION_WORDS}", column.name)
+        and not _model_name(column.name).isdigit()
         and column.values[is_positive].sum() > is_positive.mean() * column.values.sum()
         for column in scores
     )

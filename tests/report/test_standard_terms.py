@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import evaldsl
 from evaldsl.diagnostics import format_number
 from evaldsl.diagnostics.number_format import shared_style
 from tests.report.scripts import told
@@ -78,7 +79,9 @@ def test_a_comparison_over_data_sets_says_that_it_is_of_macro_averages(tmp_path)
         rows = "p,p,p\nq,q,q\nr,r,r\n" * 5 + "r,q,r\n" * wrong
         (tmp_path / f"set{wrong}.csv").write_text("a,b,y\n" + rows)
     models = "model a = column a; model b = column b; model c = column b"
-    text = told(f'data "{tmp_path}/*.csv"; {models}; measure f1; test all; compare; compare a b')
+    script = f'data "{tmp_path}/*.csv"; {models}; measure f1; test all; compare; compare a b'
+    evaldsl.run(script).save(tmp_path / "report.md")  # The terminal would wrap the headings.
+    text = (tmp_path / "report.md").read_text(encoding="utf-8")
     assert "Ranking by macro-averaged F1" in text and "Comparison by macro-averaged F1" in text
     assert not re.search("(?<!acro-averaged )F1", text.replace("average of F1", ""))
 

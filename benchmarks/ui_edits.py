@@ -19,14 +19,15 @@ from evaldsl.ui.workspace import Workspace
 from evaldsl.ui.write.live_script import LiveScript
 from evaldsl.ui.write.script_file import ScriptFile
 
+MISSPELT = "a misspelt learner"
 # Each is a text of the first script and its replacement. A new `n` keeps it from repeating.
 EDITS = {
-    "a misspelt learner": ("model tree", "model tre{n}"),
+    MISSPELT: ("model tree", "model tre{n}"),
     "the title": ('title "', 'title "{n} '),
     "an option of the tree": ("model tree", "model tree min_leaf={n}"),
     "one more model": ("model tree", "model tree; model second = oner min_bucket={n}"),
-    "the seed, with 10 folds": ("repeat 10", "seed {n}"),
-    "the seed, with 10×10 folds": ("repeat 10", "repeat 10 seed {n}"),
+    "the seed": ("kfold 10", "kfold 10 seed {n}"),
+    "the seed, with `repeat 10`": ("kfold 10", "kfold 10 repeat 10 seed {n}"),
 }
 
 
@@ -71,6 +72,7 @@ async def measure(folder: Path, table: str, rounds: int) -> dict:
         for n in range(3, 3 + rounds):
             await edit(first)
             times.append(await edit(first.replace(old, new.format(n=n))))
+            assert (watch.report is None) == (name == MISSPELT)
         medians[name] = [None if None in each else median(each) for each in zip(*times, strict=True)]
     return medians
 

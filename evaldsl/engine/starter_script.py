@@ -16,7 +16,6 @@ from evaldsl.diagnostics import Message, translate
 from evaldsl.engine.prediction_column_detection import StoredModel, stacking_columns, stored_models
 
 FOLDS = 10
-MAX_ROWS_TO_REPEAT = 5_000
 _BARE = re.compile(r"\w+(?:[.+/-]\w+)*")
 _QUOTES = (('"', '"'), ("'", "'"), ("“", "”"), ("«", "»"))
 
@@ -95,12 +94,12 @@ def _equals_first_value(column: Column) -> str:
 
 
 def _training(dataset: Dataset, folds: list[str]) -> list[_Paragraph]:
-    rows = len(dataset.table)
-    repeat = f" repeat {FOLDS}" if rows <= MAX_ROWS_TO_REPEAT else ""
+    """The folds are not repeated, so that the first figures are those of Weka's Explorer."""
+    test = f"test kfold {min(FOLDS, len(dataset.table))} as cv"
     return [
         [Message("starter.models"), "model majority", "model oner", "model bayes", "model tree"],
         _cost(dataset),
-        [Message("starter.test"), f"test kfold {min(FOLDS, rows)}{repeat} as cv", *_own_folds(folds)],
+        [Message("starter.test"), Message("starter.repeat"), test, *_own_folds(folds)],
         [Message("starter.compare"), "compare"],
         [Message("starter.describe"), "describe tree"],
     ]

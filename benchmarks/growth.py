@@ -9,7 +9,7 @@ SIZES = {"bayes": (100_000, 1_000_000, 10_000_000), "tree": (100_000, 1_000_000)
 SORTING = 1.5
 """What n·log n, and tables that outgrow the processor's caches, may add to the time of a row."""
 REPEATED_ROWS = 100_000
-RULES = (500, 5_000)
+RULES = (1_250, 5_000)
 """These counts include `otherwise`, as the limit on rules does."""
 
 
@@ -55,7 +55,7 @@ def _rules(shop: Workshop) -> None:
         script = shop.folder / f"rules-{count}.eval"
         script.write_text(f'data "{table}"\n{rules(count - 1)}\notherwise c0\ntest kfold 10')
         jobs.append(partial(shop.evaldsl, "run", script, "--json"))
-    least, *runs = shop.side_by_side(*jobs)
+    least, *runs = shop.side_by_side(*jobs, rounds=7)
     few, many = ((run.seconds - least.seconds) / count for run, count in zip(runs, RULES, strict=True))
     shop.board.row(
         f"a script of {RULES[1]:,} rules",

@@ -35,7 +35,8 @@ def at_least(ratio: float, goal: float) -> Verdict:
 
 
 def at_most(ratio: float, goal: float) -> Verdict | str:
-    return "" if math.isnan(ratio) else Verdict(f"{ratio:.2f}× (at most {goal:g}×)", ratio <= goal)
+    """A ratio of differences between times can be negative. That is noise, and does not meet the goal."""
+    return "" if math.isnan(ratio) else Verdict(f"{ratio:.2f}× (at most {goal:g}×)", 0 < ratio <= goal)
 
 
 def seconds(taken: Taken | None) -> str:

@@ -94,6 +94,7 @@ def test_from_a_dropped_table_to_a_downloaded_report(page, server):
     page.locator(".error-mark").hover()
     expect(page.locator(".error-tip code").last).to_have_text("smoker")
     page.get_by_role("button", name="Did you mean smoker?").click()
+    expect(page.get_by_role("textbox", name="Script")).to_be_focused()
     for key in ["ArrowRight"] * 4 + ["e"]:
         page.keyboard.press(key)
     expect(report(page)).to_contain_text("Leave-one-out")

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from zipfile import ZipFile
@@ -13,7 +14,7 @@ import pytest
 
 import evaldsl
 from evaldsl.learners.weka_adapter import flags as flag_checks
-from evaldsl.learners.weka_adapter.jvm import WEKA_DISTRIBUTION, java_calls
+from evaldsl.learners.weka_adapter.jvm import WEKA_DISTRIBUTION, in_parallel, java_calls
 from evaldsl.learners.weka_adapter.registry import CLASSIFIERS
 from tests.scripts import ROOT, faults, process, run
 
@@ -41,7 +42,7 @@ def table(folder):
 @pytest.fixture
 def java():
     with java_calls("weka.cannot_train", "") as jpype:
-        yield jpype.JClass
+        return jpype.JClass
 
 
 def records(script, **options):
@@ -301,3 +302,15 @@ jpype.JClass("java.io.File")({str(marker)!r}).deleteOnExit()
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
     assert not marker.exists()
+
+
+@needs_weka
+def test_threads_take_turns_in_java_except_while_a_classifier_works():
+    def enter():
+        with java_calls("weka.cannot_train", ""):
+            return "entered"
+
+    with ThreadPoolExecutor(1) as pool, java_calls("weka.cannot_train", ""):
+        other = pool.submit(enter)
+        assert wait([other], timeout=0.1).not_done
+        assert in_parallel(other.result, 60) == "entered"

@@ -1,7 +1,7 @@
 """Starts Java when it is first needed, and turns its exceptions into ordinary errors."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import distribution
@@ -14,24 +14,36 @@ from evaldsl.diagnostics import Message, user_error
 WEKA_DISTRIBUTION = "python-weka-wrapper3"
 _JARS = ("weka.jar", "mtj.jar", "core.jar", "arpack_combined.jar")
 _LONGEST_REASON = 300
-_STARTING = Lock()
+_WEKA_EXCEPTIONS = ("UnsupportedAttributeType", "UnsupportedClassType", "NoSupportForMissingValues")
+_JAVA_EXCEPTIONS = ("IllegalArgument", "IllegalState", "NullPointer", "ArrayIndexOutOfBounds", "Arithmetic")
+_JPYPE = Lock()
+"""JPype can crash the process if two threads meet a Java class for the first time together."""
 
 
 @contextmanager
 def java_calls(key: str, name: str, hint: Message | None = None) -> Iterator[Any]:
     """Yield the module `jpype`. A Java exception becomes the message `key` about the classifier `name`."""
-    try:
-        with _STARTING:
+    with _JPYPE:
+        try:
             jpype = _start()
-    except ModuleNotFoundError as error:
-        raise user_error(Message("weka.not_installed", name=name), Message("weka.install")) from error
-    except (ImportError, OSError, RuntimeError) as error:
-        raise user_error(Message("weka.cannot_start", reason=str(error))) from error
+        except ModuleNotFoundError as error:
+            raise user_error(Message("weka.not_installed", name=name), Message("weka.install")) from error
+        except (ImportError, OSError, RuntimeError) as error:
+            raise user_error(Message("weka.cannot_start", reason=str(error))) from error
+        try:
+            yield jpype
+        except jpype.JException as error:
+            reason = " ".join(str(error.getMessage() or error.getClass().getSimpleName()).split())
+            raise user_error(Message(key, name=name, reason=reason[:_LONGEST_REASON]), hint) from None
+
+
+def in_parallel(method: Callable[[Any], Any], instances: Any) -> Any:
+    """Train or classify inside `java_calls`, and let other threads use Java meanwhile."""
+    _JPYPE.release()
     try:
-        yield jpype
-    except jpype.JException as error:
-        reason = " ".join(str(error.getMessage() or error.getClass().getSimpleName()).split())
-        raise user_error(Message(key, name=name, reason=reason[:_LONGEST_REASON]), hint) from None
+        return method(instances)
+    finally:
+        _JPYPE.acquire()
 
 
 @cache
@@ -71,7 +83,16 @@ def _start() -> Any:
         system.setErr(silent)
     # Otherwise Weka takes any ending of a class name for the class, which `flags.py` could not check.
     jpype.JClass("java.lang.System").setProperty("weka.test.maventest", "true")
+    _load_result_classes(jpype)
     return jpype
+
+
+def _load_result_classes(jpype: Any) -> None:
+    """Load the classes that `in_parallel` returns or commonly raises, since it holds no lock."""
+    jpype.JArray(jpype.JDouble, 2)
+    for package, names in (("weka.core", _WEKA_EXCEPTIONS), ("java.lang", _JAVA_EXCEPTIONS)):
+        for name in names:
+            jpype.JClass(f"{package}.{name}Exception")
 
 
 def _collector_options() -> list[str]:

@@ -13,7 +13,7 @@ from evaldsl.diagnostics import Message
 from evaldsl.learners.base import Learner, Model, Outputs, Trainer
 from evaldsl.learners.model_summary import ModelSummary
 from evaldsl.learners.weka_adapter.flags import check_flags, with_full_names
-from evaldsl.learners.weka_adapter.jvm import WEKA_DISTRIBUTION, java_calls
+from evaldsl.learners.weka_adapter.jvm import WEKA_DISTRIBUTION, in_parallel, java_calls
 from evaldsl.learners.weka_adapter.registry import CLASSIFIERS
 
 
@@ -58,7 +58,8 @@ class _WekaTrainer(Trainer):
             "weka.cannot_train", name, Message("weka.reduced_error") if is_broken else None
         ) as java:
             header, classifier = _header(java, columns), self.learner.new_classifier(java)
-            classifier.buildClassifier(_instances(java, header, _cells(columns, rows, len(columns))))
+            instances = _instances(java, header, _cells(columns, rows, len(columns)))
+            in_parallel(classifier.buildClassifier, instances)
         classes = self.examples.target.values[rows]
         counts = np.bincount(classes[classes >= 0], minlength=len(self.examples.classes)) + 1
         return _WekaModel(name, classifier, header, counts / counts.sum())
@@ -72,7 +73,8 @@ class _WekaModel(Model):
         probabilities = np.empty((len(rows), len(self.prior)))
         with java_calls("weka.cannot_classify", self.name) as java:
             instances = _instances(java, self.header, _cells(features, rows, len(features) + 1))
-            for row, distribution in enumerate(self.classifier.distributionsForInstances(instances)):
+            distributions = in_parallel(self.classifier.distributionsForInstances, instances)
+            for row, distribution in enumerate(distributions):
                 probabilities[row] = memoryview(distribution)
         # Weka may leave a row unclassified, but every measure needs a prediction.
         probabilities[~(probabilities.sum(axis=1) > 0)] = self.prior

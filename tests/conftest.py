@@ -1,3 +1,4 @@
+import gc
 import shutil
 import signal
 import sys
@@ -15,6 +16,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # With so many libraries and tests in memory, frequent collections are slow.
 
 
 @pytest.fixture(scope="session")

@@ -30,8 +30,6 @@ class _Sweep(NamedTuple):
     classes: Any
     counts: Any
     tally: Any
-    zeros: Any
-    """Copying these clears the tally, since plain Python cannot fill a memoryview with a number."""
     buckets: Any
 
 
@@ -63,7 +61,7 @@ def _fill_buckets(sweep: _Sweep, first: int, last: int, opens: Any) -> tuple[int
 
     It stops early if, after block `last`, a bucket starts where `opens` has one: the rest would not change.
     """
-    min_bucket, starts, blocks, classes, counts, tally, zeros, buckets = sweep
+    min_bucket, starts, blocks, classes, counts, tally, buckets = sweep
     found, label, right, before = 0, -1, min_bucket, -1
     start = starts[first]
     # Numba's `zip` has no `strict`.
@@ -83,7 +81,8 @@ def _fill_buckets(sweep: _Sweep, first: int, last: int, opens: Any) -> tuple[int
                 found, right = found + 1, 0
                 if block > last and opens[block]:
                     return found, block
-                tally[:] = zeros
+                for other in range(len(tally)):  # Numba takes seconds to compile an assignment to a slice.
+                    tally[other] = 0
         tally[each] = rows = tally[each] + rows
         if rows > right or (rows == right and each < label):
             label, right = each, rows
@@ -213,6 +212,6 @@ class SortedColumn:
         return table
 
     def _sweep(self, counts: Ints) -> _Sweep:
-        tally, zeros = np.zeros((2, self.class_count), np.int32)
+        tally = np.zeros(self.class_count, np.int32)
         buckets = np.empty((len(self.distinct), 4), np.int32)
-        return _Sweep(self.min_bucket, self.starts, self.block, self.classes, counts, tally, zeros, buckets)
+        return _Sweep(self.min_bucket, self.starts, self.block, self.classes, counts, tally, buckets)

@@ -160,11 +160,12 @@ def _task_count(model: BoundModel, splits: Sequence[Folds], jobs: int) -> int:
     """Return how many tasks a pass is worth. Folds that need no fit of their own are faster in bulk."""
     if model.source != "trained":
         return 1
-    if not model.learner.refits_per_row:
-        count = 1 + isqrt(sum(len(split.tested) for split in splits)) // 16
-        return count if count == 1 else -(-count // jobs) * jobs
     folds, at_once = sum(split.size for split in splits), model.learner.folds_at_once(model.examples)
-    return max(min(-(-folds // at_once), MAX_TASKS), min(jobs, MAX_BUNDLE_PARTS * folds // at_once))
+    count = max(min(-(-folds // at_once), MAX_TASKS), min(jobs, MAX_BUNDLE_PARTS * folds // at_once))
+    if model.learner.refits_per_row:
+        return count
+    in_bulk = 1 + isqrt(sum(len(split.tested) for split in splits)) // 16
+    return min(count, in_bulk if in_bulk == 1 else -(-in_bulk // jobs) * jobs)
 
 
 def _can_chain(model: BoundModel, splits: Sequence[Folds]) -> bool:

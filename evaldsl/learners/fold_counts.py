@@ -14,10 +14,12 @@ import numpy as np
 from evaldsl.arrays import BLOCK, Flags, Floats, Ints
 from evaldsl.data.table import Column, Examples
 from evaldsl.learners.array_tools import batches
-from evaldsl.learners.base import Outputs, Trainer
+from evaldsl.learners.base import Learner, Outputs, Trainer
 from evaldsl.splits.folds import Folds
 
 LARGE_FOLD = 1_000
+CELLS_AT_ONCE = 1 << 20
+"""Several repetitions are counted together, as long as their folds train on about this many cells in all."""
 
 Summary = TypeVar("Summary")
 
@@ -64,6 +66,15 @@ class PerColumn(Generic[Summary]):
                 finally:
                     self._locks[position].release()
         return map(self._values.__getitem__, range(len(self._columns)))
+
+
+class CountingLearner(Learner):
+    """A learner whose trainer is a `CountingTrainer`."""
+
+    refits_per_row = False
+
+    def folds_at_once(self, examples: Examples) -> int:
+        return max(1, CELLS_AT_ONCE // (1 + len(examples.target.values) * (1 + len(examples.features))))
 
 
 class CountingTrainer(Trainer):

@@ -7,14 +7,12 @@ import numpy as np
 from evaldsl.arrays import Ints
 from evaldsl.data.table import Column, Examples
 from evaldsl.diagnostics import Message
-from evaldsl.learners.base import Learner, Model, Outputs, Trainer
-from evaldsl.learners.fold_counts import CountingTrainer, HeldOut, class_counts, smoothed
+from evaldsl.learners.base import Model, Outputs, Trainer
+from evaldsl.learners.fold_counts import CountingLearner, CountingTrainer, HeldOut, class_counts, smoothed
 from evaldsl.learners.model_summary import LearnedRule, ModelSummary, ParameterTable
 
 
-class Majority(Learner):
-    refits_per_row = False
-
+class Majority(CountingLearner):
     def trainer(self, examples: Examples, fits: int = 1) -> Trainer:
         return MajorityTrainer(examples)
 

@@ -6,6 +6,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import evaldsl
+from evaldsl.evaluation.fold_runner import FoldRunner
+from evaldsl.learners import fold_counts
 from evaldsl.learners.tree import learner
 from tests.scripts import run
 
@@ -58,11 +60,21 @@ def test_results_are_the_same_for_any_number_of_jobs(strategy):
 
 
 @pytest.mark.parametrize("strategy", ["kfold 3 repeat 7", "holdout 30% repeat 7"])
-def test_trees_of_several_repetitions_grow_together_as_they_do_alone(strategy, monkeypatch):
-    script, data = f"model tree; test {strategy}", table(60, 1)
+def test_several_repetitions_are_trained_together_as_they_are_alone(strategy, monkeypatch):
+    script = f"model majority; model oner; model bayes; model NaiveBayes; model tree; test {strategy}"
+    data, repetitions, run_task = table(60, 1), [], FoldRunner.run
+
+    def record(runner, task):
+        repetitions.append(task.repetitions)
+        return run_task(runner, task)
+
+    monkeypatch.setattr(FoldRunner, "run", record)
     together = evaldsl.run(script, data=data, jobs=1).to_json()
+    assert repetitions == [7] * 5
     monkeypatch.setattr(learner, "_trees_at_once", lambda examples: 1)
+    monkeypatch.setattr(fold_counts, "CELLS_AT_ONCE", 0)
     assert evaldsl.run(script, data=data, jobs=1).to_json() == together
+    assert set(repetitions[5:]) == {1}
 
 
 def test_tuning_picks_what_suits_the_data_and_predicts_as_that_model_does():

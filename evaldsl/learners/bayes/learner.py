@@ -11,9 +11,16 @@ from evaldsl.arrays import BLOCK, Floats, Ints
 from evaldsl.data.table import MISSING, Column, Examples
 from evaldsl.diagnostics import Message, Text
 from evaldsl.learners import fold_counts
-from evaldsl.learners.base import Learner, Model, Outputs, Trainer
+from evaldsl.learners.base import Model, Outputs, Trainer
 from evaldsl.learners.bayes.gaussian import FLOOR, Gaussians, NumericSummary
-from evaldsl.learners.fold_counts import CountingTrainer, HeldOut, PerColumn, smoothed, value_table
+from evaldsl.learners.fold_counts import (
+    CountingLearner,
+    CountingTrainer,
+    HeldOut,
+    PerColumn,
+    smoothed,
+    value_table,
+)
 from evaldsl.learners.majority import prior_table
 from evaldsl.learners.model_summary import ModelSummary, ParameterTable
 
@@ -23,13 +30,11 @@ Likelihoods: TypeAlias = Callable[[slice], Floats]
 """This gives one column's likelihood for each class, on a slice of the rows to classify."""
 
 
-class NaiveBayes(Learner):
+class NaiveBayes(CountingLearner):
     """Naive Bayes with Laplace smoothing for nominal columns and Gaussians for numeric ones.
 
     With `weka_tails`, likelihoods far above the mean round to zero, as they do in Weka.
     """
-
-    refits_per_row = False
 
     def __init__(self, weka_tails: bool = False) -> None:
         self.weka_tails = weka_tails

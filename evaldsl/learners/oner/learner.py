@@ -10,8 +10,15 @@ from evaldsl.arrays import Floats, Ints
 from evaldsl.data.table import Column, Examples
 from evaldsl.diagnostics import Message
 from evaldsl.learners import fold_counts
-from evaldsl.learners.base import Learner, Model, Outputs, Trainer
-from evaldsl.learners.fold_counts import CountingTrainer, FoldValueCounts, HeldOut, PerColumn, value_table
+from evaldsl.learners.base import Model, Outputs, Trainer
+from evaldsl.learners.fold_counts import (
+    CountingLearner,
+    CountingTrainer,
+    FoldValueCounts,
+    HeldOut,
+    PerColumn,
+    value_table,
+)
 from evaldsl.learners.majority import MajorityTrainer
 from evaldsl.learners.model_summary import AttributeTest, LearnedRule, ModelSummary
 from evaldsl.learners.oner.buckets import SortedColumn
@@ -22,10 +29,8 @@ FULL_SWEEPS = 20
 """Beyond this many fits, folds may be so small that each changes only a few buckets."""
 
 
-class OneR(Learner):
+class OneR(CountingLearner):
     """Learns a rule for each value or range of the one column that classifies best (Holte, 1993)."""
-
-    refits_per_row = False
 
     def __init__(self, min_bucket: int = 6) -> None:
         self.min_bucket = min_bucket

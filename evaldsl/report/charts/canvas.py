@@ -1,6 +1,7 @@
 """The matplotlib figure that charts are drawn on. Positions are in points from the top left corner."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from io import BytesIO
 from math import ceil
 from typing import Any, Literal
@@ -25,6 +26,7 @@ from evaldsl.report.charts.style import (
     TEXT_COLOUR,
     WIDE,
     AxisSpec,
+    Label,
     LineStyle,
 )
 from evaldsl.report.charts.svg_backend import InlineSvgRenderer
@@ -52,32 +54,45 @@ RC_PARAMS: dict[Any, Any] = {
     "lines.markersize": 5.5,
     "xtick.bottom": False,
     "ytick.left": False,
-    "xtick.major.pad": 0.5,
-    "ytick.major.pad": 0.5,
 }
 
 
 def draw_svg(paint: "Callable[[Canvas], None]", width: float, language: str) -> str:
     """Return what `paint` draws as an `<svg>` element, ignoring the user's matplotlib settings."""
     with matplotlib_settings(RC_PARAMS):
-        canvas = Canvas(width, language)
+        canvas = Canvas(width, language, _svg_figure())
         paint(canvas)
         renderer = InlineSvgRenderer(FIGURE_SIZE)
         canvas.figure.draw(renderer)
+        for label in canvas.labels:
+            renderer.draw_label(label)
     return renderer.element(canvas.width, canvas.height)
 
 
 def draw_figure(paint: "Callable[[Canvas], None]", width: float, language: str) -> Figure:
     """Return what `paint` draws as a figure of its own size, which can be changed and saved as any other."""
     with matplotlib_settings(RC_PARAMS):
-        canvas = Canvas(width, language)
+        canvas = Canvas(width, language, ChartFigure.blank())
         paint(canvas)
-        canvas.crop()
+        canvas.finish()
     return canvas.figure
 
 
 class ChartFigure(Figure):
     """A figure that a notebook can show even if pyplot was never imported."""
+
+    @staticmethod
+    def blank() -> "ChartFigure":
+        return ChartFigure(figsize=(FIGURE_SIZE / 72, FIGURE_SIZE / 72), dpi=72, frameon=False)
+
+    def erase(self) -> None:
+        """Remove what was drawn, but keep the axes, hidden. Making them takes half of a chart's time."""
+        for artist in list(self.artists):
+            artist.remove()
+        for axes in self.axes:
+            axes.set_visible(False)
+            for artist in (*axes.lines, *axes.collections):
+                artist.remove()
 
     def _repr_png_(self) -> bytes:
         stream = BytesIO()
@@ -85,19 +100,38 @@ class ChartFigure(Figure):
         return stream.getvalue()
 
 
-class Canvas:
-    """A drawing surface. `width` and `height` give the region that the SVG shows."""
+_svg_figure = cache(ChartFigure.blank)
+"""Every SVG is drawn on this figure, one at a time, since `matplotlib_settings` holds a lock."""
 
-    def __init__(self, width: float, language: str) -> None:
+
+class Canvas:
+    """A drawing surface with at most one pair of axes. The SVG shows the region of `width` and `height`."""
+
+    def __init__(self, width: float, language: str, figure: ChartFigure) -> None:
         self.width = width
         self.height = 0.0
         self.language = language
-        self.figure = ChartFigure(figsize=(FIGURE_SIZE / 72, FIGURE_SIZE / 72), dpi=72, frameon=False)
+        self.figure = figure
+        self.labels: list[Label] = []
+        figure.erase()
         self._to_fractions = Affine2D().scale(1 / FIGURE_SIZE, -1 / FIGURE_SIZE).translate(0, 1)
         self._points = self._to_fractions + self.figure.transFigure
 
-    def crop(self) -> None:
-        """Shrink the figure to what was drawn, with a margin. Nothing can be drawn after this."""
+    def finish(self) -> None:
+        """Add the labels to the figure, and shrink it to what was drawn. Nothing can be drawn after this."""
+        anchoring: dict[str, Any] = {"va": "center_baseline", "rotation_mode": "anchor"}
+        for x, y, text, align, size, rotation, alpha in self.labels:
+            self.figure.text(
+                x,
+                y,
+                text,
+                ha=align,
+                size=size,
+                rotation=rotation,
+                alpha=alpha,
+                transform=self._points,
+                **anchoring,
+            )
         width, height = self.width + 2 * FIGURE_MARGIN, self.height + 2 * FIGURE_MARGIN
         to_points = self._to_fractions.inverted()
         self._to_fractions.clear().translate(FIGURE_MARGIN, FIGURE_MARGIN)
@@ -144,8 +178,10 @@ class Canvas:
         """Add axes across the canvas, with room for the labels on the left and a margin of `right`."""
         left = self.text_width(*y.ticks.values()) + (21 if y.title else 9)
         across = self.width - left - max(right, self.text_width(*x.ticks.values()) / 2 + 2)
-        axes = self.figure.add_axes(
-            (
+        axes = self.figure.axes[0] if self.figure.axes else self.figure.add_axes((0, 0, 1, 1))
+        axes.set(
+            visible=True,
+            position=(
                 left / FIGURE_SIZE,
                 1 - (top + height) / FIGURE_SIZE,
                 across / FIGURE_SIZE,
@@ -174,19 +210,19 @@ class Canvas:
         across, up = axes.transData.transform((x, y))
         return float(across), FIGURE_SIZE - float(up)
 
-    def text(self, x: float, y: float, label: str, align: str = "left", **properties: Any) -> None:
+    def text(
+        self,
+        x: float,
+        y: float,
+        label: str,
+        align: str = "left",
+        size: float = FONT_SIZE,
+        rotation: float = 0,
+        alpha: float = 1,
+    ) -> None:
         """Draw a label, vertically centred on `y`."""
         if label:
-            self.figure.text(
-                x,
-                y,
-                label,
-                transform=self._points,
-                ha=align,
-                va="center_baseline",
-                rotation_mode="anchor",
-                **properties,
-            )
+            self.labels.append(Label(x, y, label, align, size, rotation, alpha))
 
     def lines(self, strokes: Sequence[Sequence[tuple[float, float]]], **properties: Any) -> None:
         points = [point for stroke in strokes for point in (*stroke, (np.nan, np.nan))]
@@ -256,4 +292,4 @@ def _set_ticks(axis: Axis, scale: AxisSpec) -> None:
     axis.set_minor_locator(NullLocator())
     axis.set_ticks(list(scale.ticks), list(scale.ticks.values()))
     axis.set_label_coords(0, 0)  # Spares a search for the place of a label that is not used.
-    axis.grid(scale.has_grid)
+    axis.set_tick_params(pad=scale.pad, gridOn=scale.has_grid)

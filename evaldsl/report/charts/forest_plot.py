@@ -24,11 +24,10 @@ def row_axes(
     """Add axes with a row for each label. Row 0 is at the top."""
     row_height = row_height or (19 if len(labels) <= 8 else 14)
     written = [canvas.fit_text(value) for value in values]
-    down = AxisSpec("", len(labels) - 0.4, -0.6, dict(enumerate(labels)), has_grid=False)
+    down = AxisSpec("", len(labels) - 0.4, -0.6, dict(enumerate(labels)), has_grid=False, pad=3)
     axes = canvas.add_axes(
         scale, down, row_height * (len(labels) + 0.2), right=canvas.text_width(*written) + 14, top=2
     )
-    axes.yaxis.set_tick_params(pad=3)
     for row, words in enumerate(written):
         canvas.text(canvas.width - 1, canvas.to_points(axes, 0, row)[1], words, "right")
     return axes

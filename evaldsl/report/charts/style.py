@@ -23,6 +23,20 @@ class AxisSpec(NamedTuple):
     high: float
     ticks: dict[float, str]
     has_grid: bool = True
+    pad: float = 0.5
+    """The gap between the axis and its tick labels."""
+
+
+class Label(NamedTuple):
+    """A line of text, vertically centred on `y` and then rotated about its position."""
+
+    x: float
+    y: float
+    text: str
+    align: str
+    size: float
+    rotation: float
+    alpha: float
 
 
 class LineStyle(NamedTuple):

@@ -10,7 +10,7 @@ from html import escape
 from typing import Any
 
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgba
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.text import Text
@@ -18,7 +18,7 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, Transform
 
 from evaldsl.report.charts import text_metrics
-from evaldsl.report.charts.style import FONT_SIZE, TEXT_COLOUR, WIDE
+from evaldsl.report.charts.style import FONT_SIZE, TEXT_COLOUR, WIDE, Label
 
 _COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
 _ANCHORS = {"left": ("start", 0.0), "center": ("middle", 0.5), "right": ("end", 1.0)}
@@ -75,33 +75,40 @@ class InlineSvgRenderer(RendererBase):
         ismath: Any = False,
         mtext: Text | None = None,
     ) -> None:
-        # Text is anchored at its alignment point, so that it stays in place if the font is substituted.
-        anchor, share = _ANCHORS[mtext.get_horizontalalignment() if mtext else "left"]
-        size = prop.get_size_in_points()
-        along = share * text_metrics.width(s, size)
-        turn = math.radians(angle)
-        drawn = text_metrics.needs_shaping(s)
-        if drawn:
-            self._draw_shaped(gc, s, prop, share, Affine2D().translate(along, 0).rotate(turn).translate(x, y))
-        across, down = (
-            _format_length(x + along * math.cos(turn)),
-            _format_length(self._top - y - along * math.sin(turn)),
-        )
-        properties = f' text-anchor="{anchor}"' if share else ""
-        properties += f' font-size="{size:g}"' if size != FONT_SIZE else ""
-        properties += f' transform="rotate({-angle:g} {across} {down})"' if angle else ""
-        # Under letters drawn as paths the text is invisible, but can still be searched and copied.
-        opacity = 0 if drawn else gc.get_rgb()[3]
-        properties += f' fill-opacity="{opacity:g}"' if opacity < 1 else ""
-        self._texts.append(f'<text x="{across}" y="{down}"{properties}>{escape(s, quote=False)}</text>')
+        align, size = mtext.get_horizontalalignment() if mtext else "left", prop.get_size_in_points()
+        along, turn = _ANCHORS[align][1] * text_metrics.width(s, size), math.radians(angle)
+        x, y = x + along * math.cos(turn), self._top - y - along * math.sin(turn)
+        self._write(Label(x, y, s, align, size, angle, gc.get_rgb()[3]))
 
-    def _draw_shaped(
-        self, gc: GraphicsContextBase, label: str, font: FontProperties, share: float, place: Transform
-    ) -> None:
-        letters = TextPath((0, 0), label, prop=font)
-        aligned = Affine2D().translate(-share * letters.get_extents().x1, 0)
+    def draw_label(self, label: Label) -> None:
+        """Draw a label without a `Text` artist, which would take most of the time of a tree's chart."""
+        drop, turn = _ASCENT / 2 * label.size, math.radians(label.rotation)
+        self._write(label._replace(x=label.x + drop * math.sin(turn), y=label.y + drop * math.cos(turn)))
+
+    def _write(self, label: Label) -> None:
+        """Write a label whose position is on its baseline."""
+        # Text is anchored at its alignment point, so that it stays in place if the font is substituted.
+        anchor, share = _ANCHORS[label.align]
+        drawn = text_metrics.needs_shaping(label.text)
+        if drawn:
+            self._draw_shaped(label, share)
+        across, down = _format_length(label.x), _format_length(label.y)
+        properties = f' text-anchor="{anchor}"' if share else ""
+        properties += f' font-size="{label.size:g}"' if label.size != FONT_SIZE else ""
+        properties += f' transform="rotate({-label.rotation:g} {across} {down})"' if label.rotation else ""
+        # Under letters drawn as paths the text is invisible, but can still be searched and copied.
+        opacity = 0 if drawn else label.alpha
+        properties += f' fill-opacity="{opacity:g}"' if opacity < 1 else ""
+        text = escape(label.text, quote=False)
+        self._texts.append(f'<text x="{across}" y="{down}"{properties}>{text}</text>')
+
+    def _draw_shaped(self, label: Label, share: float) -> None:
+        letters = TextPath((0, 0), label.text, size=label.size)
+        place = Affine2D().translate(-share * letters.get_extents().x1, 0).rotate_deg(label.rotation)
+        gc = self.new_gc()
         gc.set_linewidth(0)
-        self.draw_path(gc, letters, aligned + place, gc.get_rgb())
+        colour = to_rgba(TEXT_COLOUR, label.alpha)
+        self.draw_path(gc, letters, place.translate(label.x, self._top - label.y), colour)
 
     def get_text_width_height_descent(
         self, s: str, prop: FontProperties, ismath: Any

@@ -14,7 +14,7 @@ from evaldsl.diagnostics import translate
 from evaldsl.evaluation.design import EvaluationDesign
 from evaldsl.learners.model_summary import TreeNode
 from evaldsl.report.charts import score_curve_points, selection
-from evaldsl.report.charts.canvas import Canvas
+from evaldsl.report.charts.canvas import Canvas, ChartFigure
 from evaldsl.report.charts.confusion_heat_map import most_confused
 from evaldsl.report.charts.critical_difference import cliques
 from evaldsl.report.charts.fold_spread import even_sample
@@ -115,7 +115,7 @@ def test_an_interval_runs_between_the_ticks_of_its_ends():
 
 @given(st.lists(st.fractions(0, 1, max_denominator=10**6).map(float), min_size=1, max_size=4))
 def test_a_scale_of_rates_holds_them_all_and_stays_between_0_and_1(rates):
-    scale = Canvas(100, "en").axis_spec("", rates)
+    scale = Canvas(100, "en", ChartFigure.blank()).axis_spec("", rates)
     assert 0 <= scale.low <= min(rates) + 1e-9 and max(rates) - 1e-9 <= scale.high <= 1
     assert 2 <= len(set(scale.ticks.values())) == len(scale.ticks) <= 8
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from evaldsl.diagnostics import LANGUAGES, translate
 from evaldsl.learners.model_summary import TreeNode
-from evaldsl.report.charts import selection, text_metrics
+from evaldsl.report.charts import canvas, common, selection, text_metrics
 from evaldsl.report.charts.histogram import histogram_chart
 from evaldsl.report.charts.model_intervals import interval_charts
 from evaldsl.report.charts.pairwise_differences import difference_charts
@@ -193,3 +193,36 @@ def test_large_results_stay_small_and_say_what_was_cut():
         assert len(svg) < 70_000
         assert "only" in translate(picture.caption, "en").lower()
         assert_within_its_frame(svg)
+
+
+def test_a_chart_does_not_depend_on_the_charts_drawn_before_it(monkeypatch):
+    monkeypatch.setattr(common, "_recent_drawing", common._drawing)
+    pictures = every_kind(list("abcdefg"))
+    alone = []
+    for picture in pictures:
+        canvas._svg_figure.cache_clear()
+        alone.append(picture.draw("en", False))
+    assert [picture.draw("en", False) for picture in reversed(pictures)] == alone[::-1]
+    assert [picture.draw("en", False) for picture in pictures] == alone
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+@pytest.mark.parametrize("align", ["left", "center", "right"])
+def test_a_label_is_where_matplotlib_puts_it(align, rotation):
+    def direct(surface):
+        surface.text(50, 30, "Año", align, size=7, rotation=rotation, alpha=0.5)
+
+    def by_matplotlib(surface):
+        surface.figure.text(
+            *(50, canvas.FIGURE_SIZE - 30, "Año"),
+            **{"ha": align, "va": "center_baseline", "rotation": rotation, "rotation_mode": "anchor"},
+            size=7,
+            alpha=0.5,
+            transform=None,
+        )
+
+    ours = canvas.draw_svg(direct, 100, "en")
+    try:
+        assert "Año" in ours and ours == canvas.draw_svg(by_matplotlib, 100, "en")
+    finally:
+        canvas._svg_figure.cache_clear()

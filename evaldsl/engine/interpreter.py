@@ -33,6 +33,8 @@ from evaldsl.runtime.cancellation import raise_if_cancelled
 SMALL_ROWS = 2_000
 SMALL_CELLS = 400_000
 """A test is small if its table has few rows, and each model reads at most this many cells in all its fits."""
+FEW_PREDICTIONS = 200_000
+"""The arrays behind the measures of this many predictions take little memory."""
 
 
 def run(
@@ -147,11 +149,13 @@ class _Interpreter:
             for number, each in enumerate(experiments)
         ]
         executor = self._executor.for_small_tasks() if _is_small(test) else self._executor
+        # A live report reads few of the measures, and most of its results are replaced by the next edit.
+        is_lazy = self._reuse is not None and _count_predictions(test) <= FEW_PREDICTIONS
         for number, result in enumerate(evaluate(pending, executor)):
             experiment = experiments[number]
             spare = executor if 2 * len(result.models) <= executor.jobs else None
             jobs: list[Callable[[], Any]] = [
-                partial(_estimate, test, experiment, each, spare) for each in result.models
+                partial(_estimate, test, experiment, each, spare, is_lazy) for each in result.models
             ]
             jobs.append(partial(result.check_splits, experiment.models))
             *computed, warnings = executor.each(jobs)
@@ -250,8 +254,19 @@ def _is_small(test: plan.Test) -> bool:
     return True
 
 
+def _count_predictions(test: plan.Test) -> int:
+    """Return an upper bound on the number of predictions in the test."""
+    return sum(
+        len(each.models) * len(each.tested.target.values) * each.strategy.repeats for each in test.experiments
+    )
+
+
 def _estimate(
-    test: plan.Test, experiment: Experiment, tested: ModelPredictions, executor: ThreadExecutor | None
+    test: plan.Test,
+    experiment: Experiment,
+    tested: ModelPredictions,
+    executor: ThreadExecutor | None,
+    is_lazy: bool,
 ) -> Estimate:
     model, predictions, design = tested.model, tested.predictions, experiment.design_of(tested.model)
     estimate = builder.from_predictions(
@@ -263,6 +278,7 @@ def _estimate(
         costs=experiment.costs,
         companion=tested.companion,
         executor=executor,
+        is_lazy=is_lazy,
     )
     estimate = builder.headed_by(estimate, test.measures)
     curve = tuple(builder.curve_point(each, estimate, test.interval) for each in tested.curve)

@@ -9,7 +9,7 @@ V = TypeVar("V")
 class LazyMapping(Mapping[str, V]):
     """Holds the items of `known`, followed by each of `candidates` for which `compute` does not give None.
 
-    Grading builds an estimate for every student and reads only one or two of its values.
+    Grading and the live report build many estimates, and read only a few values of each.
     """
 
     def __init__(

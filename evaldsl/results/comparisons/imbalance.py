@@ -19,12 +19,14 @@ def with_imbalance(
     if found.better is None or MEASURES[found.measure].needs != "errors":
         return found
     (winner, won), (loser, lost) = [(found.a, a), (found.b, b)][:: 1 if found.better == found.a else -1]
-    if not (won.per_class and lost.per_class):
+    sizes = zip(won.classes or (), map(sum, won.confusion or ()), strict=False)
+    rare = [label for label, rows in sizes if 0 < rows < RARE_SHARE * (won.n or 0)]
+    if not (rare and won.per_class and lost.per_class):
         return found
     gaps = {
-        label: (measures.recall or 0) - (lost.per_class[label].recall or 0)
-        for label, measures in won.per_class.items()
-        if 0 < measures.rows < RARE_SHARE * (won.n or 0) and label in lost.per_class
+        label: (won.per_class[label].recall or 0) - (lost.per_class[label].recall or 0)
+        for label in rare
+        if label in lost.per_class
     }
     if not gaps or min(gaps.values()) >= 0:
         return found

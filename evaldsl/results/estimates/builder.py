@@ -79,10 +79,12 @@ def from_predictions(
     costs: "Floats | None",
     companion: Predictions | None = None,
     executor: ThreadExecutor | None = None,
+    is_lazy: bool = False,
 ) -> Estimate:
     """Build an estimate. `companion` has the predictions under the strategy's companion, if it has one.
 
     With an `executor`, a large test's measures of ranking and of probabilities are computed side by side.
+    A lazy estimate computes each measure when it is first read, and keeps the arrays that this needs.
     """
     steadier = None
     weight = design.kind.resubstitution_weight
@@ -115,6 +117,8 @@ def from_predictions(
     estimate = replace(
         estimate, notices=(*unconverged, *unreached, *score_warnings(estimate), *estimate.notices)
     )
+    if is_lazy:
+        return estimate
     # Everything is computed now, in the caller's worker thread, so that the large arrays can be freed.
     lazy = {name: dict(value) for name, value in vars(estimate).items() if isinstance(value, LazyMapping)}
     return replace(estimate, **lazy)  # type: ignore[arg-type]

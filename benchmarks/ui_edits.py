@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from evaldsl.api.editor_ranges import coloured_ranges
 from evaldsl.api.session import Session
 from evaldsl.api.starter import Decisions, start_script
+from evaldsl.api.warm_up import warm_up
 from evaldsl.data.io.sources import File
 from evaldsl.runtime.process_state import configure_command_line
 from evaldsl.ui.workspace import Workspace
@@ -79,5 +80,6 @@ async def measure(folder: Path, table: str, rounds: int) -> dict:
 
 if __name__ == "__main__":
     configure_command_line(["ui"])
+    warm_up()
     with TemporaryDirectory() as temporary:
         print(json.dumps(asyncio.run(measure(Path(temporary).resolve(), sys.argv[1], int(sys.argv[2])))))

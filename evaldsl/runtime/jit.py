@@ -10,6 +10,8 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
+from math import inf
 from pathlib import Path
 from pickle import UnpicklingError
 from types import FunctionType
@@ -50,6 +52,11 @@ class KernelRunner:
         """Announce work of about this many inner-loop steps."""
         if not tracemalloc.is_tracing():  # Loading Numba now would count as the learner's own memory.
             self._steps += steps
+
+    def compile_from_now_on(self) -> None:
+        """Use machine code however small the work is. If Numba cannot be imported, raise an `ImportError`."""
+        import_module("numba")
+        self._steps = inf
 
     def run(self, function: Callable[..., Result], *arguments: object) -> Result:
         if self.compiles:

@@ -193,6 +193,13 @@ def peak_memory(action: Callable[[], object]) -> int | None:
             tracemalloc.stop()
 
 
+@contextmanager
+def hidden_from_peak_memory() -> Iterator[None]:
+    """Make `peak_memory` wait, since it would count what this thread allocates as well."""
+    with _TRACEMALLOC:
+        yield
+
+
 def configure_command_line(arguments: Sequence[str]) -> None:
     """Tune a process that belongs to the `evaldsl` command, before NumPy and polars are imported."""
     gc.set_threshold(GC_THRESHOLD)  # Imports make many objects and no garbage.

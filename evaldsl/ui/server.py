@@ -4,11 +4,13 @@ import secrets
 import socket
 from collections.abc import Callable
 from pathlib import Path
+from threading import Thread
 
 import uvicorn
 from fastapi import FastAPI
 from nicegui import app, ui
 
+from evaldsl.api.warm_up import warm_up
 from evaldsl.diagnostics import LANGUAGES, Message, translate, user_error
 from evaldsl.ui.access import HOSTS, AccessGuard
 from evaldsl.ui.grade import page as grade_page
@@ -33,6 +35,7 @@ def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> N
     write_page.register(workspace)
     grade_page.register(workspace)
     app.on_startup(lambda: announce(f"http://{HOSTS[0]}:{port}/{token}/"))
+    app.on_startup(Thread(target=warm_up, name="evaldsl-warm-up").start)
     root = FastAPI(openapi_url=None)
     ui.run_with(
         root,

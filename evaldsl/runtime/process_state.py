@@ -19,6 +19,8 @@ from typing import Any
 GC_THRESHOLD = 1_500_000
 SWITCH_SECONDS = 0.00005
 """With Python's default interval, the threads that write a class's PDFs mostly wait for the GIL."""
+KEPT_BYTES = 30 << 20
+"""Once a block this large is freed, glibc keeps that much for the next edit instead of giving it back."""
 
 
 class _SharedChange:
@@ -209,6 +211,8 @@ def configure_command_line(arguments: Sequence[str]) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # Its code page may lack a letter of the help.
     if arguments and arguments[0] in ("assign", "grade"):
         sys.setswitchinterval(SWITCH_SECONDS)
+    if arguments and arguments[0] == "ui":
+        bytes(KEPT_BYTES)
     if any(argument.startswith("--cluster") for argument in arguments):
         import logging
 

@@ -30,8 +30,8 @@ class SplitChooser:
             for tree, rows in enumerate(training_sets):
                 seen[tree][group.codes.take(rows, axis=1) + table.offsets[group.attributes, None]] = True
         self._averaged = averaged | ~averaged.any(axis=0)
-        self._seen = np.flatnonzero(seen)
-        """The positions of the training values in `table.numbers`, as if that were repeated for each tree."""
+        self._last_seen = np.maximum.accumulate(seen * np.arange(seen.shape[1], dtype=np.int32), axis=1)
+        """For each tree and position in `table.numbers`, the last position up to there of a training value."""
 
     def set_tests(self, nodes: Nodes, batch: Batch) -> None:
         """Give a test to each of these leaves that is worth splitting."""
@@ -59,20 +59,19 @@ class SplitChooser:
 
     def cuts(self, splits: Splits, attributes: Ints, places: Ints, trees: Ints) -> Ints:
         """Return the rank of the largest training value up to the midpoint of each cut, or 0 if nominal."""
-        numbers, seen = self._table.numbers, self._seen
+        numbers = self._table.numbers
         cuts = splits.below[attributes, places]
         numeric = cuts.nonzero()[0]
         attributes, places = attributes[numeric], places[numeric]
-        offsets, shifts = self._table.offsets[attributes], trees[numeric] * len(numbers)
+        offsets = self._table.offsets[attributes]
         below, above = offsets + cuts[numeric], offsets + splits.above[attributes, places]
         with np.errstate(over="ignore", invalid="ignore"):
             middle = (numbers[below] + numbers[above]) / 2
         middle = np.where(middle < numbers[above], middle, numbers[below])
-        # This is a binary search among each tree's own training values, for all the cuts at once.
-        low, high = seen.searchsorted(shifts + below), seen.searchsorted(shifts + above)
-        for _ in range(int((high - low - 1).max(initial=0)).bit_length()):
-            half = (low + high) >> 1
-            fits = numbers[seen[half] - shifts] <= middle
-            low, high = np.where(fits, half, low), np.where(fits, high, half)
-        cuts[numeric] = seen[low] - shifts - offsets
+        # This is a binary search for the last value up to the midpoint, for all the cuts at once.
+        for _ in range(int((above - below - 1).max(initial=0)).bit_length()):
+            half = (below + above) >> 1
+            fits = numbers[half] <= middle
+            below, above = np.where(fits, half, below), np.where(fits, above, half)
+        cuts[numeric] = self._last_seen[trees[numeric], below] - offsets
         return cuts

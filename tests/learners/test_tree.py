@@ -18,7 +18,7 @@ from evaldsl.data.table import Examples
 from evaldsl.diagnostics import translate
 from evaldsl.learners.base import Outputs
 from evaldsl.learners.tree.batches import Batch
-from evaldsl.learners.tree.cut_search import CutSearch
+from evaldsl.learners.tree.cut_search import CutSearch, _separate_pieces
 from evaldsl.learners.tree.encoding import encode_table
 from evaldsl.learners.tree.gain_bounds import may_have_gain
 from evaldsl.learners.tree.information_gain import best_in_runs
@@ -184,6 +184,16 @@ def test_the_size_of_the_batches_changes_no_bit(missing):
     expected = learner.trainer(examples).cross_predict(folds, range(3))
     with batches_of(400):
         assert_same(learner.trainer(examples).cross_predict(folds, range(3)), expected)
+
+
+@given(st.lists(st.lists(st.integers(0, 3), min_size=1), min_size=1), st.integers(1, 5))
+def test_sorting_the_cases_in_pieces_sorts_them_all(trees, together):
+    nodes = [4 * tree + node for tree, cases in enumerate(trees) for node in cases]
+    _, places, sizes = np.unique(nodes, return_inverse=True, return_counts=True)
+    with patch("evaldsl.learners.tree.cut_search.SORTED_TOGETHER", together):
+        pieces = _separate_pieces(places, sizes.cumsum() - sizes)
+    assert [place for piece in pieces for place in sorted(places[piece])] == sorted(places)
+    assert together > 1 or len(pieces) >= len(trees)
 
 
 @pytest.mark.parametrize("missing", [0, 0.3, [0, 0.3, 0, 0.3, 0.3, 0, 0]])

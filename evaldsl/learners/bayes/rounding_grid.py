@@ -75,7 +75,7 @@ class Grids:
         if self._by_range:
             total = distinct[-1] - distinct[0]
         else:  # Unlike adding, which NumPy does in pairs, subtracting goes strictly in order.
-            total = -np.subtract.reduce(np.diff(distinct), initial=0.0)
+            total = -np.subtract.reduce(distinct[1:] - distinct[:-1], initial=0.0)
         return Grid(total / (len(distinct) - 1), distinct[0], distinct[-1])
 
     def _steps(self, lost: Ints, losses: Ints) -> Floats:

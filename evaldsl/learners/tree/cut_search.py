@@ -5,6 +5,7 @@ Its information is the entropy of its two sides, less their entropy within each 
 the cut changes only the part of its own class, so the work does not grow with the number of classes.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from evaldsl.learners.tree.nodes import EPSILON
 SIDE_SHARE = 0.1
 MAX_SIDE_WEIGHT = 25.0
 """Each side of a cut must hold `SIDE_SHARE` of an average class, or this much if that is less."""
+SORTED_TOGETHER = 256
+"""Fewer cases than about this are not worth a sort of their own."""
 
 
 class _Keys(NamedTuple):
@@ -57,9 +60,11 @@ class CutSearch:
         self._rank_bits = len(table.labels).bit_length()
         self._unit = 2.0 ** (self._rank_bits - 61)
         self._labels = table.labels.take(batch.rows)
-        sizes = np.bincount(self._labels * np.int64(len(weight)) + batch.places)
-        self._node_sizes, self._class_sizes = batch.sizes(), sizes[sizes > 0]
+        cells = self._labels * np.int64(len(weight)) + batch.places
+        sizes = np.bincount(cells, minlength=table.classes * len(weight)).reshape(table.classes, -1)
+        self._node_sizes, self._class_sizes = sizes.sum(axis=0), sizes[sizes > 0]
         self._starts = self._node_sizes.cumsum() - self._node_sizes
+        self._pieces = _separate_pieces(batch.places, self._starts)
         # If all the cases weigh 1, every order of them has the same sides, and only their classes matter.
         self._unweighted: tuple[_Keys, _Sides] | None = None
         if any(group.is_complete for group in table.numeric) and (batch.weights == 1).all():
@@ -120,7 +125,8 @@ class CutSearch:
         ranks = ranks.astype(keys.values.dtype, copy=False)
         ranks <<= keys.payload_bits
         ranks |= keys.values
-        ranks.sort()
+        for piece in self._pieces:
+            ranks[:, piece].sort()
         payloads = ranks & ((1 << keys.payload_bits) - 1)
         ranks >>= keys.payload_bits
         ranks &= (1 << self._rank_bits) - 1
@@ -156,6 +162,17 @@ class CutSearch:
         else:
             np.less(ranks[:, :-1], ranks[:, 1:], out=separable[:, :-1])
         return separable
+
+
+def _separate_pieces(places: Ints, starts: Ints) -> list[slice]:
+    """Divide the cases wherever all the earlier ones are at earlier nodes, as they are between two trees.
+
+    Sorting each piece on its own is faster than one long sort. `starts` has each node's start once sorted.
+    """
+    highest = np.maximum.accumulate(np.maximum.reduceat(places, starts))
+    edges = starts[1:][highest[:-1] < np.arange(1, len(starts))]
+    edges = edges[np.diff(edges // SORTED_TOGETHER, prepend=0) > 0]
+    return [slice(start, stop) for start, stop in pairwise([0, *edges.tolist(), len(places)])]
 
 
 def _stable_order(labels: Ints, classes: int) -> Ints:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from evaldsl.api.preview import preview
 from evaldsl.api.session import Session
+from evaldsl.evaluation.profiling import BACKGROUND_WORK
 from evaldsl.learners.oner import buckets
-from evaldsl.runtime.process_state import hidden_from_peak_memory
 
 SCRIPT = "data weather.numeric; model oner; model bayes; model tree; test kfold 5; compare"
 
@@ -14,10 +14,10 @@ SCRIPT = "data weather.numeric; model oner; model bayes; model tree; test kfold 
 def warm_up() -> None:
     """Run a small script, which imports the charts and loads the machine code of OneR.
 
-    A single run is not worth that code, but a long session is, and would otherwise pause for it later.
+    Loading Numba does not pay for one small run. It does for many edits, which would pause for it later.
     """
-    with hidden_from_peak_memory():
-        with suppress(ImportError):  # Small tables do not need Numba, so they work even if it is broken.
+    with BACKGROUND_WORK:
+        with suppress(ImportError, OSError):  # Small tables work even if Numba is broken.
             buckets.RUNNER.compile_from_now_on()
         session = Session(Path("warm-up.eval"))
         preview(session.run(session.check(SCRIPT)))

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from threading import Lock
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -13,6 +14,8 @@ from evaldsl.runtime.process_state import peak_memory
 
 TRACED_FITS = 10
 """Tracing memory slows plain Python about this much, which a learner weighs when it decides to compile."""
+BACKGROUND_WORK = Lock()
+"""A thread holds this while it does work that would add to the time and memory measured for a model."""
 
 T = TypeVar("T")
 
@@ -29,6 +32,8 @@ def fit_on_all_rows(bound: BoundModel, fits: int = 1) -> Model:
 
 def profile_model(bound: BoundModel) -> tuple[Model, Outputs, ResourceUsage, ResourceUsage]:
     """Return the model fitted on all rows, its predictions for them, and the resources used for each."""
+    with BACKGROUND_WORK:  # This only waits, so that a long fit does not hold up other scripts.
+        pass
     model, fitting = _profile(lambda: fit_on_all_rows(bound, TRACED_FITS))
     rows = np.arange(len(bound.examples.target.values))
     outputs, predicting = _profile(lambda: model.classify(bound.examples.features, rows))

@@ -54,7 +54,7 @@ class KernelRunner:
             self._steps += steps
 
     def compile_from_now_on(self) -> None:
-        """Use machine code however small the work is. If Numba cannot be imported, raise an `ImportError`."""
+        """Use machine code however small the work is. If importing Numba fails, nothing changes."""
         import_module("numba")
         self._steps = inf
 

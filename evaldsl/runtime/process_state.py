@@ -20,7 +20,6 @@ GC_THRESHOLD = 1_500_000
 SWITCH_SECONDS = 0.00005
 """With Python's default interval, the threads that write a class's PDFs mostly wait for the GIL."""
 KEPT_BYTES = 30 << 20
-"""Once a block this large is freed, glibc keeps that much for the next edit instead of giving it back."""
 
 
 class _SharedChange:
@@ -195,13 +194,6 @@ def peak_memory(action: Callable[[], object]) -> int | None:
             tracemalloc.stop()
 
 
-@contextmanager
-def hidden_from_peak_memory() -> Iterator[None]:
-    """Make `peak_memory` wait, since it would count what this thread allocates as well."""
-    with _TRACEMALLOC:
-        yield
-
-
 def configure_command_line(arguments: Sequence[str]) -> None:
     """Tune a process that belongs to the `evaldsl` command, before NumPy and polars are imported."""
     gc.set_threshold(GC_THRESHOLD)  # Imports make many objects and no garbage.
@@ -212,7 +204,7 @@ def configure_command_line(arguments: Sequence[str]) -> None:
     if arguments and arguments[0] in ("assign", "grade"):
         sys.setswitchinterval(SWITCH_SECONDS)
     if arguments and arguments[0] == "ui":
-        bytes(KEPT_BYTES)
+        bytes(KEPT_BYTES)  # Once a block this large is freed, glibc keeps that much for the next edit.
     if any(argument.startswith("--cluster") for argument in arguments):
         import logging
 

@@ -31,7 +31,7 @@ class SplitChooser:
                 seen[tree][group.codes.take(rows, axis=1) + table.offsets[group.attributes, None]] = True
         self._averaged = averaged | ~averaged.any(axis=0)
         self._last_seen = np.maximum.accumulate(seen * np.arange(seen.shape[1], dtype=np.int32), axis=1)
-        """For each tree and position in `table.numbers`, the last position up to there of a training value."""
+        """For each tree and position in `table.numbers`, that of the last training value up to there."""
 
     def set_tests(self, nodes: Nodes, batch: Batch) -> None:
         """Give a test to each of these leaves that is worth splitting."""

@@ -82,7 +82,7 @@ class Measure:
         return self.needs == "classes" and self.averaging == "positive"
 
     def prepare(self, stats: PredictionStats) -> None:
-        """Do work that the measures of a family can share. It is called when all of them will be read."""
+        """Do work that the measures of a family can share. It is called before several of them are read."""
 
     def value(self, stats: PredictionStats) -> float:
         """Return the measure, or NaN if it is undefined."""
